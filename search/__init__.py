@@ -1,0 +1,1 @@
+"""Search as you type for any Django model, with the index in Redis."""

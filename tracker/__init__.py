@@ -1,0 +1,1 @@
+"""Flyswat, a small bug tracker built around its search."""

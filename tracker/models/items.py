@@ -1,0 +1,150 @@
+from __future__ import annotations
+
+from typing import Any, Self
+
+from django.db import models, transaction
+from django.db.models import F
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from search.querysets import TrackedQuerySet
+from tracker.models.people import User, Viewer
+from tracker.models.projects import Milestone, Project
+
+
+class Type(models.TextChoices):
+    BUG = "bug"
+    TASK = "task"
+    FEATURE = "feature"
+
+
+class Status(models.TextChoices):
+    NEW = "new"
+    OPEN = "open"
+    IN_PROGRESS = "in_progress", "In progress"
+    QA = "qa", "QA"
+    CLOSED = "closed"
+
+
+class Priority(models.TextChoices):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Label(models.Model):
+    """Shared by all projects. A viewer learns of a label only from items that they can see."""
+
+    name = models.CharField(max_length=255, unique=True)
+
+    objects = TrackedQuerySet["Label"].as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+        ordering = ("name",)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ItemQuerySet(TrackedQuerySet["Item"]):
+    def visible_to(self, viewer: Viewer) -> Self:
+        return self.filter(project__in=Project.objects.visible_to(viewer))
+
+
+class Item(models.Model):
+    """A bug, a task or a feature."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items")
+    number = models.PositiveBigIntegerField(editable=False)
+    type = models.CharField(max_length=20, choices=Type, default=Type.BUG)
+    status = models.CharField(max_length=20, choices=Status, default=Status.NEW)
+    priority = models.CharField(max_length=20, choices=Priority, blank=True)
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="owned")
+    reporter = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="reported"
+    )
+    labels = models.ManyToManyField(Label, blank=True, related_name="items")
+    milestone = models.ForeignKey(
+        Milestone, models.SET_NULL, null=True, blank=True, related_name="items"
+    )
+    estimate = models.FloatField(null=True, blank=True)
+    duplicate_of = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="duplicates"
+    )
+    created = models.DateTimeField(default=timezone.now)
+    updated = models.DateTimeField(default=timezone.now)
+    title = models.CharField(max_length=1000)
+    # An imported item's values that have no exact equivalent here: {"status": "Triage"}.
+    original = models.JSONField(default=dict, blank=True)
+    # Last, so that SQLite reads the other columns without passing a long text.
+    description = models.TextField(blank=True)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+        constraints = (models.UniqueConstraint(fields=("project", "number"), name="unique_key"),)
+
+    def __str__(self) -> str:
+        return f"{self.key} {self.title}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with transaction.atomic():
+            if self._state.adding:
+                self._claim_number()
+            super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return f"/items/{self.key}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.project.key}-{self.number}"
+
+    def _claim_number(self) -> None:
+        project = Project.objects.filter(pk=self.project_id)
+        if self.number is None:
+            project.update(last_number=F("last_number") + 1)
+            self.number = project.values_list("last_number", flat=True).get()
+        else:
+            project.update(last_number=Greatest("last_number", self.number))
+
+
+class Comment(models.Model):
+    item = models.ForeignKey(Item, models.CASCADE, related_name="comments")
+    author = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="comments"
+    )
+    created = models.DateTimeField(default=timezone.now)
+    body = models.TextField()
+
+    objects = TrackedQuerySet["Comment"].as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+        ordering = ("created", "pk")
+
+    def __str__(self) -> str:
+        return f"Comment on {self.item.key}"
+
+
+class Change(models.Model):
+    """One field's old and new value, as the item's history shows them."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="changes")
+    actor = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="changes")
+    created = models.DateTimeField(default=timezone.now)
+    field = models.CharField(max_length=20)
+    old = models.JSONField(null=True, blank=True)
+    new = models.JSONField(null=True, blank=True)
+
+    objects = TrackedQuerySet["Change"].as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+        ordering = ("created", "pk")
+
+    def __str__(self) -> str:
+        return f"{self.field} of {self.item.key}"

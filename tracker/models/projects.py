@@ -1,0 +1,87 @@
+from __future__ import annotations
+
+from typing import Self
+
+from django.core.validators import RegexValidator
+from django.db import models
+
+from search.querysets import TrackedQuerySet
+from tracker.models.people import User, Viewer
+
+PROJECT_KEY = r"[A-Z][A-Z0-9_]{0,19}"
+
+
+class Role(models.IntegerChoices):
+    """What a member may do. Each role includes the ones below it."""
+
+    VIEWER = 1
+    MEMBER = 2
+    ADMIN = 3
+
+
+class ProjectQuerySet(TrackedQuerySet["Project"]):
+    def visible_to(self, viewer: Viewer) -> Self:
+        return self.filter(is_public=True) | self.where_role(viewer, Role.VIEWER)
+
+    def where_role(self, viewer: Viewer, at_least: Role) -> Self:
+        if viewer.is_superuser:
+            return self.all()
+        if not viewer.is_authenticated:
+            return self.none()
+        memberships = Membership.objects.filter(user=viewer, role__gte=at_least)
+        return self.filter(pk__in=memberships.values("project"))
+
+
+class Project(models.Model):
+    key = models.CharField(
+        max_length=20,
+        unique=True,
+        validators=[
+            RegexValidator(
+                rf"\A{PROJECT_KEY}\Z",
+                "Use capital letters, digits and underscores, starting with a letter.",
+            )
+        ],
+    )
+    name = models.CharField(max_length=200)
+    is_public = models.BooleanField(default=False, help_text="Anyone can read it, signed in or not.")
+    # Kept apart from the items, so that a deleted item's number is never given out again.
+    last_number = models.PositiveBigIntegerField(default=0, editable=False)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+        ordering = ("key",)
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.MEMBER)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("user", "project"), name="one_role_each"),)
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"
+
+
+class Milestone(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="milestones")
+    name = models.CharField(max_length=255)
+    due = models.DateField(null=True, blank=True)
+
+    objects = TrackedQuerySet["Milestone"].as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+        constraints = (
+            models.UniqueConstraint(fields=("project", "name"), name="unique_milestone_name"),
+        )
+
+    def __str__(self) -> str:
+        return self.name
