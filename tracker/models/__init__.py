@@ -1,18 +1,28 @@
+from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
 from tracker.models.items import Change, Comment, Item, Label, Priority, Status, Type
+from tracker.models.notifications import Mail, Notification, Reason, Subject, Watch
 from tracker.models.people import User
 from tracker.models.projects import Membership, Milestone, Project, Role
 
 __all__ = [
+    "ApiToken",
     "Change",
     "Comment",
+    "Invitation",
     "Item",
     "Label",
+    "Mail",
     "Membership",
     "Milestone",
+    "Notification",
     "Priority",
     "Project",
+    "Reason",
     "Role",
+    "SignInAttempt",
     "Status",
+    "Subject",
     "Type",
     "User",
+    "Watch",
 ]

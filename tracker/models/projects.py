@@ -44,7 +44,10 @@ class Project(models.Model):
         ],
     )
     name = models.CharField(max_length=200)
-    is_public = models.BooleanField(default=False, help_text="Anyone can read it, signed in or not.")
+    is_public = models.BooleanField(
+        "public", default=False, help_text="Anyone can read it, signed in or not."
+    )
+    is_demo = models.BooleanField(default=False, editable=False)
     # Kept apart from the items, so that a deleted item's number is never given out again.
     last_number = models.PositiveBigIntegerField(default=0, editable=False)
 

@@ -1,0 +1,80 @@
+"""Ways in besides a password, and the record of failed tries at one."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+from typing import ClassVar
+
+from django.db import models
+from django.utils import timezone
+
+from tracker.models.people import User
+from tracker.models.projects import Project, Role
+
+INVITATION_LIFETIME = timedelta(days=7)
+
+
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="surrogatepass")).hexdigest()
+
+
+class Credential(models.Model):
+    """A secret that is shown once. It has 256 random bits, so a fast hash protects it."""
+
+    prefix: ClassVar[str] = ""
+
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def issue(self) -> str:
+        """Save with a new secret, and return that secret."""
+        secret = self.prefix + secrets.token_urlsafe(32)
+        self.digest = digest_of(secret)
+        self.save()
+        return secret
+
+
+class ApiToken(Credential):
+    # Lets secret scanners, and people, tell what a leaked token opens.
+    prefix = "flyswat_"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    last_used = models.DateField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Invitation(Credential):
+    """Works once: it makes or claims an account, and may give it a role in a project."""
+
+    inviter = models.ForeignKey(User, models.CASCADE, related_name="invitations")
+    project = models.ForeignKey(
+        Project, models.CASCADE, null=True, blank=True, related_name="invitations"
+    )
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.MEMBER)
+    email = models.EmailField("e-mail address", blank=True)
+    claims = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Invitation from {self.inviter}"
+
+    @property
+    def expires(self) -> datetime:
+        return self.created + INVITATION_LIFETIME
+
+
+class SignInAttempt(models.Model):
+    """In SQL, so that every worker counts the same attempts, with or without Redis."""
+
+    allowance = models.CharField(max_length=64, db_index=True)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Attempt at {self.created}"

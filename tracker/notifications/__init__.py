@@ -1,0 +1,8 @@
+"""Telling people what happened: in the inbox, and by e-mail through an outbox."""
+
+from tracker.notifications.announcing import Event, announce
+from tracker.notifications.inbox import unread_count
+from tracker.notifications.outbox import run_mailer
+from tracker.notifications.watching import is_watching, set_watching
+
+__all__ = ["Event", "announce", "is_watching", "run_mailer", "set_watching", "unread_count"]
