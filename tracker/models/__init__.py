@@ -1,11 +1,14 @@
 from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
-from tracker.models.items import Change, Comment, Item, Label, Priority, Status, Type
+from tracker.models.attachments import Attachment
+from tracker.models.items import BulkEdit, Change, Comment, Item, Label, Priority, Status, Type
 from tracker.models.notifications import Mail, Notification, Reason, Subject, Watch
 from tracker.models.people import User
 from tracker.models.projects import Membership, Milestone, Project, Role
 
 __all__ = [
     "ApiToken",
+    "Attachment",
+    "BulkEdit",
     "Change",
     "Comment",
     "Invitation",

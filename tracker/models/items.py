@@ -1,15 +1,21 @@
 from __future__ import annotations
 
+import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, Self
 
 from django.db import models, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Greatest
+from django.urls import reverse
 from django.utils import timezone
 
 from search.querysets import TrackedQuerySet
 from tracker.models.people import User, Viewer
-from tracker.models.projects import Milestone, Project
+from tracker.models.projects import PROJECT_KEY, Milestone, Project
+
+ITEM_NUMBER = r"[0-9]{1,19}"
 
 
 class Type(models.TextChoices):
@@ -51,6 +57,18 @@ class Label(models.Model):
 class ItemQuerySet(TrackedQuerySet["Item"]):
     def visible_to(self, viewer: Viewer) -> Self:
         return self.filter(project__in=Project.objects.visible_to(viewer))
+
+    def with_keys(self, keys: Iterable[str]) -> Self:
+        """The items with these keys, in either case. Text that is no key matches nothing."""
+        numbers = defaultdict(list)
+        for key in keys:
+            found = re.fullmatch(f"({PROJECT_KEY})-({ITEM_NUMBER})", key.upper())
+            if found and int(found[2]) <= models.BigIntegerField.MAX_BIGINT:
+                numbers[found[1]].append(int(found[2]))
+        wanted = Q(pk__in=[])
+        for project, some in numbers.items():
+            wanted |= Q(project__key=project, number__in=some)
+        return self.filter(wanted)
 
 
 class Item(models.Model):
@@ -118,6 +136,7 @@ class Comment(models.Model):
         User, models.SET_NULL, null=True, blank=True, related_name="comments"
     )
     created = models.DateTimeField(default=timezone.now)
+    edited = models.DateTimeField(null=True, blank=True)
     body = models.TextField()
 
     objects = TrackedQuerySet["Comment"].as_manager()
@@ -130,12 +149,35 @@ class Comment(models.Model):
         return f"Comment on {self.item.key}"
 
 
+class BulkEdit(models.Model):
+    """Groups the changes of one bulk edit, so that they can be undone together."""
+
+    actor = models.ForeignKey(
+        User, models.SET_NULL, null=True, blank=True, related_name="bulk_edits"
+    )
+    created = models.DateTimeField(default=timezone.now)
+    fields = models.JSONField()
+    chosen = models.PositiveIntegerField()
+    changed = models.PositiveIntegerField(default=0)
+    # How many items the undo put back; None until it is undone.
+    restored = models.PositiveIntegerField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Bulk edit {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("bulk-edit-result", args=[self.pk])
+
+
 class Change(models.Model):
     """One field's old and new value, as the item's history shows them."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="changes")
     actor = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="changes")
     created = models.DateTimeField(default=timezone.now)
+    bulk_edit = models.ForeignKey(
+        BulkEdit, models.SET_NULL, null=True, blank=True, related_name="changes"
+    )
     field = models.CharField(max_length=20)
     old = models.JSONField(null=True, blank=True)
     new = models.JSONField(null=True, blank=True)

@@ -1,0 +1,29 @@
+"""The one write path. Each action checks permission and values, records history and notifies.
+
+Fields take item-format values. A refusal is PermissionDenied or ValidationError, and writes nothing.
+"""
+
+from tracker.actions.access import assignable, may, require
+from tracker.actions.attachments import delete_attachment, upload
+from tracker.actions.bulk import bulk_edit, undo_bulk_edit
+from tracker.actions.comments import add_comment, delete_comment, edit_comment
+from tracker.actions.items import create_item, delete_item, edit_item
+from tracker.actions.values import Conflict, fingerprint
+
+__all__ = [
+    "Conflict",
+    "add_comment",
+    "assignable",
+    "bulk_edit",
+    "create_item",
+    "delete_attachment",
+    "delete_comment",
+    "delete_item",
+    "edit_comment",
+    "edit_item",
+    "fingerprint",
+    "may",
+    "require",
+    "undo_bulk_edit",
+    "upload",
+]

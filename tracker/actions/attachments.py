@@ -1,0 +1,47 @@
+import re
+from datetime import timedelta
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils import timezone
+
+from tracker import limits
+from tracker.actions import values
+from tracker.actions.access import Actor, person, require, role_to_delete
+from tracker.models import Attachment, Change, Item, Project, Role, User
+
+LINK = re.compile(r"/attachments/([0-9a-f-]{36})")
+UNCLAIMED_LIFETIME = timedelta(days=30)
+TOO_LARGE = f"A file can be at most {limits.ATTACHMENT_BYTES // 2**20} MB."
+
+
+def upload(actor: User, file: UploadedFile) -> Attachment:
+    """Stores a file for a text that is still being written. Saving that text attaches it."""
+    if not Project.objects.where_role(actor, Role.MEMBER).exists():
+        raise PermissionDenied("You need the member role in a project.")
+    name = values.line(file.name, "file name")
+    content = file.read(limits.ATTACHMENT_BYTES + 1)
+    if len(content) > limits.ATTACHMENT_BYTES:
+        raise ValidationError(TOO_LARGE)
+    abandoned = timezone.now() - UNCLAIMED_LIFETIME
+    Attachment.objects.filter(item=None, created__lt=abandoned).delete()
+    return Attachment.objects.create(uploader=actor, name=name, size=len(content), content=content)
+
+
+def claim(actor: Actor, item: Item, text: str) -> None:
+    """Attaches to the item those of the actor's uploads that the text links to."""
+    if linked := set(LINK.findall(text)):
+        waiting = Attachment.objects.filter(item=None, uploader=person(actor))
+        pks = [pk for pk in waiting.values_list("pk", flat=True) if str(pk) in linked]
+        waiting.filter(pk__in=pks).update(item=item)
+
+
+def delete_attachment(actor: Actor, item: Item, attachment: Attachment) -> None:
+    require(actor, item.project, role_to_delete(actor, attachment.uploader_id))
+    with transaction.atomic():
+        if item.attachments.filter(pk=attachment.pk).delete()[0]:
+            change = Change.objects.create(
+                item=item, actor=person(actor), field="attachment", old=attachment.name
+            )
+            Item.objects.filter(pk=item.pk).update(updated=change.created)

@@ -1,0 +1,120 @@
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+
+from tracker import limits, notifications
+from tracker.actions import history, store, values
+from tracker.actions.access import Actor, may, person, require
+from tracker.actions.items import check_owner
+from tracker.actions.store import Difference
+from tracker.models import BulkEdit, Change, Item, Role, Status, User
+
+BATCH = 5_000  # well under the number of parameters that SQLite takes in one statement
+ONE_ITEM_ONLY = frozenset({"title", "description", "duplicate_of"})
+
+
+def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEdit:
+    """Edits all of these items or none. Those deleted since they were chosen are passed over."""
+    wanted = values.clean(fields)
+    if not wanted:
+        raise ValidationError("Choose something to change.")
+    if refused := ONE_ITEM_ONLY & wanted.keys():
+        raise ValidationError(f"Set {', '.join(sorted(refused))} on one item at a time.")
+    check_bulk_size(len(pks))
+    with transaction.atomic():
+        edit = BulkEdit.objects.create(actor=person(actor), fields=wanted, chosen=len(pks))
+        events = []
+        for items in locked_batches(pks):
+            projects = {item.project for item in items}
+            for project in projects:
+                require(actor, project, Role.MEMBER)
+            check_owner(actor, projects, wanted)
+            differences = history.compare(items, wanted)
+            events += history.record(actor, differences, edit)
+            edit.changed += len({each.item for each in differences})
+        edit.save(update_fields=["changed"])
+        notifications.announce(actor, events)
+    return edit
+
+
+def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
+    """Puts back every value that nobody has changed since, where the actor may still write."""
+    if actor is not None and not actor.is_superuser and actor.pk != edit.actor_id:
+        raise PermissionDenied("Only the person who made a bulk edit can undo it.")
+    with transaction.atomic():
+        if not BulkEdit.objects.filter(pk=edit.pk, restored=None).update(restored=0):
+            raise ValidationError("This bulk edit has already been undone.")
+        edit.restored, events = 0, []
+        for items in locked_batches(set(edit.changes.values_list("item", flat=True))):
+            projects = {item.project for item in items}
+            writable = {project for project in projects if may(actor, project, Role.MEMBER)}
+            differences = _reversals(edit, [item for item in items if item.project in writable])
+            events += history.record(actor, differences, edit)
+            edit.restored += len({each.item for each in differences})
+        edit.save(update_fields=["restored"])
+        notifications.announce(actor, events)
+
+
+def check_bulk_size(count: int) -> None:
+    if count > limits.BULK_EDIT_ITEMS:
+        raise ValidationError(
+            f"That is {count:,} items; one bulk edit takes at most {limits.BULK_EDIT_ITEMS:,}."
+        )
+
+
+def batches(pks: Collection[int]) -> Iterator[list[int]]:
+    ordered = sorted(set(pks))
+    return (ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH))
+
+
+def locked_batches(pks: Collection[int]) -> Iterator[list[Item]]:
+    return map(store.lock, batches(pks))
+
+
+def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
+    by_pk = {item.pk: item for item in items}
+    changes = list(edit.changes.filter(item__in=by_pk).order_by("pk"))
+    if not changes:
+        return []
+    fields = {change.field for change in changes}
+    current = store.read(items, fields)
+    later = defaultdict(list)
+    # A later bulk edit that was itself undone leaves nothing to protect.
+    for change in Change.objects.filter(
+        item__in=by_pk, field__in=fields, pk__gt=changes[0].pk, bulk_edit__restored=None
+    ):
+        later[change.item_id, change.field].append(change)
+    gone = _gone(changes)
+    differences = []
+    for change in changes:
+        values_now = current[change.item_id]
+        now, since = values_now[change.field], later[change.item_id, change.field]
+        if change.field == "labels":
+            settled = {name for each in since for name in {*each.old} ^ {*each.new}}
+            added, removed = {*change.new} - {*change.old}, {*change.old} - {*change.new}
+            back = sorted({*now} - (added - settled) | (removed - settled))
+        elif since or now != change.new or (change.field, change.old) in gone:
+            continue
+        elif change.field == "duplicate_of" and values_now["status"] != Status.CLOSED:
+            continue
+        else:
+            back = change.old
+        if back != now:
+            values_now[change.field] = back
+            differences.append(Difference(by_pk[change.item_id], change.field, now, back))
+    return differences
+
+
+def _gone(changes: list[Change]) -> set[tuple[str, object]]:
+    """The old owners and originals that no longer exist."""
+    gone: set[tuple[str, object]] = set()
+    for field, rows, key in (
+        ("owner", User.objects, "username"),
+        ("duplicate_of", Item.objects, "pk"),
+    ):
+        old = {change.old for change in changes if change.field == field and change.old}
+        left = rows.filter(**{f"{key}__in": old}).values_list(key, flat=True)
+        gone |= {(field, value) for value in old.difference(left)}
+    return gone
