@@ -1,0 +1,134 @@
+"""The cast and the stage that all tests share: real transactions, Redis and a browser."""
+
+import os
+import shutil
+
+import pytest
+from django.conf import settings as django_settings
+from django.core.cache import cache
+from django.db import transaction
+from django_redis import get_redis_connection
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
+
+from tracker.models import Item, Label, Membership, Project, Role, User
+
+PASSWORD = "correct horse battery"
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """tests/settings.py has already given each test process a database of its own."""
+
+
+@pytest.fixture(autouse=True)
+def _empty_tracker(transactional_db):
+    get_redis_connection("search").flushall()
+    cache.clear()
+    shutil.rmtree(django_settings.MEDIA_ROOT, ignore_errors=True)
+
+
+@pytest.fixture
+def project():
+    return Project.objects.create(key="WEB", name="Website")
+
+
+@pytest.fixture
+def public_project():
+    return Project.objects.create(key="PUB", name="Public site", is_public=True)
+
+
+def make_user(name, role=None, projects=(), **fields):
+    user = User.objects.create_user(name, f"{name}@example.com", PASSWORD, **fields)
+    for project in projects:
+        Membership.objects.create(project=project, user=user, role=role)
+    return user
+
+
+@pytest.fixture
+def root():
+    return make_user("root", is_superuser=True, is_staff=True)
+
+
+@pytest.fixture
+def ada(project, public_project):
+    return make_user("ada", Role.ADMIN, [project, public_project])
+
+
+@pytest.fixture
+def jeff(project, public_project):
+    return make_user("jeff", Role.MEMBER, [project, public_project])
+
+
+@pytest.fixture
+def vera(project, public_project):
+    return make_user("vera", Role.VIEWER, [project, public_project])
+
+
+@pytest.fixture
+def otto():
+    return make_user("otto")
+
+
+@pytest.fixture
+def make_item(project):
+    @transaction.atomic
+    def make(title, *, labels=(), project=project, **fields):
+        item = Item.objects.create(title=title, project=project, **fields)
+        item.labels.add(*(Label.objects.get_or_create(name=name)[0] for name in labels))
+        return item
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def browser():
+    # Playwright keeps an event loop running in this thread, which Django takes for async code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+    installed = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=next(filter(None, installed), None))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser, live_server):
+    """A browser tab. Script errors and Content-Security-Policy violations fail the test."""
+    errors = []
+
+    def note(message):
+        # Replies such as 404 and 409 are logged too, and tests ask for those on purpose.
+        refusal = message.text.startswith(("Failed to load resource", "Response Status", "htmx:"))
+        if message.type == "error" and not refusal:
+            errors.append(message.text)
+
+    def note_missing_file(response):
+        if response.status >= 400 and "/static/" in response.url:
+            errors.append(f"{response.status} for {response.url}")
+
+    with browser.new_context(base_url=live_server.url) as context:
+        context.set_default_timeout(15_000)
+        context.on("console", note)
+        context.on("response", note_missing_file)
+        context.on("weberror", lambda error: errors.append(str(error.error)))
+        yield context.new_page()
+    assert errors == []
+
+
+@pytest.fixture
+def sign_in(client, live_server):
+    def sign_in(page, user):
+        client.logout()
+        client.force_login(user)
+        name = django_settings.SESSION_COOKIE_NAME
+        cookie = {"name": name, "value": client.cookies.pop(name).value, "url": live_server.url}
+        page.context.add_cookies([cookie])
+
+    return sign_in

@@ -1,0 +1,11 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("tracker.views.search.urls")),
+    path("", include("tracker.views.items.urls")),
+    path("", include("tracker.views.people.urls")),
+    path("", include("tracker.views.transfer.urls")),
+    path("api/", include("tracker.api.urls")),
+    path("admin/", admin.site.urls),
+]
