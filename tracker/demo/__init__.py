@@ -1,0 +1,18 @@
+"""A public project of made-up items, so that a new installation has something to search."""
+
+from tracker.demo.project import create_demo, remove_demo
+
+__all__ = ["EXAMPLES", "create_demo", "remove_demo"]
+
+EXAMPLES = [
+    ("nginx updater:jeff updated:-3w", "The Nginx bug that Jeff updated a couple of weeks ago"),
+    ("exeption", "A typo still finds the word"),
+    ("InvoiceMailer", "Part of an identifier"),
+    ('"null pointer"', "An exact phrase"),
+    ("is:open no:owner sort:priority-desc", "Unowned work, most urgent first"),
+    ("cafe herisson", "Accents do not matter"),
+    ("purge_cache.py", "A file name inside a path"),
+    ("报表", "Chinese, inside unspaced text"),
+    ("(battery OR GPS) -status:closed", "OR, brackets and NOT"),
+    ('label:"help wanted" estimate:<=2', "Labels and number ranges"),
+]
