@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from django.db import models, transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Greatest
 from django.urls import reverse
 from django.utils import timezone
 
-from search.querysets import TrackedQuerySet
+from search.tracking import TrackedModel, TrackedQuerySet
 from tracker.models.people import User, Viewer
-from tracker.models.projects import PROJECT_KEY, Milestone, Project
+from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project
 
 ITEM_NUMBER = r"[0-9]{1,19}"
 
@@ -39,7 +39,7 @@ class Priority(models.TextChoices):
     LOW = "low"
 
 
-class Label(models.Model):
+class Label(TrackedModel):
     """Shared by all projects. A viewer learns of a label only from items that they can see."""
 
     name = models.CharField(max_length=255, unique=True)
@@ -70,8 +70,12 @@ class ItemQuerySet(TrackedQuerySet["Item"]):
             wanted |= Q(project__key=project, number__in=some)
         return self.filter(wanted)
 
+    def as_links(self) -> Self:
+        """Loads what a link to each item shows, and no long text."""
+        return self.select_related("project").defer("description", "original")
 
-class Item(models.Model):
+
+class Item(TrackedModel):
     """A bug, a task or a feature."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="items")
@@ -130,7 +134,7 @@ class Item(models.Model):
             project.update(last_number=Greatest("last_number", self.number))
 
 
-class Comment(models.Model):
+class Comment(TrackedModel):
     item = models.ForeignKey(Item, models.CASCADE, related_name="comments")
     author = models.ForeignKey(
         User, models.SET_NULL, null=True, blank=True, related_name="comments"
@@ -169,7 +173,7 @@ class BulkEdit(models.Model):
         return reverse("bulk-edit-result", args=[self.pk])
 
 
-class Change(models.Model):
+class Change(TrackedModel):
     """One field's old and new value, as the item's history shows them."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="changes")
@@ -190,3 +194,14 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"{self.field} of {self.item.key}"
+
+
+def involved_in(project: Project) -> Q:
+    """A filter on people: the project's members, and whoever its items name."""
+    someone = OuterRef("pk")
+    return Q(
+        Exists(Membership.objects.filter(user=someone, project=project))
+        | Exists(Item.objects.filter(owner=someone, project=project))
+        | Exists(Item.objects.filter(reporter=someone, project=project))
+        | Exists(Comment.objects.filter(author=someone, item__project=project))
+    )

@@ -7,7 +7,7 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import models
 from django.db.models import Q
 
-from search.querysets import TrackedQuerySet
+from search.tracking import TrackedModel, TrackedQuerySet
 
 WITHOUT_PASSWORD = Q(password="") | Q(password__startswith=UNUSABLE_PASSWORD_PREFIX)
 
@@ -20,7 +20,7 @@ class UserManager(auth.UserManager["User"]):
         return self.filter(is_active=True).exclude(WITHOUT_PASSWORD)
 
 
-class User(auth.AbstractUser):
+class User(TrackedModel, auth.AbstractUser):
     """A person. Imported and demo people have no usable password, so they cannot sign in."""
 
     wants_email = models.BooleanField("send me notifications by e-mail", default=True)

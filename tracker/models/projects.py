@@ -5,7 +5,7 @@ from typing import Self
 from django.core.validators import RegexValidator
 from django.db import models
 
-from search.querysets import TrackedQuerySet
+from search.tracking import TrackedModel, TrackedQuerySet
 from tracker.models.people import User, Viewer
 
 PROJECT_KEY = r"[A-Z][A-Z0-9_]{0,19}"
@@ -32,7 +32,7 @@ class ProjectQuerySet(TrackedQuerySet["Project"]):
         return self.filter(pk__in=memberships.values("project"))
 
 
-class Project(models.Model):
+class Project(TrackedModel):
     key = models.CharField(
         max_length=20,
         unique=True,
@@ -73,7 +73,7 @@ class Membership(models.Model):
         return f"{self.user} in {self.project}"
 
 
-class Milestone(models.Model):
+class Milestone(TrackedModel):
     project = models.ForeignKey(Project, models.CASCADE, related_name="milestones")
     name = models.CharField(max_length=255)
     due = models.DateField(null=True, blank=True)

@@ -1,0 +1,1 @@
+"""From rows in SQL to the sets that they belong in."""

@@ -1,0 +1,1 @@
+"""The query language: its tree, parser and printer. Nothing here knows Django or Redis."""

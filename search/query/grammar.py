@@ -1,0 +1,63 @@
+"""The fields that a query may name."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from search.query.tree import Node
+
+KEYWORDS = ("is", "no", "has", "in", "sort")
+
+
+@dataclass(frozen=True)
+class Grammar:
+    lookups: Mapping[str, tuple[str, ...]]
+    """Each lookup field, with its choices, or with none if it takes any value."""
+    numbers: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ()
+    scopes: tuple[str, ...] = ()
+    sorts: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    shorthands: Mapping[str, Node] = field(default_factory=dict)
+    """What each value of `is:` stands for."""
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.lookups, *self.numbers, *self.dates)
+
+    def field_named(self, name: str) -> str | None:
+        name = name.lower()
+        name = self.aliases.get(name, name)
+        return name if name in KEYWORDS or name in self.fields else None
+
+    def choices(self, name: str) -> tuple[str, ...]:
+        """Every value that a field or keyword takes; none if it takes any."""
+        match name:
+            case "is":
+                return tuple(self.shorthands)
+            case "no" | "has":
+                return self.fields
+            case "in":
+                return self.scopes
+            case "sort":
+                return tuple(f"{sort}-{way}" for sort in self.sorts for way in ("desc", "asc"))
+        return self.lookups.get(name, ())
+
+
+def simplify(value: str) -> str:
+    """`In progress`, `in-progress` and `in_progress` name the same choice."""
+    return re.sub(r"[\s_-]", "", value.casefold())
+
+
+def nearest(value: str, options: Iterable[str]) -> str | None:
+    found = process.extractOne(
+        value[:100],
+        list(options),
+        scorer=OSA.normalized_similarity,
+        processor=str.casefold,
+        score_cutoff=0.3,
+    )
+    return found[0] if found else None

@@ -1,0 +1,138 @@
+"""The query tree. The parser builds it from text, and programs may build it directly."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Match(Enum):
+    WORD = auto()  # crash: also its other forms, and corrections
+    TYPING = auto()  # the same, and whatever starts with it, because it ends the query
+    PREFIX = auto()  # crash*
+    QUOTED = auto()  # "null pointer"
+    QUOTING = auto()  # "null poin
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    match: Match = Match.WORD
+    scope: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Is:
+    """A lookup field has this value, or, for None, has no value."""
+
+    field: str
+    value: str | None
+    prefix: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """`label: ios`, with a space: a filter if the field has that value, and otherwise two words."""
+
+    field: str
+    word: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """The bounds stay as they were typed, since `today` depends on who asks, and when."""
+
+    field: str
+    low: str | None = None
+    high: str | None = None
+    inclusive: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    child: Node
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    children: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    children: tuple[Node, ...]
+
+
+Node = Text | Is | Guess | Range | Not | And | Or
+EVERYTHING = And(())
+NOTHING = Or(())
+
+
+class Sort(NamedTuple):
+    field: str
+    descending: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    root: Node = EVERYTHING
+    sort: tuple[Sort, ...] = ()
+
+    @property
+    def clauses(self) -> tuple[Node, ...]:
+        """The conditions that must all hold."""
+        return self.root.children if isinstance(self.root, And) else (self.root,)
+
+    @property
+    def negates(self) -> bool:
+        """Whether it leaves out words, as a pasted error message may do by accident."""
+        return any(
+            isinstance(leaf, Text)
+            for node in walk(self.root)
+            if isinstance(node, Not)
+            for leaf in walk(node)
+        )
+
+
+def all_of(nodes: Iterable[Node]) -> Node:
+    return _group(And, nodes)
+
+
+def any_of(nodes: Iterable[Node]) -> Node:
+    return _group(Or, nodes)
+
+
+def _group(kind: type[And] | type[Or], nodes: Iterable[Node]) -> Node:
+    children: list[Node] = []
+    for node in nodes:
+        children.extend(node.children if isinstance(node, kind) else (node,))
+    return children[0] if len(children) == 1 else kind(tuple(children))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, Not):
+        yield from walk(node.child)
+    elif isinstance(node, And | Or):
+        for child in node.children:
+            yield from walk(child)
+
+
+def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The same tree, with each leaf passed through `change`."""
+    if isinstance(node, Not):
+        return Not(rewrite(node.child, change))
+    if isinstance(node, And | Or):
+        return _group(type(node), (rewrite(child, change) for child in node.children))
+    return change(node)
+
+
+def selection(node: Node) -> tuple[str, list[str | None]] | None:
+    """The field and its values, if the node only picks values of one field, as checkboxes do."""
+    options = node.children if isinstance(node, Or) else (node,)
+    picked = [option for option in options if isinstance(option, Is) and not option.prefix]
+    if len(picked) == len(options) and len({option.field for option in picked}) == 1:
+        return picked[0].field, [option.value for option in picked]
+    return None

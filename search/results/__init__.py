@@ -1,0 +1,1 @@
+"""From a query tree to ranked rows, counts and suggestions."""

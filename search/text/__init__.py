@@ -1,0 +1,1 @@
+"""Words, spelling and highlighting. Nothing here knows Django or Redis."""

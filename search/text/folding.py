@@ -1,0 +1,76 @@
+"""Make the spellings of a letter agree: accents, ligatures, widths and case.
+
+ASCII letters keep their case, because it shows where the parts of an identifier begin.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from functools import lru_cache
+
+import regex
+
+# Letters that Unicode does not decompose, and punctuation with an ASCII twin.
+_LETTERS = {
+    "æ": "ae", "œ": "oe", "ø": "o", "ð": "d", "đ": "d", "þ": "th", "ł": "l", "ħ": "h", "ŧ": "t",
+    "\N{LATIN SMALL LETTER DOTLESS I}": "i",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+    "\N{LEFT SINGLE QUOTATION MARK}": "'",
+    "\N{MODIFIER LETTER APOSTROPHE}": "'",
+    "\N{HYPHEN}": "-",
+    "\N{ZERO WIDTH SPACE}": " ",
+}  # fmt: skip
+# Marks that writers often leave out. Those of Indic scripts and kana change the word, and stay.
+_OPTIONAL = regex.compile(
+    r"[\p{Block=CombiningDiacriticalMarks}\p{Cf}\p{Variation_Selector}\p{Emoji_Modifier}"
+    r"[\p{Mn}&&[\p{scx=Arabic}\p{scx=Hebrew}]]]",
+    regex.V1,
+)
+_KEPT = regex.compile(r"[\p{L}\p{N}\p{M}\p{Extended_Pictographic}\x00-\x7f]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+def fold(text: str) -> str:
+    """Fold letters, and turn the punctuation that ASCII lacks into spaces."""
+    if text.isascii():
+        return text
+    return _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
+
+
+def _fold_run(run: str) -> str:
+    return unicodedata.normalize("NFC", "".join(map(_fold_character, run)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _fold_character(character: str) -> str:
+    folded = ""
+    for piece in unicodedata.normalize("NFKD", character):
+        if piece.isascii():
+            folded += piece
+            continue
+        for letter in piece.casefold():
+            if letter in _LETTERS:
+                folded += _LETTERS[letter]
+            elif not _OPTIONAL.match(letter):
+                folded += letter if _KEPT.match(letter) else " "
+    return folded
+
+
+class Folded:
+    """Folded text that can say where each of its positions was in the original."""
+
+    def __init__(self, original: str) -> None:
+        self.text = fold(original)
+        self._positions = [0]
+        self._shifts = [0]
+        if original.isascii():
+            return
+        for run in _NOT_ASCII.finditer(original):
+            for cluster in regex.finditer(r"\X", run[0]):
+                if lost := len(cluster[0]) - len(_fold_run(cluster[0])):
+                    shift = self._shifts[-1] + lost
+                    self._positions.append(run.start() + cluster.end() - shift)
+                    self._shifts.append(shift)
+
+    def original(self, position: int) -> int:
+        return position + self._shifts[bisect_right(self._positions, position) - 1]

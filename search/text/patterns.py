@@ -1,0 +1,100 @@
+"""What one piece of a query looks for, and where a text has it."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import regex
+
+from search.text.words import ALONE, JOINERS, LANGUAGE_NAME, Span, runs, stem
+
+# These stand between the values and the fields of a stored text. No phrase crosses them.
+VALUE_BREAK = "\x01"
+FIELD_BREAK = "\x02"
+
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{ALONE}]"
+_WORD = regex.compile(rf"{LANGUAGE_NAME}|{ALONE}|{_LETTER}+", regex.V1)
+_LETTERS_BEFORE = regex.compile(rf"{_LETTER}*", regex.V1 | regex.REVERSE)
+_ALONE = regex.compile(ALONE, regex.V1)
+_JOINT = f"[{re.escape(JOINERS)}]"
+_GAP = r"[\x00\x03-/:-@\[-`{-\x7f]"
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """One word, the words of one token (`purge_cache.py`), or the words of a phrase."""
+
+    words: tuple[str, ...]
+    phrase: bool = False
+    prefix: bool = False
+    stemmed: bool = False
+
+    def occurs_in(self, text: str) -> bool:
+        return next(self.find(text, text.lower()), None) is not None
+
+    def find(self, text: str, lowered: str) -> Iterator[Span]:
+        """Each place where folded `text` matches."""
+        position = 0
+        while found := self._needle.search(lowered, position):
+            position = found.start() + 1
+            if end := self._confirm(text, found):
+                yield found.start(), end
+                position = end
+
+    @cached_property
+    def _stem(self) -> str | None:
+        return stem(self.words[0]) if self.stemmed else None
+
+    @cached_property
+    def _needle(self) -> re.Pattern[str]:
+        """Finds the likely places fast. `_confirm` then looks at the edges of the words."""
+        if self._stem:
+            return re.compile(re.escape(_root(self.words[0], self._stem)))
+        source = f"({re.escape(self.words[0])})"
+        for before, word in pairwise(self.words):
+            may_touch = _ALONE.match(before) or _ALONE.match(word) or before[-1] in "+#"
+            source += f"{_GAP if self.phrase else _JOINT}{'*' if may_touch else '+'}"
+            source += f"({re.escape(word)})"
+        return re.compile(source)
+
+    def _confirm(self, text: str, found: re.Match[str]) -> int:
+        """Where the match ends, or 0 if it is none."""
+        last = len(self.words) - 1
+        end = 0
+        for place, wanted in enumerate(self.words):
+            start = found.start(place + 1 if last else 0)
+            word_start, word = _word_around(text, start)
+            end = 0
+            for left, right in runs(word)[:1] if self.phrase else runs(word):
+                # Only the ends of a token may stop inside a word.
+                if word_start + left != start or (place < last and right < len(word)):
+                    continue
+                run = word[left:right].lower()
+                if run == wanted or (self._stem and stem(run) == self._stem):
+                    end = word_start + right
+                    break
+                if self.prefix and place == last and run.startswith(wanted):
+                    end = start + len(wanted)
+            if not end:
+                break
+        return end
+
+
+def _root(word: str, word_stem: str) -> str:
+    """What every word with this stem starts with: `happi` has `happy`, and `die` has `dying`."""
+    root = os.path.commonprefix([word, word_stem])
+    if root.endswith("ie") and len(root) == 3:
+        return root[0]
+    return root[:-1] if len(root) > 2 and root[-1] in "eil" else root
+
+
+def _word_around(text: str, position: int) -> tuple[int, str]:
+    start = position
+    if position and text[position - 1] not in " ." and not _ALONE.match(text, position):
+        before = _LETTERS_BEFORE.match(text, 0, position)
+        start = before.start() if before else position
+    word = _WORD.match(text, start)
+    return start, word[0] if word else ""

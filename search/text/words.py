@@ -1,0 +1,97 @@
+"""Cut text into tokens, tokens into words, and words into parts.
+
+    text     at Billing_InvoiceMailer(purge.py)
+    tokens   at   Billing.InvoiceMailer   purge.py     any joining punctuation becomes a dot
+    words    at   Billing  InvoiceMailer  purge  py
+    parts                  Invoice  Mailer             at case changes, and around digits
+
+In scripts written without spaces each character is a word, and a run of them is a token.
+"""
+
+import re
+import threading
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+from search.text.folding import fold
+
+JOINERS = "._-/\\:@'?=&#+~%"
+UNSPACED = (
+    r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+    r"&&[\p{L}\p{N}\p{M}]]"
+)
+ALONE = rf"[{UNSPACED}[\p{{Extended_Pictographic}}--\p{{L}}]]"
+LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?![A-Za-z])"  # C++ and C# are not C.
+MOST_PARTS = 12
+
+_BLANKS = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in JOINERS else 32 for byte in range(256)
+)
+_WORD = re.compile(LANGUAGE_NAME.encode() + rb"|[A-Za-z0-9\x80-\xff]+")
+_ALONE_RUN = regex.compile(rf"{UNSPACED}+|{ALONE}", regex.V1)
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\x00-\x7f]+")
+
+Span = tuple[int, int]
+
+
+def chunks(text: str) -> list[bytes]:
+    """A first, rough cut. It runs at the speed of C, and the chunks repeat, so they cache well."""
+    return text.encode(errors="replace").translate(_BLANKS).split()
+
+
+def tidy(chunk: bytes) -> bytes:
+    """The tokens in a chunk, with spaces between them."""
+    if chunk.isalnum():
+        return chunk
+    if chunk.isascii():
+        return b".".join(_WORD.findall(chunk))
+    spaced = _ALONE_RUN.sub(lambda run: f" {'.'.join(run[0])} ", fold(chunk.decode()))
+    return b" ".join(filter(None, (b".".join(_WORD.findall(piece)) for piece in chunks(spaced))))
+
+
+def tokens(text: str) -> list[tuple[str, ...]]:
+    """Each token of the text, as its words in lower case."""
+    tidied = b" ".join(map(tidy, chunks(text))).decode().lower()
+    return [tuple(token.split(".")) for token in tidied.split()]
+
+
+@lru_cache(maxsize=1 << 16)
+def runs(word: str) -> tuple[Span, ...]:
+    """Where each run of a word's parts starts and ends, the whole word first."""
+    whole = (0, len(word))
+    parts = [part.span() for part in _PART.finditer(word)]
+    if len(parts) < 2:
+        return (whole,)
+    if _is_serial(word, parts):
+        return (whole, *parts)
+    inner = (
+        (start, end)
+        for first, (start, _) in enumerate(parts)
+        for _, end in parts[first : first + MOST_PARTS]
+    )
+    return (whole, *(span for span in inner if span != whole))
+
+
+def _is_serial(word: str, parts: list[Span]) -> bool:
+    """Hashes, addresses and base64 have many short parts, whose runs mean nothing."""
+    if len(word) < 8 or len(parts) < 5:
+        return False
+    numbers = sum(word[start].isdigit() for start, _ in parts)
+    return numbers >= 3 or (len(parts) >= 10 and len(word) < 3 * len(parts)) or len(parts) > 40
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.stemmer = Stemmer.Stemmer("english", 0)
+
+
+_per_thread = _PerThread()
+
+
+def stem(word: str) -> str:
+    """The English stem of a word in lower case."""
+    if word.isascii() and word.isalpha() and len(word) <= 40:
+        return str(_per_thread.stemmer.stemWord(word))
+    return word

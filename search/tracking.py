@@ -1,0 +1,92 @@
+"""Base classes for the models that an index reads.
+
+Django saves outside a transaction and says nothing of queryset writes. These classes put each
+write and its signals into one transaction, and announce the silent writes with `bulk_write`.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django.db import models, router, transaction
+from django.dispatch import Signal
+
+M = TypeVar("M", bound=models.Model)
+BATCH = 5_000
+
+bulk_write = Signal()
+"""Sent before and after rows change: with `rows`, a queryset, and `fields`, or None for all."""
+
+
+class TrackedQuerySet(models.QuerySet[M]):
+    def update(self, **values: Any) -> int:
+        if not bulk_write.has_listeners(self.model) or self.query.is_sliced:
+            return super().update(**values)
+        count = 0
+        with transaction.atomic(self._write_db, savepoint=False):
+            # By key, so that a row that comes to match in the meantime cannot change unannounced.
+            for pks in batches(list(self.values_list("pk", flat=True))):
+                with self._announced(pks, values):
+                    count += super(TrackedQuerySet, self.filter(pk__in=pks)).update(**values)
+        return count
+
+    def bulk_create(self, objs: Iterable[M], *args: Any, **kwargs: Any) -> list[M]:
+        if not bulk_write.has_listeners(self.model):
+            return super().bulk_create(objs, *args, **kwargs)
+        objs = list(objs)
+        everything = self.model._base_manager.using(self._write_db)
+        with transaction.atomic(self._write_db, savepoint=False):
+            if kwargs.get("update_conflicts"):
+                self._announce([obj.pk for obj in objs if obj.pk is not None])
+            # With ignore_conflicts, the database does not say which keys it gave out.
+            keyless = kwargs.get("ignore_conflicts") and any(obj.pk is None for obj in objs)
+            highest = everything.aggregate(pk=models.Max("pk"))["pk"] if keyless else None
+            created = super().bulk_create(objs, *args, **kwargs)
+            self._announce([obj.pk for obj in created if obj.pk is not None])
+            if keyless:
+                rows = everything.filter(pk__gt=highest or 0)
+                bulk_write.send(self.model, rows=rows, fields=None)
+        return created
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        if not self.model._meta.auto_created:
+            return super().delete()
+        # The link table of a many-to-many field sends no signals of its own.
+        with transaction.atomic(self._write_db, savepoint=False):
+            bulk_write.send(self.model, rows=self, fields=None)
+            return super().delete()
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
+    delete.alters_data = True  # type: ignore[attr-defined]
+
+    @property
+    def _write_db(self) -> str:
+        return self._db or router.db_for_write(self.model)  # type: ignore[attr-defined]
+
+    @contextmanager
+    def _announced(self, pks: list[Any], fields: Collection[str]) -> Iterator[None]:
+        moves = any(self.model._meta.get_field(name).is_relation for name in fields)
+        if moves:
+            self._announce(pks, fields)
+        yield
+        self._announce(pks, fields)
+
+    def _announce(self, pks: list[Any], fields: Collection[str] | None = None) -> None:
+        for batch in batches(pks):
+            rows = self.model._base_manager.using(self._write_db).filter(pk__in=batch)
+            bulk_write.send(self.model, rows=rows, fields=fields)
+
+
+class TrackedModel(models.Model):
+    class Meta:
+        abstract = True
+
+    def save_base(self, *args: Any, **kwargs: Any) -> None:
+        database = kwargs.get("using") or router.db_for_write(type(self), instance=self)
+        with transaction.atomic(database, savepoint=False):
+            super().save_base(*args, **kwargs)
+
+
+def batches(values: list[Any], size: int = BATCH) -> Iterator[list[Any]]:
+    for start in range(0, len(values), size):
+        yield values[start : start + size]
