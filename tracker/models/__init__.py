@@ -1,5 +1,6 @@
 from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
 from tracker.models.attachments import Attachment
+from tracker.models.imports import ImportedRow, ImportJob, ImportPiece
 from tracker.models.items import BulkEdit, Change, Comment, Item, Label, Priority, Status, Type
 from tracker.models.notifications import Mail, Notification, Reason, Subject, Watch
 from tracker.models.people import User
@@ -11,6 +12,9 @@ __all__ = [
     "BulkEdit",
     "Change",
     "Comment",
+    "ImportJob",
+    "ImportPiece",
+    "ImportedRow",
     "Invitation",
     "Item",
     "Label",

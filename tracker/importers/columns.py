@@ -1,0 +1,121 @@
+"""Finds a table's header, and decides which column feeds which field."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from tracker import limits
+from tracker.importers.column_names import NAMES, STAND_INS
+from tracker.importers.report import UnreadableFile
+from tracker.importers.sheets import Cells, Sheet
+from tracker.importers.spelling import meanings, squeeze
+
+KNOWN = meanings(NAMES)
+RANKS = {name: rank for rank, name in enumerate(KNOWN)}
+HEADER_WITHIN = 50  # rows
+TAKE_MANY = {"description", "labels", "keywords", "comments", "confidential", "keep"}
+BRACKETED = re.compile(r"([^(]*)\((.*)\)")
+CUSTOM_FIELD = re.compile(
+    "custom|person|benutzerdef|aangepast|niestandard|пользов|カスタム|自定义", re.I
+)
+# pandas and spreadsheets number repeated headers: Labels.1, Labels_2, Labels3.
+REPEAT = re.compile(r"[._]?\d+\Z")
+
+
+@dataclass
+class Header:
+    sheet: Sheet
+    line: int
+    names: Cells
+
+
+class Columns:
+    """`chosen` is the user's own mapping of headers to fields, which outranks the known names."""
+
+    def __init__(self, chosen: Mapping[str, str]) -> None:
+        self._chosen = {squeeze(name) or name: target for name, target in chosen.items()}
+
+    def find_header(self, sheets: list[Sheet]) -> Header:
+        """The row, however it is split, that names the most fields."""
+        candidates = [
+            Header(sheet, line, [cell.strip() for cell in cells])
+            for sheet in sheets
+            for line, cells in islice(sheet.rows(), HEADER_WITHIN)
+            if isinstance(cells, list) and len(cells) <= limits.IMPORT_COLUMNS and any(cells)
+        ]
+        if not candidates:
+            raise UnreadableFile(
+                f"It is empty, or has no header row of up to {limits.IMPORT_COLUMNS:,} columns."
+            )
+        return max(candidates, key=self._likeness)
+
+    def assign(self, names: Cells, examples: Mapping[int, str]) -> dict[str, list[int]]:
+        """The columns of each field, best first. `examples` has a value of each filled column."""
+        offers = defaultdict(list)
+        for index, name in enumerate(names):
+            target, rank = self.meaning(name)
+            if target and (rank < 0 or _fits(squeeze(name), target, examples.get(index, ""))):
+                offers[target].append((rank, index))
+        fields = defaultdict(list)
+        for target, offered in offers.items():
+            filled = [offer for offer in offered if offer[1] in examples]
+            best = min(filled or offered)[0]
+            fields[target] = [
+                index for rank, index in sorted(offered) if rank == best or target in TAKE_MANY
+            ]
+        for stand_in, target in STAND_INS.items():
+            if stand_in in fields and any(index in examples for index in fields.get(target, [])):
+                spare = fields.pop(stand_in)
+                fields["keep"] += spare if stand_in != "seconds" else []
+        _add_full_names(names, fields)
+        return dict(fields)
+
+    def meaning(self, name: str) -> tuple[str, int]:
+        """A header's field, or "", and its rank among the names for that field."""
+        if len(name) > limits.NAME_LENGTH:
+            return "", 0
+        if (chosen := self._chosen.get(squeeze(name) or name)) is not None:
+            return chosen, -1
+        spellings = [name, REPEAT.sub("", name)]
+        if found := BRACKETED.fullmatch(name):  # "Created At (UTC)", "Custom field (Story Points)"
+            spellings.append(found[2] if CUSTOM_FIELD.search(found[1]) else found[1])
+        for doubt, spelling in enumerate(map(squeeze, spellings)):
+            if spelling in KNOWN:
+                return KNOWN[spelling], RANKS[spelling] + (len(RANKS) if doubt == 2 else 0)
+        return "", 0
+
+    def _likeness(self, header: Header) -> tuple[int, int, int]:
+        found = [self.meaning(name) for name in header.names]
+        titles = [rank for target, rank in found if target == "title"]
+        fields = {target for target, _ in found if target}
+        # A lone "Bug" or "Done" among the data must not beat a header of unknown names above it.
+        width = sum(1 for name in header.names if name and len(name) < 60)
+        strong = len(fields) > 1 or (bool(titles) and min(titles) < RANKS["story"])
+        return (
+            len(fields) if strong else 0,
+            width,
+            -header.line if not strong else -min(titles, default=0),
+        )
+
+
+def _fits(name: str, target: str, example: str) -> bool:
+    """Some names mean other things in other files; a value tells."""
+    if not example:
+        return True
+    if target == "closed" or name in ("time", "date", "reported", "submitted", "opened", "changed"):
+        return len(re.findall(r"\d", example)) >= 4
+    if name in ("comments", "ticket"):  # a count of comments; a ticket's title
+        return example.lstrip("#").isdigit() == (name == "ticket")
+    return target != "original" or example.startswith("{")
+
+
+def _add_full_names(names: Cells, fields: dict[str, list[int]]) -> None:
+    """GitLab has "Author" beside "Author Username"."""
+    squeezed = [squeeze(name) for name in names]
+    for role in ("owner", "reporter"):
+        for index in fields.get(role, [])[:1]:
+            plain = squeezed[index].removesuffix("username")
+            if plain != squeezed[index] and plain in squeezed:
+                fields[f"{role}_name"] = [squeezed.index(plain)]

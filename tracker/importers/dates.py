@@ -1,0 +1,162 @@
+"""Reads dates as trackers and spreadsheets spell them, and never guesses day against month."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+
+from django.core.exceptions import ValidationError
+from openpyxl.utils.datetime import from_excel
+
+from tracker.importers.months import month_number
+from tracker.importers.report import UnreadableFile, quoted
+from tracker.importers.spelling import fold
+
+AFTERNOON = r"p\.? ?m\b\.?|午後|下午|오후"
+HALF_DAY = rf"(?<![a-z])(?:{AFTERNOON}|a\.? ?m\b\.?|午前|上午|오전)"
+CLOCK = re.compile(
+    r"t?(?<!\d)(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    rf" ?(?P<half>{HALF_DAY})? ?(?P<zone>[a-z]{{1,4}}\b)?"
+    r" ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: \(.*\))?"
+)
+ALL_DIGITS = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
+# Abbreviations that mean one offset wherever trackers print them, in hours.
+ZONES = {
+    **dict.fromkeys(("z", "ut", "utc", "gmt", "wet"), 0),
+    "bst": 1,
+    "west": 1,
+    "cet": 1,
+    "mez": 1,
+    "cest": 2,
+    "mesz": 2,
+    "eet": 2,
+    "eest": 3,
+    "msk": 3,
+    "jst": 9,
+    "kst": 9,
+    "aest": 10,
+    "aedt": 11,
+    "nzst": 12,
+    "nzdt": 13,
+    "edt": -4,
+    "est": -5,
+    "cdt": -5,
+    "cst": -6,
+    "mdt": -6,
+    "mst": -7,
+    "pdt": -7,
+    "pst": -8,
+}
+YEARS = range(1900, 3000)
+
+
+class Dates:
+    """The dates of one file. `observe` its cells first, so that it learns their order."""
+
+    def __init__(self, zone: tzinfo, order: str = "") -> None:
+        self.zone = zone
+        self.order = order
+        self._evidence: dict[str, str] = {}  # an order → a date that only it explains
+
+    def observe(self, cell: str) -> None:
+        if len(cell) < 50 and (found := ALL_DIGITS.match(cell)):
+            possible = _readings((found[1], found[3], found[4]), ("dmy", "mdy"))
+            if len(possible) == 1:
+                self._evidence.setdefault(next(iter(possible)), cell.strip())
+
+    def read(self, value: object, noun: str) -> datetime:
+        try:
+            moment = self._parse(str(value).strip())
+            if moment.year not in YEARS:
+                raise ValueError(moment)
+            if moment.tzinfo is None:
+                moment = moment.replace(tzinfo=self.zone)
+            return moment.astimezone(UTC).replace(microsecond=0)
+        except (ValueError, OverflowError, OSError):
+            raise ValidationError(
+                f"The {noun} {quoted(value)} is not a date. Write it like 2024-03-01 09:15."
+            ) from None
+
+    def _parse(self, text: str) -> datetime:
+        if len(text) > 100:
+            raise ValueError(text)
+        if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
+            moment: datetime = from_excel(float(text.replace(",", ".")))
+            return moment + timedelta(milliseconds=500)
+        if re.fullmatch(r"\d{9,10}(\d{3}|\d{6}|\.\d+)?", text):  # Unix time, down to microseconds
+            return datetime.fromtimestamp(int(text[: 9 + (text[0] < "5")]), UTC)
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+        spelled = unicodedata.normalize("NFKC", text).lower()
+        clock = CLOCK.search(spelled)
+        if not clock:
+            return datetime.combine(self._day(spelled, text), time())
+        rest = f"{spelled[: clock.start()]} {spelled[clock.end() :]}"
+        # Chinese, Japanese and Korean put the half of the day before the time.
+        early = None if spelled.isascii() else re.search("[午上下오][前後午전후]", rest)
+        return datetime.combine(self._day(rest, text), _time(clock, early and early[0]))
+
+    def _day(self, spelled: str, text: str) -> date:
+        numbers = re.findall(r"\d+", spelled)
+        if len(numbers) == 2:
+            return _with_month_name(numbers, re.findall(r"[^\W\d]+", fold(spelled)))
+        if len(numbers) != 3:
+            raise ValueError(text)
+        if len(numbers[0]) == 4 or re.search("[年년]", spelled):
+            orders = ["ymd"]
+        elif re.search("[月월]", spelled):
+            orders = ["dmy"]
+        else:
+            orders = [self.order] if self.order else list(self._evidence) or ["dmy", "mdy"]
+        readings = set(_readings(numbers, orders).values())
+        if len(readings) > 1:
+            raise UnreadableFile(self._doubt(text))
+        if not readings:
+            raise ValueError(text)
+        return readings.pop()
+
+    def _doubt(self, text: str) -> str:
+        cause = "no date in the file shows which"
+        if self._evidence:
+            cause = f"the file has both {' and '.join(map(quoted, self._evidence.values()))}"
+        return (
+            f"The date {quoted(text)} could have the day or the month first, and {cause}."
+            " Choose the date order (--date-order dmy or mdy)."
+        )
+
+
+def _readings(numbers: Iterable[str], orders: Iterable[str]) -> dict[str, date]:
+    readings = {}
+    for order in orders:
+        part = dict(zip(order, numbers, strict=True))
+        with suppress(ValueError, OverflowError):
+            readings[order] = date(_year(part["y"]), int(part["m"]), int(part["d"]))
+    return readings
+
+
+def _year(digits: str) -> int:
+    year = int(digits)
+    return year if len(digits) != 2 else year + (2000 if year < 69 else 1900)
+
+
+def _with_month_name(numbers: list[str], words: list[str]) -> date:
+    # The last, because a weekday can look like a month: Spanish "mar 5 nov".
+    month = next(filter(None, map(month_number, reversed(words))), 0)
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    return date(_year(year), month, int(day))
+
+
+def _time(clock: re.Match[str], half: str | None) -> time:
+    hour = int(clock["hour"])
+    if (half := clock["half"] or half) and hour <= 12:
+        hour = hour % 12 + (12 if re.match(AFTERNOON, half) else 0)
+    zone = None
+    if clock["sign"]:
+        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
+        zone = timezone(offset if clock["sign"] == "+" else -offset)
+    elif clock["zone"] in ZONES:
+        zone = timezone(timedelta(hours=ZONES[clock["zone"]]))
+    elif clock["zone"] not in (None, "uhr", "h"):
+        raise ValueError(clock["zone"])
+    return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)

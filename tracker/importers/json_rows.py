@@ -1,0 +1,50 @@
+"""Rows from JSON: the item format, `gh` output and GitHub's REST replies."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+import orjson
+
+from tracker.importers import github
+from tracker.importers.dates import Dates
+from tracker.importers.json_values import json_values
+from tracker.importers.options import Options
+from tracker.importers.records import FIELDS, Row
+from tracker.importers.report import Place, Report
+
+ITEM_FIELDS = {"key", *FIELDS}
+
+
+def json_rows(
+    name: str, text: IO[str], options: Options, report: Report
+) -> Iterator[tuple[Place, Row, Dates]]:
+    dates = Dates(options.timezone, options.date_order)
+    for line, value in json_values(text):
+        place = Place(name, line)
+        for each in _unwrapped(value):
+            if isinstance(each, orjson.JSONDecodeError):
+                report.refuse(place, f"This is not valid JSON: {each.msg} (column {each.colno}).")
+            elif not isinstance(each, dict):
+                report.refuse(place, "This is not a JSON object.")
+            elif not github.is_github(each):
+                yield place, _known(each, ITEM_FIELDS, name, report), dates
+            elif kind := github.skipped_kind(each):
+                report.tallies[kind] += 1
+            else:
+                yield place, github.as_row(_known(each, github.FIELDS, name, report)), dates
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """Search replies, GitHub's and Flyswat's own, wrap their list in an object."""
+    if isinstance(value, dict) and "title" not in value and isinstance(value.get("items"), list):
+        value = value["items"]
+    return value if isinstance(value, list) else [value]
+
+
+def _known(value: dict[str, Any], fields: set[str], file: str, report: Report) -> dict[str, Any]:
+    if value.keys() <= fields:
+        return value
+    for name in value:
+        if name not in fields:
+            report.leave_out(file, name[:100])
+    return {name: each for name, each in value.items() if name in fields}

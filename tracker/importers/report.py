@@ -1,0 +1,131 @@
+"""What an import did, or would do, and why."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.template.defaultfilters import pluralize
+
+from tracker import limits
+
+OUTCOMES = {
+    "created": "new",
+    "updated": "updated",
+    "unchanged": "unchanged",
+    "older": "older than an earlier import",
+    "deleted": "deleted in Flyswat and not brought back",
+}
+TALLIES = {
+    "pull request": "Skipped {count:,} pull request{s}.",
+    "pull request comment": "Skipped {count:,} comment{s} on pull requests.",
+    "stray comment": "Skipped {count:,} comment{s} whose issue is in neither the files nor Flyswat.",
+    "absent comment": "The issues count {count:,} comment{s} that these files do not hold.",
+    "other record": "Skipped {count:,} GitHub record{s} other than issues and comments.",
+    "nul": "Replaced NUL characters with U+FFFD in {count:,} row{s}.",
+}
+
+
+class UnreadableFile(Exception):
+    """The import cannot go on with this file, even if bad rows may be skipped."""
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+@dataclass
+class Column:
+    file: str
+    name: str
+    target: str  # a field, or "" if the column is left out
+    example: str = ""
+
+
+@dataclass
+class Report:
+    dry_run: bool = False
+    written: bool = False
+    errors: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    kept_edits: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    projects: dict[str, str] = field(default_factory=dict)  # key → "new, private" and the like
+    outcomes: Counter[str] = field(default_factory=Counter)
+    comments: int = 0
+    tallies: Counter[str] = field(default_factory=Counter)
+    columns: list[Column] = field(default_factory=list)
+    left_out: dict[str, dict[str, None]] = field(default_factory=dict)  # by file, in order
+    mapped: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # field, from, to
+    sample: list[dict[str, Any]] = field(default_factory=list)
+
+    def refuse(self, place: Place, cause: str) -> None:
+        if len(self.refused) >= limits.IMPORT_REFUSALS:
+            raise UnreadableFile(f"Stopped after {limits.IMPORT_REFUSALS:,} refused rows.")
+        self.refused.append(f"{place}: {cause}")
+
+    def leave_out(self, file: str, name: str) -> None:
+        names = self.left_out.setdefault(file, {})
+        if len(names) < limits.IMPORT_COLUMNS:
+            names[name] = None
+
+    @property
+    def summary(self) -> str:
+        items = self.outcomes["created"]
+        others = [
+            f"{self.outcomes[outcome]:,} {words}"
+            for outcome, words in OUTCOMES.items()
+            if outcome != "created" and self.outcomes[outcome]
+        ]
+        if self.refused:
+            others.append(f"{len(self.refused):,} refused")
+        return (
+            f"{'Imported' if self.written else 'Would import'} {items:,} item{pluralize(items)}"
+            f" and {self.comments:,} comment{pluralize(self.comments)}"
+            f"{'; ' if others else ''}{', '.join(others)}."
+        )
+
+    @property
+    def remarks(self) -> list[str]:
+        counted = [
+            sentence.format(count=self.tallies[name], s=pluralize(self.tallies[name]))
+            for name, sentence in TALLIES.items()
+            if self.tallies[name] > 0
+        ]
+        return counted + self.notes
+
+    def lines(self) -> Iterator[str]:
+        """Everything but the errors, as plain text."""
+        sections = {
+            "Columns left out": [
+                f"{file}: {', '.join(names)}" for file, names in self.left_out.items()
+            ],
+            "Mapped to the nearest value, keeping the original": [
+                f"{name} {source} → {target} ({count:,})"
+                for (name, source, target), count in sorted(self.mapped.items())
+            ],
+            "Edits made in Flyswat and kept": self.kept_edits,
+            "Rows refused": self.refused,
+            "Projects": [f"{key} ({state})" for key, state in self.projects.items()],
+        }
+        for heading, lines in sections.items():
+            if lines:
+                yield f"{heading}:"
+                yield from (f"  {printable(line)}" for line in lines)
+        yield from map(printable, self.remarks)
+        if self.written or (self.dry_run and not self.errors):
+            yield self.summary
+
+
+def printable(text: str) -> str:
+    """A file's text, without characters that would steer a terminal or fail to encode."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return f"“{text}”" if len(text) <= 60 else f"“{text[:60]}…”"

@@ -1,0 +1,22 @@
+"""Compares headers and values without regard to case, accents or punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+
+def fold(text: str) -> str:
+    """`Clé de ticket` gives `cle de ticket`, and `bug_status` gives `bug status`."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    letters = "".join(each for each in decomposed if not unicodedata.combining(each))
+    return " ".join(re.findall(r"[^\W_]+|[#σ%]", unicodedata.normalize("NFC", letters)))
+
+
+def squeeze(text: str) -> str:
+    """`Created At`, `created_at` and `createdAt` are one name."""
+    return fold(text).replace(" ", "")
+
+
+def meanings(table: Mapping[str, str]) -> dict[str, str]:
+    """Turns {meaning: "name, name, …"} into {squeezed name: meaning}, keeping the order."""
+    return {squeeze(name): meaning for meaning, names in table.items() for name in names.split(",")}

@@ -1,0 +1,104 @@
+import re
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from tqdm import tqdm
+
+from tracker.importers import files
+from tracker.importers.column_names import TARGETS
+from tracker.importers.options import DATE_ORDERS, Options
+from tracker.importers.report import UnreadableFile, printable
+from tracker.importers.run import import_files
+from tracker.models.projects import PROJECT_KEY
+
+
+class Command(BaseCommand):
+    help = "Imports items from Flyswat's own format, GitHub's JSON, or a CSV or xlsx table."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="FILE", help="a file, or a folder of them")
+        target = parser.add_mutually_exclusive_group().add_argument
+        target("--project", type=_key, metavar="KEY", help="for rows whose key names no project")
+        target("--into", type=_key, metavar="KEY", help="for every row, whatever its key says")
+        add("--public", action="store_true", help="make new projects public")
+        add("--dry-run", action="store_true", help="check and report, but store nothing")
+        add("--skip-bad", action="store_true", help="import the good rows if some are refused")
+        add(
+            "--map",
+            action="append",
+            type=_mapping,
+            metavar="COLUMN=FIELD",
+            help=f"read a column as one of: {', '.join(TARGETS)}; with no FIELD, leave it out",
+        )
+        add("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
+        add("--timezone", type=_zone, default="UTC", help="of times that name none (default: UTC)")
+        add("--encoding", type=_encoding, help="if it is not recognised")
+
+    def handle(self, *, paths: list[Path], **given: Any) -> None:
+        options = Options(
+            columns=dict(given["map"] or ()),
+            **{name: given[name] for name in ("public", "dry_run", "skip_bad", "timezone")},
+            **{name: given[name] or "" for name in ("project", "into", "date_order", "encoding")},
+        )
+        try:
+            with ProgressBar(hidden=given["verbosity"] == 0) as bar:
+                report = import_files(list(files.find(paths)), options, bar.show)
+        except UnreadableFile as error:
+            raise CommandError(error) from error
+        except KeyboardInterrupt:
+            raise CommandError("Stopped. Run the same command to finish.", returncode=130) from None
+        for line in report.lines():
+            self.stdout.write(line)
+        faults = [printable(error) for error in report.errors]
+        if report.refused and not options.skip_bad and not report.written:
+            faults.append("Correct the refused rows, or import the others with --skip-bad.")
+        if faults:
+            raise CommandError("\n".join(faults + ["Nothing was stored."] * (not report.written)))
+
+
+class ProgressBar(tqdm):
+    """One bar for each stage in turn. It shows only on a terminal."""
+
+    def __init__(self, hidden: bool) -> None:
+        layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
+        super().__init__(disable=hidden or None, leave=False, bar_format=layout, total=1, desc="")
+        self._stage = ""
+
+    def show(self, stage: str, done: int, total: int) -> None:
+        if stage != self._stage:
+            self._stage = stage
+            self.set_description_str(stage, refresh=False)
+            self.reset(total)
+        self.update(done - self.n)
+
+
+def _key(text: str) -> str:
+    if not re.fullmatch(PROJECT_KEY, text.upper()):
+        raise ArgumentTypeError("use up to 20 letters, digits and underscores, a letter first")
+    return text.upper()
+
+
+def _mapping(text: str) -> tuple[str, str]:
+    column, _, field = text.rpartition("=")
+    field = field.strip().lower()
+    if not column or (field and field not in TARGETS):
+        raise ArgumentTypeError(f"write COLUMN=FIELD, with one of: {', '.join(TARGETS)}")
+    return column, field
+
+
+def _zone(name: str) -> ZoneInfo:
+    if name != "UTC" and name not in available_timezones():
+        raise ArgumentTypeError("give a name such as Europe/Paris")
+    return ZoneInfo(name)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ArgumentTypeError("give a name such as utf-8 or cp1252") from None
+    return name
