@@ -1,9 +1,10 @@
 """Who may do what. An actor of None is the terminal, which may do anything."""
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from tracker.models import Comment, Item, Membership, Project, Role, User
+from tracker.models import Project, Role, User
+from tracker.models.items import involved_in
 from tracker.models.people import Viewer
 
 Actor = Viewer | None
@@ -30,14 +31,7 @@ def person(actor: Actor) -> User | None:
 
 
 def assignable(actor: Actor, project: Project) -> QuerySet[User]:
-    """The project's members and whoever its items name: nobody new to the actor."""
+    """Who can own an item of the project: nobody whom the actor could not already know of."""
     if actor is None or actor.is_superuser:
         return User.objects.all()
-    someone = OuterRef("pk")
-    return User.objects.filter(
-        Q(pk=actor.pk)
-        | Exists(Membership.objects.filter(user=someone, project=project))
-        | Exists(Item.objects.filter(owner=someone, project=project))
-        | Exists(Item.objects.filter(reporter=someone, project=project))
-        | Exists(Comment.objects.filter(author=someone, item__project=project))
-    )
+    return User.objects.filter(Q(pk=actor.pk) | involved_in(project))

@@ -95,9 +95,12 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
             settled = {name for each in since for name in {*each.old} ^ {*each.new}}
             added, removed = {*change.new} - {*change.old}, {*change.old} - {*change.new}
             back = sorted({*now} - (added - settled) | (removed - settled))
-        elif since or now != change.new or (change.field, change.old) in gone:
-            continue
-        elif change.field == "duplicate_of" and values_now["status"] != Status.CLOSED:
+        elif (
+            since
+            or now != change.new
+            or (change.field, change.old) in gone
+            or (change.field == "duplicate_of" and values_now["status"] != Status.CLOSED)
+        ):
             continue
         else:
             back = change.old

@@ -12,7 +12,7 @@ from tracker.notifications import Event
 
 def add_comment(actor: Actor, item: Item, body: object) -> Comment:
     require(actor, item.project, Role.MEMBER)
-    text = _checked(body)
+    text = checked_body(body)
     with transaction.atomic():
         lock(item)
         _mark_updated(item)
@@ -29,11 +29,11 @@ def edit_comment(
     require(actor, item.project, Role.MEMBER)
     if not may_reword(actor, comment):
         raise PermissionDenied("Only its author can edit a comment.")
-    text = _checked(body)
+    text = checked_body(body)
     with transaction.atomic():
         old = _locked_body(comment)
         if text != old:
-            values.check_unchanged(old, based_on)
+            values.check_unchanged("comment", old, based_on)
             _record(actor, comment, "edited")
             comment.body, comment.edited = text, item.updated
             comment.save(update_fields=["body", "edited"])
@@ -54,7 +54,7 @@ def may_reword(actor: Actor, comment: Comment) -> bool:
     return actor is None or actor.is_superuser or actor.pk == comment.author_id
 
 
-def _checked(body: object) -> str:
+def checked_body(body: object) -> str:
     text = values.text(body, "comment")
     if not text.strip():
         raise ValidationError("The comment cannot be empty.")

@@ -17,7 +17,10 @@ def create_item(actor: Actor, project: Project, /, **fields: object) -> Item:
     wanted = values.clean({"title": "", **fields})
     check_owner(actor, [project], wanted)
     if wanted.get("duplicate_of"):
-        wanted |= {"duplicate_of": _original(actor, wanted).pk, "status": Status.CLOSED.value}
+        wanted |= {
+            "duplicate_of": find_original(actor, wanted["duplicate_of"]).pk,
+            "status": Status.CLOSED.value,
+        }
     now = timezone.now()
     with transaction.atomic():
         columns = dict(
@@ -51,10 +54,10 @@ def edit_item(
     check_owner(actor, [item.project], wanted)
     with transaction.atomic():
         if wanted.get("duplicate_of"):
-            wanted["duplicate_of"] = _original(actor, wanted, duplicate=item).pk
+            wanted["duplicate_of"] = find_original(actor, wanted["duplicate_of"], item).pk
         differences = history.compare([lock(item)], wanted)
         for each in differences:
-            values.check_unchanged(each.old, (based_on or {}).get(each.field))
+            values.check_unchanged(each.field, each.old, (based_on or {}).get(each.field))
         if differences:
             attachments.claim(actor, item, wanted.get("description", ""))
             notifications.announce(actor, history.record(actor, differences))
@@ -82,8 +85,7 @@ def check_owner(actor: Actor, projects: Iterable[Project], wanted: Values) -> No
                 raise ValidationError({"owner": f"Nobody in {project.key} is called “{name}”."})
 
 
-def _original(actor: Actor, wanted: Values, duplicate: Item | None = None) -> Item:
-    key = wanted["duplicate_of"]
+def find_original(actor: Actor, key: str, duplicate: Item | None = None) -> Item:
     items = Item.objects.all() if actor is None else Item.objects.visible_to(actor)
     original = items.with_keys([key]).only("duplicate_of").first()
     if original is None:

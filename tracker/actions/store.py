@@ -28,7 +28,7 @@ class Difference:
 def lock(pks: Collection[int]) -> list[Item]:
     """The items as they now are, held until the transaction ends, in an order that cannot deadlock."""
     items = Item.objects.filter(pk__in=pks).select_for_update(of=("self",), no_key=True)
-    return list(items.select_related("project").defer("description", "original").order_by("pk"))
+    return list(items.as_links().order_by("pk"))
 
 
 def read(items: list[Item], fields: Collection[str]) -> dict[int, Values]:

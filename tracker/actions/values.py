@@ -20,19 +20,23 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 class Conflict(ValidationError):
     """Someone else saved this text after the actor began to edit it."""
 
-    def __init__(self, current: str) -> None:
-        super().__init__("Someone else changed this while you were editing it.")
-        self.current = current
+    def __init__(self, field: str, current: str) -> None:
+        super().__init__(f"Someone else changed the {field} while you were editing it.")
+        self.field, self.current = field, current
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fingerprint(text: str) -> str:
-    """Names the version of a text that an edit starts from."""
-    return hashlib.sha256(text.encode()).hexdigest()
+    """Names the version of a text that an edit starts from. Browsers rewrite line ends."""
+    return hashlib.sha256(unix_lines(text).encode()).hexdigest()
 
 
-def check_unchanged(current: str, based_on: str | None) -> None:
+def check_unchanged(field: str, current: str, based_on: str | None) -> None:
     if based_on is not None and based_on != fingerprint(current):
-        raise Conflict(current)
+        raise Conflict(field, current)
 
 
 def text(value: object, noun: str, limit: int = limits.TEXT_LENGTH) -> str:
@@ -72,9 +76,8 @@ def _labels(value: object) -> list[str]:
 
 def _estimate(value: object) -> float:
     # NaN fails every comparison, so the range refuses it too.
-    if isinstance(value, int | float) and not isinstance(value, bool):  # noqa: SIM102
-        if 0 <= value <= limits.ESTIMATE:
-            return float(value)
+    if isinstance(value, int | float) and type(value) is not bool and 0 <= value <= limits.ESTIMATE:
+        return float(value)
     raise ValidationError(f"The estimate must be a number from 0 to {limits.ESTIMATE:,}.")
 
 

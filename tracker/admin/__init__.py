@@ -1,0 +1,5 @@
+"""Django admin for everything that users store. Importing a module registers its models."""
+
+from tracker.admin import items, projects
+
+__all__ = ["items", "projects"]

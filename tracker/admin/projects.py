@@ -1,0 +1,58 @@
+"""People, projects and the names that items refer to."""
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+from django.http import HttpRequest
+
+from tracker.admin.deletion import CountedDeletion
+from tracker.models import Label, Membership, Milestone, Project, User
+
+# Access comes from project roles, so Django's groups and permissions would only mislead.
+admin.site.unregister(Group)
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin[User]):
+    list_display = ("username", "display_name", "email", "is_active", "is_superuser", "last_login")
+    list_filter = ("is_active", "is_superuser")
+    readonly_fields = ("last_login", "date_joined")
+    fieldsets = (
+        (None, {"fields": ("username", "password")}),
+        ("Person", {"fields": ("first_name", "last_name", "email", "wants_email")}),
+        ("Access", {"fields": ("is_active", "is_superuser", "last_login", "date_joined")}),
+    )
+
+
+@admin.register(Project)
+class ProjectAdmin(CountedDeletion[Project]):
+    list_display = ("key", "name", "is_public")
+    list_filter = ("is_public",)
+    search_fields = ("key", "name")
+
+
+@admin.register(Membership)
+class MembershipAdmin(admin.ModelAdmin[Membership]):
+    list_display = ("user", "project", "role")
+    list_filter = ("role", "project")
+    search_fields = ("user__username",)
+    autocomplete_fields = ("user", "project")
+
+
+@admin.register(Milestone)
+class MilestoneAdmin(admin.ModelAdmin[Milestone]):
+    list_display = ("name", "project", "due")
+    list_filter = ("project",)
+    search_fields = ("name", "project__key")
+    ordering = ("project__key", "name")
+
+    def get_readonly_fields(
+        self, request: HttpRequest, obj: Milestone | None = None
+    ) -> tuple[str, ...]:
+        # Its items would be left pointing into another project.
+        return ("project",) if obj else ()
+
+
+@admin.register(Label)
+class LabelAdmin(CountedDeletion[Label]):
+    search_fields = ("name",)

@@ -1,0 +1,1 @@
+"""Markdown as Flyswat shows it: `rendering` is the way in, `references` finds mentions."""

@@ -1,0 +1,127 @@
+"""Flyswat's dialect: CommonMark with tables, line breaks, bare links and references.
+
+HTML stays text, because in a bug report `<View>` is the subject and not formatting.
+"""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markdown_it.utils import EnvType
+from markupsafe import Markup, escape
+
+from tracker.markdown import jira
+from tracker.markdown.highlighting import highlight
+from tracker.models.items import ITEM_NUMBER
+from tracker.models.projects import PROJECT_KEY
+
+REFERENCE = re.compile(
+    rf"(?<![\w@/#&-])((?:#|{PROJECT_KEY}-){ITEM_NUMBER}(?!\w)|@\w(?:[\w.+-]{{0,148}}\w)?)"
+)
+HARMLESS_TAG = re.compile(r"</?(?:details|summary|kbd)>")
+ATTACHMENT = re.compile(r"/attachments/[0-9a-f-]{36}")
+CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+
+
+class OutOfTime(Exception):
+    pass
+
+
+def parse(text: str, deadline: float) -> list[Token]:
+    """Raises OutOfTime once time.thread_time() passes the deadline."""
+    source = jira.to_markdown(text.replace("\r\n", "\n"))
+    return _markdown.parse(source, {"deadline": deadline})
+
+
+def references_in(tokens: Sequence[Token]) -> set[str]:
+    inline = (child for token in tokens for child in token.children or ())
+    return {child.content for child in inline if child.type == "reference"}
+
+
+def to_html(tokens: Sequence[Token], links: dict[str, Markup], deadline: float) -> str:
+    """Unsanitised HTML, in which the references that `links` lacks stay text."""
+    env = {"links": links, "deadline": deadline}
+    return str(_markdown.renderer.render(tokens, _markdown.options, env))
+
+
+def _check_time(env: EnvType) -> None:
+    if time.thread_time() > env["deadline"]:
+        raise OutOfTime
+
+
+def _watch_clock(state: StateBlock | StateInline, *_: object) -> bool:
+    _check_time(state.env)
+    return False
+
+
+def _harmless_tag(state: StateInline, silent: bool) -> bool:
+    found = HARMLESS_TAG.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            state.push("html_inline", "", 0).content = found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _refine(state: StateCore) -> None:
+    for index, token in enumerate(state.tokens):
+        if token.children:
+            first = token.children[0]
+            listed = index > 1 and state.tokens[index - 2].type == "list_item_open"
+            if listed and first.type == "text" and first.content[:4] in CHECKBOXES:
+                first.content = CHECKBOXES[first.content[:4]] + first.content[4:]
+            token.children = list(_split_references(token.children))
+
+
+def _split_references(tokens: list[Token]) -> Iterator[Token]:
+    open_links = 0
+    for token in tokens:
+        if token.tag == "a":
+            open_links += token.nesting
+        if token.type != "text" or open_links:
+            yield token
+            continue
+        for position, piece in enumerate(REFERENCE.split(token.content)):
+            yield Token("reference" if position % 2 else "text", "", 0, content=piece)
+
+
+def _reference(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: EnvType) -> str:
+    text = tokens[index].content
+    return str(env["links"].get(text, escape(text)))
+
+
+def _fence(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: EnvType) -> str:
+    code, language = tokens[index].content, tokens[index].info.strip().partition(" ")[0]
+    if language == jira.HTML_FENCE:
+        return code
+    return f"<pre><code>{highlight(code, language, lambda: _check_time(env))}</code></pre>\n"
+
+
+def _image(_: RendererHTML, tokens: list[Token], index: int, __: Any, ___: EnvType) -> str:
+    # An outside image would tell its host who reads the item and when, so it becomes a link.
+    source, name = str(tokens[index].attrs["src"]), tokens[index].content
+    if ATTACHMENT.fullmatch(source):
+        return str(
+            Markup('<a href="{0}"><img src="{0}" alt="{1}"></a>').format(source, name or "Image")
+        )
+    return str(Markup('<a href="{}">{}</a>').format(source, name or source))
+
+
+# Link definitions are off: they would swallow log lines such as "[ERROR]: timeout".
+_markdown = MarkdownIt("js-default", {"breaks": True, "linkify": True}).disable("reference")
+# This leaves the inline rule, which needs a scheme: Ti.API.info is not a web site.
+_markdown.core.ruler.disable("linkify")
+_markdown.core.ruler.push("refine", _refine)
+_markdown.block.ruler.before("table", "clock", _watch_clock)
+_markdown.inline.ruler.before("text", "clock", _watch_clock)
+_markdown.inline.ruler.push("harmless_tag", _harmless_tag)
+_markdown.add_render_rule("reference", _reference)
+_markdown.add_render_rule("fence", _fence)
+_markdown.add_render_rule("image", _image)

@@ -1,0 +1,65 @@
+"""What #123, WEB-123 and @name point to. What the viewer may not see stays plain text."""
+
+import time
+from collections.abc import Collection
+from itertools import islice
+
+from django.db.models.functions import Lower
+from django.urls import reverse
+from markupsafe import Markup
+
+from tracker import limits
+from tracker.markdown import parser
+from tracker.models import Item, Project, Status, User
+from tracker.models.items import involved_in
+from tracker.models.people import Viewer
+
+MOST_LINKS = 2_000
+
+
+def mentions(text: str) -> set[str]:
+    """The @names outside code and links, in as much of the text as its page shows."""
+    if "@" not in text:
+        return set()
+    deadline = time.thread_time() + limits.RENDER_SECONDS
+    try:
+        found = parser.references_in(parser.parse(text[: limits.SHOWN_LENGTH], deadline))
+    except parser.OutOfTime:
+        return set()
+    return {reference[1:] for reference in found if reference.startswith("@")}
+
+
+def links_for(references: Collection[str], viewer: Viewer, project: Project) -> dict[str, Markup]:
+    some = list(islice(sorted(references), MOST_LINKS))
+    names = [each for each in some if each.startswith("@")]
+    keys = {each: each.replace("#", f"{project.key}-") for each in some if not each.startswith("@")}
+    return _item_links(keys, viewer) | _people_links(names, project)
+
+
+def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:
+    visible = Item.objects.visible_to(viewer).with_keys(keys.values()).as_links()
+    items = {item.key: item for item in visible}
+    return {
+        text: Markup('<a class="{}" href="{}" title="{}">{}</a>').format(
+            "reference-closed" if item.status == Status.CLOSED else "reference",
+            item.get_absolute_url(),
+            f"{item.title} ({item.get_status_display()})",
+            text,
+        )
+        for text, key in keys.items()
+        if (item := items.get(key))
+    }
+
+
+def _people_links(names: list[str], project: Project) -> dict[str, Markup]:
+    people = User.objects.alias(lowered=Lower("username")).filter(
+        involved_in(project), lowered__in=[name[1:].lower() for name in names]
+    )
+    known = {f"@{person.username.lower()}": person for person in people}
+    return {
+        name: Markup('<a class="mention" href="{}" title="{}">{}</a>').format(
+            reverse("search", query={"q": f"owner:{person.username} "}), person.display_name, name
+        )
+        for name in names
+        if (person := known.get(name.lower()))
+    }

@@ -1,0 +1,121 @@
+"""Bulk edit: count the items, change exactly those, and offer to undo it."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+
+from tracker import actions
+from tracker.actions.bulk import batches, check_bulk_size
+from tracker.models import BulkEdit, Item, Project, Role, User
+from tracker.views.items.bulk_form import BulkEditForm, seal
+from tracker.views.items.lookup import in_order
+from tracker.views.items.replies import (
+    SignedInRequest,
+    form_status,
+    go_to,
+    plain_text,
+    refusal,
+    shows_and_takes_a_form,
+)
+
+SAMPLE = 8
+
+
+@login_required
+@shows_and_takes_a_form
+def edit(request: SignedInRequest) -> HttpResponse:
+    return _apply(request) if request.method == "POST" else _count(request)
+
+
+def _count(request: SignedInRequest) -> HttpResponse:
+    user, keys = request.user, request.GET.getlist("item")
+    context: dict[str, Any] = {}
+    found: list[int] = []
+    if keys:
+        chosen = Item.objects.visible_to(user).with_keys(keys).order_by("project__key", "number")
+        found = list(chosen.values_list("pk", flat=True))
+    elif "q" in request.GET:
+        from search import QueryError, Unavailable
+
+        try:
+            found, context = _matches(user, request.GET["q"])
+        except (QueryError, Unavailable, ValidationError) as error:
+            problem = error.message if isinstance(error, ValidationError) else str(error)
+            status = 503 if isinstance(error, Unavailable) else 400
+            return render(request, "items/bulk_edit.html", {"problem": problem}, status=status)
+    context |= _summary(user, found)
+    context["form"] = BulkEditForm(user=user, initial={"items": seal(user, context["pks"])})
+    return render(request, "items/bulk_edit.html", context)
+
+
+def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
+    from search.query import editing
+    from tracker.search_index import item_index, searcher_for
+
+    searcher = searcher_for(user, timezone.get_current_timezone())
+    result = searcher.search(query, limit=None, facets=())
+    check_bulk_size(result.total)
+    return list(result.pks), {
+        "by_query": True,
+        "corrections": result.corrections,
+        "exact_query": editing.exactly(query, item_index.grammar, result.corrections),
+    }
+
+
+def _summary(user: User, found: list[int]) -> dict[str, Any]:
+    writable = Item.objects.filter(project__in=Project.objects.where_role(user, Role.MEMBER))
+    projects = {
+        pk: key
+        for batch in batches(found)
+        for pk, key in writable.filter(pk__in=batch).values_list("pk", "project__key")
+    }
+    pks = [pk for pk in found if pk in projects]
+    return {
+        "pks": pks,
+        "read_only": len(found) - len(pks),
+        "sample": in_order(user, pks[:SAMPLE]),
+        "projects": sorted(set(projects.values())),
+    }
+
+
+def _apply(request: SignedInRequest) -> HttpResponse:
+    form = BulkEditForm(request.POST, user=request.user)
+    if form.is_valid():
+        try:
+            done = actions.bulk_edit(request.user, form.cleaned_data["items"], **form.changes())
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            query = request.GET.get("q")
+            return go_to(
+                request,
+                reverse("bulk-edit-result", args=[done.pk], query={"q": query} if query else None),
+            )
+    if "items" in form.errors:
+        return refusal(ValidationError(form.errors.as_data()["items"]))
+    context = _summary(request.user, form.cleaned_data["items"]) | {"form": form}
+    return render(request, "items/bulk_edit.html", context, status=form_status(form))
+
+
+@login_required
+@shows_and_takes_a_form
+def result(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Says what a bulk edit did. A POST undoes it."""
+    mine = BulkEdit.objects if request.user.is_superuser else request.user.bulk_edits
+    done = get_object_or_404(mine.all(), pk=pk)
+    if request.method != "POST":
+        return render(request, "items/bulk_result.html", {"edit": done})
+    try:
+        actions.undo_bulk_edit(request.user, done)
+    except ValidationError as error:
+        if request.htmx:
+            return refusal(error)
+    if request.htmx:
+        whole = done.restored == done.changed
+        return plain_text("Undone." if whole else "Undone, except for what was edited since.")
+    return redirect(request.get_full_path())

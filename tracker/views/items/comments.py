@@ -1,0 +1,74 @@
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from tracker import actions
+from tracker.actions.comments import may_reword
+from tracker.models import Item
+from tracker.views.items.forms import CommentForm
+from tracker.views.items.lookup import get_comment_or_404, get_writable_item
+from tracker.views.items.page import refreshed
+from tracker.views.items.replies import (
+    SignedInRequest,
+    form_status,
+    refusal,
+    shows_and_takes_a_form,
+)
+
+
+@login_required
+@require_POST
+def add(request: SignedInRequest, key: str) -> HttpResponse:
+    item = get_writable_item(request.user, key)
+    form = CommentForm(request.POST, auto_id="new-%s")
+    if form.is_valid():
+        try:
+            comment = actions.add_comment(request.user, item, form.cleaned_data["body"])
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            return refreshed(request, item, f"#comment-{comment.pk}")
+    if request.htmx:
+        return refusal(ValidationError(form.errors.as_data()))
+    return _editor(request, item, form)
+
+
+@login_required
+@shows_and_takes_a_form
+def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
+    item = get_writable_item(request.user, key)
+    comment = get_comment_or_404(item, pk)
+    if not may_reword(request.user, comment):
+        raise PermissionDenied
+    initial = {"body": comment.body, "based_on": actions.fingerprint(comment.body)}
+    form = CommentForm(request.POST or None, initial=initial, auto_id=f"comment-{pk}-%s")
+    if form.is_valid():
+        body, based_on = form.cleaned_data["body"], form.cleaned_data["based_on"] or None
+        try:
+            if actions.fingerprint(body) != based_on:
+                actions.edit_comment(request.user, comment, body, based_on)
+        except actions.Conflict as conflict:
+            form.rebase(conflict, "based_on")
+        except ValidationError as error:
+            form.refuse(error)
+        if form_status(form) == 200:
+            return refreshed(request, item, f"#comment-{pk}")
+    return _editor(request, item, form)
+
+
+@login_required
+@require_POST
+def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
+    item = get_writable_item(request.user, key)
+    try:
+        actions.delete_comment(request.user, get_comment_or_404(item, pk))
+    except ValidationError as error:
+        return refusal(error)
+    return refreshed(request, item)
+
+
+def _editor(request: SignedInRequest, item: Item, form: CommentForm) -> HttpResponse:
+    template = "items/comment_editor.html" if request.htmx else "items/comment.html"
+    return render(request, template, {"item": item, "form": form}, status=form_status(form))

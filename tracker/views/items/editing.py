@@ -1,0 +1,89 @@
+"""Creating, editing and deleting an item."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from tracker import actions
+from tracker.actions.access import role_to_delete
+from tracker.markdown.rendering import render_all
+from tracker.models import Item, Project, Role, User
+from tracker.views.items.forms import EditItemForm, NewItemForm
+from tracker.views.items.lookup import get_item_or_404, get_writable_item, without_nul
+from tracker.views.items.page import refreshed
+from tracker.views.items.replies import SignedInRequest, form_status, go_to, shows_and_takes_a_form
+from tracker.views.items.timeline import Text
+
+
+@login_required
+@shows_and_takes_a_form
+def create(request: SignedInRequest) -> HttpResponse:
+    projects = {each.key: each for each in Project.objects.where_role(request.user, Role.MEMBER)}
+    if not projects:
+        status = 403 if request.method == "POST" else 200
+        return render(request, "items/no_projects.html", status=status)
+    initial = {"project": _usual_project(request.user), **request.GET.dict()}
+    form = NewItemForm(request.POST or None, projects=list(projects), initial=initial)
+    if form.is_valid():
+        fields = form.sent()
+        try:
+            item = actions.create_item(request.user, projects[fields.pop("project")], **fields)
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            return go_to(request, item.get_absolute_url())
+    return render(request, "items/new.html", {"form": form}, status=form_status(form))
+
+
+def _usual_project(user: User) -> str | None:
+    reported = Item.objects.filter(reporter=user).order_by("-pk")
+    return reported.values_list("project__key", flat=True).first()
+
+
+@login_required
+@shows_and_takes_a_form
+def edit(request: SignedInRequest, key: str) -> HttpResponse:
+    """A page of every field, or with htmx the title and description in place."""
+    item = get_writable_item(request.user, key)
+    form = EditItemForm(request.POST or None, item=item)
+    in_place = bool(request.htmx) and request.htmx.target == "item-editor"
+    if form.is_valid():
+        try:
+            actions.edit_item(request.user, item, form.based_on(), **form.changes())
+        except actions.Conflict as conflict:
+            form.rebase(conflict, f"{conflict.field}_based_on")
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            return refreshed(request, item) if in_place else go_to(request, item.get_absolute_url())
+    template = "items/text_editor.html" if in_place else "items/edit.html"
+    return render(request, template, {"item": item, "form": form}, status=form_status(form))
+
+
+@login_required
+@shows_and_takes_a_form
+def delete(request: SignedInRequest, key: str) -> HttpResponse:
+    item = get_item_or_404(request.user, key)
+    actions.require(request.user, item.project, role_to_delete(request.user, item.reporter_id))
+    if request.method != "POST":
+        return render(request, "items/delete.html", {"item": item})
+    try:
+        actions.delete_item(request.user, item)
+    except ValidationError as error:
+        messages.info(request, error.message)
+    else:
+        messages.success(request, f"Deleted {item.key}.")
+    return redirect("search")
+
+
+@login_required
+@require_POST
+def preview(request: SignedInRequest) -> HttpResponse:
+    key = without_nul(request.POST.get("project", ""))
+    project = get_object_or_404(Project.objects.visible_to(request.user), key=key)
+    source = request.POST.get("text", "")
+    [html] = render_all([source], request.user, project)
+    return render(request, "items/preview.html", {"text": Text(html, len(source))})

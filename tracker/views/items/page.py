@@ -1,0 +1,70 @@
+"""The item page, and the whole of each text that it may cut short."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from tracker import notifications
+from tracker.actions import may
+from tracker.models import Item, Role
+from tracker.views.items.lookup import get_comment_or_404, get_item_or_404
+from tracker.views.items.replies import Request, plain_text
+from tracker.views.items.timeline import Timeline
+from tracker.views.items.walk import walk_around
+
+
+@require_safe
+@never_cache
+@vary_on_headers("HX-Request")
+def show(request: Request, key: str) -> HttpResponse:
+    item = get_item_or_404(request.user, key)
+    if request.htmx:
+        return refreshed(request, item)
+    query = request.GET.get("q")
+    walk = None if query is None else walk_around(item, request.user, query)
+    return render(request, "items/item.html", _context(request, item) | {"walk": walk})
+
+
+def refreshed(request: Request, item: Item, anchor: str = "") -> HttpResponse:
+    """The reply to an edit: the parts of the page that can have changed."""
+    if not request.htmx:
+        return redirect(item.get_absolute_url() + anchor)
+    return render(request, "items/refresh.html", _context(request, item))
+
+
+def _context(request: Request, item: Item) -> dict[str, Any]:
+    viewer = request.user
+    page_number = request.POST.get("page") or request.GET.get("page")
+    return {
+        "item": item,
+        "labels": list(item.labels.values_list("name", flat=True)),
+        "timeline": Timeline(item, viewer, page_number),
+        "duplicates": list(item.duplicates.visible_to(viewer).as_links().order_by("created")),
+        "attachments": list(item.attachments.defer("content")),
+        "watching": notifications.is_watching(viewer, item),
+        "can_write": may(viewer, item.project, Role.MEMBER),
+        "is_admin": may(viewer, item.project, Role.ADMIN),
+    }
+
+
+@require_safe
+@never_cache
+def description_text(request: Request, key: str) -> HttpResponse:
+    return plain_text(get_item_or_404(request.user, key).description)
+
+
+@require_safe
+@never_cache
+def earlier_description(request: Request, key: str, pk: int) -> HttpResponse:
+    changes = get_item_or_404(request.user, key).changes.filter(field="description")
+    return plain_text(get_object_or_404(changes, pk=pk).old or "")
+
+
+@require_safe
+@never_cache
+def comment_text(request: Request, key: str, pk: int) -> HttpResponse:
+    return plain_text(get_comment_or_404(get_item_or_404(request.user, key), pk).body)

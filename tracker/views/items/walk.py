@@ -1,0 +1,43 @@
+"""Where an item stands in the results from which it was opened."""
+
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from tracker.models import Item
+from tracker.models.people import Viewer
+
+REACH = 100  # How many keys on either side walk.js is given to remember.
+PAGE_SIZE = 25
+
+
+@dataclass(frozen=True)
+class Walk:
+    query: str
+    keys: list[str] = field(default_factory=list)
+    first: int = 0  # The position of keys[0] among all the results.
+    total: int = 0
+    page_size: int = PAGE_SIZE
+
+
+def walk_around(item: Item, viewer: Viewer, query: str) -> Walk:
+    """It has no keys when the item is not among the results, or search cannot answer."""
+    from search import QueryError, Unavailable
+    from tracker.search_index import searcher_for
+
+    try:
+        searcher = searcher_for(viewer, timezone.get_current_timezone())
+        pks = list(searcher.search(query, limit=None, facets=()).pks)
+    except (QueryError, Unavailable):
+        return Walk(query)
+    if item.pk not in pks:
+        return Walk(query)
+    position = pks.index(item.pk)
+    first = max(position - REACH, 0)
+    near = pks[first : position + REACH + 1]
+    rows = Item.objects.visible_to(viewer).filter(pk__in=near)
+    keys = {
+        pk: f"{project}-{number}"
+        for pk, project, number in rows.values_list("pk", "project__key", "number")
+    }
+    return Walk(query, [keys[pk] for pk in near if pk in keys], first, len(pks))
