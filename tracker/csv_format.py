@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import orjson
 
@@ -23,7 +23,7 @@ def header() -> str:
 
 
 def row(record: dict[str, Any]) -> str:
-    cells = record | {"labels": _line(record["labels"]).removesuffix("\r\n")}
+    cells = record | {"labels": _line(record["labels"], csv.QUOTE_MINIMAL).removesuffix("\r\n")}
     for name in ("comments", "original"):
         cells[name] = orjson.dumps(record[name]).decode() if record.get(name) else None
     return _line(guard("" if cells[name] is None else str(cells[name])) for name in COLUMNS)
@@ -38,7 +38,8 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
 
 
-def _line(cells: Iterable[str]) -> str:
+def _line(cells: Iterable[str], quoting: Literal[0, 1] = csv.QUOTE_ALL) -> str:
+    """Every cell is quoted, so that a spreadsheet that splits at semicolons starts no new cell."""
     line = io.StringIO()
-    csv.writer(line).writerow(cells)
+    csv.writer(line, quoting=quoting).writerow(cells)
     return line.getvalue()

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from typing import Any
 
 import orjson
@@ -61,14 +62,15 @@ def from_json(cell: str, noun: str) -> Any:
 
 def estimate(cell: str, separator: str, unit: int = 1) -> float | None:
     """A number divided by `unit`, or a duration in hours; None for a size such as `XL`."""
-    text = cell.lower()[:100]
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3})", "", unicodedata.normalize("NFKC", cell[:100]).lower())
     if re.fullmatch(r"[1-9]\d{0,2}" + (r"[.,]" if separator == ";" else ",") + r"\d{3}", text):
         if unit == 1:
             raise ValidationError(
                 f"The estimate {quoted(cell)} could be thousands or a fraction. Write it plainly."
             )
         text = re.sub("[.,]", "", text)
-    text = text.replace(",", ".") if re.fullmatch(r"\d*,\d+", text) else text
+    if found := re.fullmatch(r"([\d.,]*)[.,](\d+\D*)", text):  # the last mark is the decimal one
+        text = f"{re.sub('[.,]', '', found[1])}.{found[2]}"
     if found := re.fullmatch(r"(\d+):(\d\d)(?::00)?", text):
         return int(found[1]) + int(found[2]) / 60
     if not DURATION.sub("", text):

@@ -39,6 +39,9 @@ HELPERS = {
 # A field's stand-in is used only where the field has no column of its own.
 STAND_INS = {"seconds": "estimate", "severity": "priority", "sprint": "milestone"}
 
+# A column of yes and no under one of these names is a status.
+TICKED = {"done", "closed", "completed", "resolved"}
+
 NAMES = {
     "title": """title, summary, short desc, short short desc, subject, issue title, bug title,
         task title, ticket title, issue summary, bug summary, task name, issue name, card name,
@@ -67,7 +70,7 @@ NAMES = {
         тип задачи, тип запроса, тип, трекер, 課題タイプ, トラッカー, 问题类型, 事务类型, 跟踪,
         이슈 유형""",
     "status": """status, bug status, current state, state, issue status, état, statut, estado,
-        situação, stato, stan, stav, durum, статус, ステータス, 状態, 状态, 상태, done, done?""",
+        situação, stato, stan, stav, durum, статус, ステータス, 状態, 状态, 상태, done""",
     "category": """status category, catégorie d'état, statuskategorie, categoría de estado,
         categoria do status, категория статуса""",
     "priority": """priority, prio, priorité, priorität, prioridad, prioridade, priorità, prioriteit,

@@ -1,21 +1,24 @@
 """Finds a table's header, and decides which column feeds which field."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from tracker import limits
-from tracker.importers.column_names import NAMES, STAND_INS
+from tracker.importers.column_names import NAMES, STAND_INS, TICKED
+from tracker.importers.records import KEY
 from tracker.importers.report import UnreadableFile
-from tracker.importers.sheets import Cells, Sheet
+from tracker.importers.sheets import SEPARATORS, Cells, Sheet
 from tracker.importers.spelling import meanings, squeeze
 
 KNOWN = meanings(NAMES)
 RANKS = {name: rank for rank, name in enumerate(KNOWN)}
 HEADER_WITHIN = 50  # rows
 TAKE_MANY = {"description", "labels", "keywords", "comments", "confidential", "keep"}
+VAGUE_DATES = {"time", "date", "reported", "submitted", "opened", "changed"}
 BRACKETED = re.compile(r"([^(]*)\((.*)\)")
 CUSTOM_FIELD = re.compile(
     "custom|person|benutzerdef|aangepast|niestandard|пользов|カスタム|自定义", re.I
@@ -49,14 +52,19 @@ class Columns:
             raise UnreadableFile(
                 f"It is empty, or has no header row of up to {limits.IMPORT_COLUMNS:,} columns."
             )
-        return max(candidates, key=self._likeness)
+        header = max(candidates, key=self._likeness)
+        if len(header.names) == 1 and header.sheet.separator:
+            header.sheet = sheets[-1]
+        return header
 
     def assign(self, names: Cells, examples: Mapping[int, str]) -> dict[str, list[int]]:
         """The columns of each field, best first. `examples` has a value of each filled column."""
         offers = defaultdict(list)
         for index, name in enumerate(names):
             target, rank = self.meaning(name)
-            if target and (rank < 0 or _fits(squeeze(name), target, examples.get(index, ""))):
+            if rank >= 0 and index in examples:
+                target = _going_by(examples[index], squeeze(name), target)
+            if target:
                 offers[target].append((rank, index))
         fields = defaultdict(list)
         for target, offered in offers.items():
@@ -79,7 +87,9 @@ class Columns:
         if (chosen := self._chosen.get(squeeze(name) or name)) is not None:
             return chosen, -1
         spellings = [name, REPEAT.sub("", name)]
-        if found := BRACKETED.fullmatch(name):  # "Created At (UTC)", "Custom field (Story Points)"
+        if found := BRACKETED.fullmatch(
+            unicodedata.normalize("NFKC", name)
+        ):  # "Created At (UTC)", "Custom field (Story Points)"
             spellings.append(found[2] if CUSTOM_FIELD.search(found[1]) else found[1])
         for doubt, spelling in enumerate(map(squeeze, spellings)):
             if spelling in KNOWN:
@@ -87,28 +97,31 @@ class Columns:
         return "", 0
 
     def _likeness(self, header: Header) -> tuple[int, int, int]:
-        found = [self.meaning(name) for name in header.names]
+        # Split at the wrong separator, "Task;Name" would read as "Task name".
+        unsplit = len(header.names) == 1 and any(each in header.names[0] for each in SEPARATORS)
+        found = [self.meaning(name) for name in header.names if not unsplit]
         titles = [rank for target, rank in found if target == "title"]
         fields = {target for target, _ in found if target}
-        # A lone "Bug" or "Done" among the data must not beat a header of unknown names above it.
-        width = sum(1 for name in header.names if name and len(name) < 60)
-        strong = len(fields) > 1 or (bool(titles) and min(titles) < RANKS["story"])
-        return (
-            len(fields) if strong else 0,
-            width,
-            -header.line if not strong else -min(titles, default=0),
-        )
+        if len(fields) > 1 or any(rank < RANKS["story"] for rank in titles):
+            return len(fields), -min(titles, default=len(RANKS)), 0
+        # One vague name, such as "Task", counts only alone on its row: beside other cells it may
+        # be data below a header of unknown names. Otherwise the first wide row is the best guess.
+        width = sum(map(bool, header.names))
+        return 0, bool(titles) and width == 1, min(width, 2)
 
 
-def _fits(name: str, target: str, example: str) -> bool:
-    """Some names mean other things in other files; a value tells."""
-    if not example:
-        return True
-    if target == "closed" or name in ("time", "date", "reported", "submitted", "opened", "changed"):
-        return len(re.findall(r"\d", example)) >= 4
-    if name in ("comments", "ticket"):  # a count of comments; a ticket's title
-        return example.lstrip("#").isdigit() == (name == "ticket")
-    return target != "original" or example.startswith("{")
+def _going_by(example: str, name: str, target: str) -> str:
+    """Some names mean one thing in one file and another in the next; a value tells which."""
+    is_date = len(re.findall(r"\d", example)) >= 4
+    if target == "closed" and not is_date:
+        return "status" if name in TICKED else ""
+    if name in VAGUE_DATES and not is_date:
+        return ""
+    if name in ("ticket", "issue", "bug"):
+        return "key" if KEY.fullmatch(example) else "title"
+    if (target == "comments" and example.isdigit()) or (target == "original" and example[0] != "{"):
+        return ""
+    return target
 
 
 def _add_full_names(names: Cells, fields: dict[str, list[int]]) -> None:

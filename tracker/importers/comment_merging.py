@@ -32,7 +32,7 @@ def merge_comments(
     row.values["comments"] = seen + [mark for mark, _ in unseen]
     # An export of Flyswat's own also holds the comments that were written here.
     unseen, _ = _unmatched(unseen, _unmatched([(mark, None) for mark in seen], local)[1])
-    earlier = {(mark.author, mark.second): mark for mark in gone if mark.second}
+    earlier: dict[object, Mark] = {(mark.author, mark.second): mark for mark in gone if mark.second}
     untouched = dict(zip(local, here, strict=True))
     changes = CommentChanges()
     for mark, comment in unseen:

@@ -1,18 +1,21 @@
 """Stores a batch of new items in a handful of statements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
+import orjson
+from django.db import connection
+from django.db.models import Model
 from django.utils import timezone
 
 from tracker.importers.people import People
 from tracker.importers.records import Record
-from tracker.importers.snapshots import DEFAULTS, marks, remember
-from tracker.importers.staging import Entry
+from tracker.importers.snapshots import DEFAULTS, DIGESTED, first_values
+from tracker.importers.staging import Entry, digest, stand_in_title
 from tracker.models import Comment, ImportedRow, Item, Label, Milestone, Project
 
 Batch = list[tuple[Entry, Record]]
-ItemLabel = Item.labels.through
 
 
 def usernames(batch: Batch) -> Iterable[str | None]:
@@ -23,7 +26,12 @@ def usernames(batch: Batch) -> Iterable[str | None]:
 
 def create(project: Project, batch: Batch, people: People) -> None:
     """Every entry has its number by now."""
-    records = [DEFAULTS | {"reporter": None, "comments": []} | record for _, record in batch]
+    records: list[Record] = [
+        DEFAULTS
+        | {"title": stand_in_title(entry.number), "reporter": None, "comments": []}
+        | record
+        for entry, record in batch
+    ]
     users = people.ids(usernames(batch))
     milestones = _milestones(project, {record["milestone"] for record in records} - {None})
     labels = _labels({name for record in records for name in record["labels"]})
@@ -31,7 +39,7 @@ def create(project: Project, batch: Batch, people: People) -> None:
     items = Item.objects.bulk_create(
         Item(
             project=project,
-            number=entry.number or 0,
+            number=entry.number,
             priority=record["priority"] or "",
             owner_id=users[record["owner"]],
             reporter_id=users[record["reporter"]],
@@ -44,21 +52,41 @@ def create(project: Project, batch: Batch, people: People) -> None:
         )
         for (entry, _), record in zip(batch, records, strict=True)
     )
-    pairs = list(zip(items, records, strict=True))
-    ItemLabel.objects.bulk_create(
-        ItemLabel(item_id=item.pk, label_id=labels[name])
-        for item, record in pairs
-        for name in record["labels"]
+    links, comments, rows = [], [], []
+    moment = connection.ops.adapt_datetimefield_value
+    for (entry, _), item, record in zip(batch, items, records, strict=True):
+        links += [(item.pk, labels[name]) for name in record["labels"]]
+        comments += [
+            (item.pk, users[author], moment(when or item.created), body)
+            for author, when, body in record["comments"]
+        ]
+        rows.append(
+            (
+                *(project.pk, item.number, entry.checksum),
+                *(digest(record[field]) for field in DIGESTED),
+                *(moment(record.get("created")), moment(record.get("updated"))),
+                orjson.dumps(first_values(record), default=list).decode(),
+            )
+        )
+    _insert(Item.labels.through, "item label", links)
+    _insert(Comment, "item author created body", comments)
+    _insert(ImportedRow, "project number checksum title description created updated values", rows)
+
+
+def _insert(model: type[Model], fields: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """Several times faster than `bulk_create`, which builds a model and SQL for every row.
+
+    The index needs no word of these rows: their items are new in the same transaction.
+    """
+    quote = connection.ops.quote_name
+    columns = {field.name: quote(field.column or "") for field in model._meta.fields}
+    names = [columns[name] for name in fields.split()]
+    statement = (
+        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)})"
+        f" VALUES ({', '.join(['%s'] * len(names))})"
     )
-    Comment.objects.bulk_create(
-        Comment(item_id=item.pk, author_id=users[author], created=when or item.created, body=body)
-        for item, record in pairs
-        for author, when, body in record["comments"]
-    )
-    ImportedRow.objects.bulk_create(
-        _imported_row(item, record, entry.checksum)
-        for (entry, _), (item, record) in zip(batch, pairs, strict=True)
-    )
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, rows)
 
 
 def _dates(record: Record, now: datetime) -> dict[str, datetime]:
@@ -69,13 +97,6 @@ def _dates(record: Record, now: datetime) -> dict[str, datetime]:
         "created": record.get("created") or min(moments),
         "updated": record.get("updated") or max(moments),
     }
-
-
-def _imported_row(item: Item, record: Record, checksum: int) -> ImportedRow:
-    values = {"comments": marks(record["comments"]), "reporter": record["reporter"]}
-    row = ImportedRow(project_id=item.project_id, number=item.number, values=values)
-    remember(row, record, checksum)
-    return row
 
 
 def _labels(names: set[str]) -> dict[str, int]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
@@ -57,13 +58,18 @@ class Dates:
     def __init__(self, zone: tzinfo, order: str = "") -> None:
         self.zone = zone
         self.order = order
-        self._evidence: dict[str, str] = {}  # an order → a date that only it explains
+        self.year_may_lead = False  # where people write 25/09/22 for 2025
+        # For each way of writing dates, an order → a date that only this order explains. Keeping
+        # the ways apart stops the version 1.13.20 from saying anything about 01/02/2024.
+        self._evidence: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
 
     def observe(self, cell: str) -> None:
-        if len(cell) < 50 and (found := ALL_DIGITS.match(cell)):
+        if len(cell) < 50 and (found := ALL_DIGITS.match(unicodedata.normalize("NFKC", cell))):
             possible = _readings((found[1], found[3], found[4]), ("dmy", "mdy"))
             if len(possible) == 1:
-                self._evidence.setdefault(next(iter(possible)), cell.strip())
+                self._evidence[found[2], len(found[4])].setdefault(
+                    next(iter(possible)), cell.strip()
+                )
 
     def read(self, value: object, noun: str) -> datetime:
         try:
@@ -103,27 +109,32 @@ class Dates:
             return _with_month_name(numbers, re.findall(r"[^\W\d]+", fold(spelled)))
         if len(numbers) != 3:
             raise ValueError(text)
+        found = ALL_DIGITS.search(spelled)
+        evidence = self._evidence[found[2], len(found[4])] if found else {}
         if len(numbers[0]) == 4 or re.search("[年년]", spelled):
             orders = ["ymd"]
         elif re.search("[月월]", spelled):
             orders = ["dmy"]
+        elif self.order:
+            orders = [self.order]
         else:
-            orders = [self.order] if self.order else list(self._evidence) or ["dmy", "mdy"]
+            orders = [*(evidence or ("dmy", "mdy")), *["ymd"] * self.year_may_lead]
         readings = set(_readings(numbers, orders).values())
         if len(readings) > 1:
-            raise UnreadableFile(self._doubt(text))
+            raise UnreadableFile(_doubt(text, evidence))
         if not readings:
             raise ValueError(text)
         return readings.pop()
 
-    def _doubt(self, text: str) -> str:
-        cause = "no date in the file shows which"
-        if self._evidence:
-            cause = f"the file has both {' and '.join(map(quoted, self._evidence.values()))}"
-        return (
-            f"The date {quoted(text)} could have the day or the month first, and {cause}."
-            " Choose the date order (--date-order dmy or mdy)."
-        )
+
+def _doubt(text: str, evidence: dict[str, str]) -> str:
+    cause = "no date in the file shows which is meant"
+    if len(evidence) > 1:
+        cause = f"the file has both {' and '.join(map(quoted, evidence.values()))}"
+    return (
+        f"The day and month in {quoted(text)} can be read in more than one order, and {cause}."
+        " Choose the date order (--date-order dmy, mdy or ymd)."
+    )
 
 
 def _readings(numbers: Iterable[str], orders: Iterable[str]) -> dict[str, date]:

@@ -17,11 +17,8 @@ from tracker.importers.report import UnreadableFile
 
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".gz"}
 BLOCK = 1 << 20
-# What Windows, spreadsheets and trackers write. Rarer encodings only add wrong guesses.
-ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1254", "cp932", "cp949", "gb18030", "big5"),
-]
+# Other code pages cannot be told from these by a few accents, and only add wrong guesses.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932"]
 
 
 def find(paths: Iterable[Path]) -> Iterator[tuple[str, Path]]:
@@ -95,7 +92,7 @@ def as_text(file: IO[bytes], encoding: str = "") -> io.TextIOWrapper:
     if not encoding:
         # Plain ASCII says nothing about the rest, so the sample is the first block that is not.
         blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
-        sample = next((each for each in blocks if not each.isascii() or b"\0" in each), b"")
+        sample = next((each for each in blocks if not each.isascii() or b"\0" in each[:4]), b"")
         found = chardet.detect(sample, max_bytes=2 * BLOCK, include_encodings=ENCODINGS)
         encoding = found["encoding"] or "utf-8"
         file.seek(0)
@@ -109,8 +106,7 @@ def lines_of(text: IO[str]) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if len(line) > limits.IMPORT_ROW_LENGTH:
             raise too_long(number)
-        # Files joined with `cat` have a byte-order mark at each seam.
-        yield line.removeprefix("\ufeff")
+        yield line.removeprefix("\ufeff") if number == 1 else line
 
 
 def too_long(line: int) -> UnreadableFile:

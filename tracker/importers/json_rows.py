@@ -19,6 +19,7 @@ def json_rows(
     name: str, text: IO[str], options: Options, report: Report
 ) -> Iterator[tuple[Place, Row, Dates]]:
     dates = Dates(options.timezone, options.date_order)
+    untitled: bool | None = None
     for line, value in json_values(text):
         place = Place(name, line)
         for each in _unwrapped(value):
@@ -31,7 +32,11 @@ def json_rows(
             elif kind := github.skipped_kind(each):
                 report.tallies[kind] += 1
             else:
-                yield place, github.as_row(_known(each, github.FIELDS, name, report)), dates
+                row = github.as_row(_known(each, github.FIELDS, name, report))
+                # `gh` gives every issue the same fields, and `title` need not be among them.
+                if untitled is None:
+                    untitled = "title" not in row and "number" in each
+                yield place, row | {"untitled": untitled}, dates
 
 
 def _unwrapped(value: Any) -> list[Any]:

@@ -37,16 +37,17 @@ def _head(text: IO[str]) -> str:
 def _has_a_value_a_line(text: IO[str]) -> bool:
     if _head(text).lstrip("\ufeff \t\r\n").startswith("["):
         return False
-    first, *rest = [*islice(filter(None, map(str.strip, lines_of(text))), 2), ""]
+    first, second, *_ = [*islice(filter(None, map(str.strip, lines_of(text))), 2), "", ""]
     # An indented object goes on with a quoted name; pages may follow each other on one line.
-    return first != "{" and bool(rest) and rest[0] != "" and not rest[0].startswith('"')
+    return first != "{" and second[:1] not in ("", '"')
 
 
 def _from_lines(text: IO[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines_of(text), 1):
         if line and not line.isspace():
             try:
-                yield number, orjson.loads(line)
+                # Files joined with `cat` have a byte-order mark at each seam.
+                yield number, orjson.loads(line.removeprefix("\ufeff"))
             except orjson.JSONDecodeError as error:
                 yield number, error
 

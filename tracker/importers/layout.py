@@ -7,8 +7,10 @@ from django.core.exceptions import ValidationError
 
 from tracker import csv_format
 from tracker.importers import cells as cell_formats
+from tracker.importers.column_names import TICKED
 from tracker.importers.columns import Header
 from tracker.importers.records import KEY, Row
+from tracker.importers.report import Report
 from tracker.importers.sheets import Cells
 from tracker.importers.spelling import squeeze
 from tracker.importers.vocabulary import status_hint, type_from_labels
@@ -20,8 +22,9 @@ Found = dict[str, list[tuple[str, str]]]  # a field → the header and text of e
 
 class Layout:
     def __init__(
-        self, header: Header, fields: dict[str, list[int]], accounts: dict[str, str]
+        self, header: Header, fields: dict[str, list[int]], accounts: dict[str, str], report: Report
     ) -> None:
+        self._tallies = report.tallies
         self._header = header
         self._fields = fields
         self._accounts = accounts
@@ -56,7 +59,7 @@ class Layout:
         cell = csv_format.unguard(cell)
         if self._verbatim:
             return cell
-        cell = cell.replace("\r\n", "\n").strip()
+        cell = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
         return "" if field not in FREE_TEXT and cell_formats.is_blank(cell) else cell
 
     def _originals(self, found: Found, first: dict[str, str]) -> dict[str, Any]:
@@ -83,6 +86,7 @@ class Layout:
             row["key"] = key
         elif key:
             row["original"]["id"] = first["key"]
+            self._tallies["id"] += 1
 
     def _add_people(self, row: Row, found: Found, first: dict[str, str]) -> None:
         for role in ("owner", "reporter"):
@@ -124,13 +128,13 @@ class Layout:
         for field, unit in (("estimate", 1), ("seconds", 3600)):
             if field not in first:
                 continue
-            row["estimate"] = None
-            # GitLab writes 0 seconds for no estimate, and Pivotal Tracker -1 points.
-            if first[field] not in ("", "-1", "0" if field == "seconds" else ""):
-                separator = self._header.sheet.separator
-                row["estimate"] = cell_formats.estimate(first[field], separator, unit)
-                if row["estimate"] is None:
-                    row["original"]["estimate"] = first[field]
+            text = first[field]
+            amount = cell_formats.estimate(text, self._header.sheet.separator, unit) if text else -1
+            if amount is None:
+                row["original"]["estimate"] = text
+                self._tallies["estimate"] += 1
+            # For no estimate, Pivotal Tracker writes -1 points and GitLab 0 seconds.
+            row["estimate"] = None if amount == -1 or (field, amount) == ("seconds", 0) else amount
 
     def _add_choices(self, row: Row, found: Found, first: dict[str, str]) -> None:
         if "labels" in found or "keywords" in found:
@@ -149,8 +153,11 @@ class Layout:
         if "severity" in first:
             row["priority"] = first["severity"]
         if not row.get("type") or (row["type"].lower() == "issue"):
-            row["type"] = type_from_labels(row.get("labels", [])) or row.get("type")
+            # Bugzilla long had no types, only the severity "enhancement".
+            severity = row["original"].get("severity") or row["original"].get("bug_severity")
+            clues = [*row.get("labels", []), severity, first.get("severity")]
+            row["type"] = type_from_labels(clues) or row.get("type")
         if status := row.get("status"):
             row["status_hint"] = status_hint(status, first.get("category", ""), self._names)
-            if squeeze(found["status"][0][0]) == "done":
+            if squeeze(found["status"][0][0]) in TICKED:
                 row["status"] = cell_formats.ticked_status(status)

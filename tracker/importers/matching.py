@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from tracker.actions import require
 from tracker.importers.options import Options
 from tracker.importers.report import Report
-from tracker.importers.staging import Entry, Likeness, digest
+from tracker.importers.staging import Entry, Likeness, digest, stand_in_title
 from tracker.models import ImportedRow, Item, Project, Role
 
 CHUNK = 500
@@ -37,6 +37,9 @@ def match(key: str, entries: list[Entry], options: Options, report: Report) -> l
         elif entry.number in taken:
             report.refuse(entry.place, TAKEN.format(entry.key))
         elif entry.exists or entry.likeness.title:
+            accepted.append(entry)
+        elif entry.untitled and entry.number:
+            report.tallies["untitled"] += 1
             accepted.append(entry)
         elif entry.only_comments and entry.repository:
             report.tallies["stray comment"] += entry.comments
@@ -82,12 +85,12 @@ def _match_numbers(project: Project, entries: list[Entry]) -> set[int]:
     familiar = _familiar_files(entries, doubtful)
     for entry in doubtful:
         entry.exists = entry.place.file in familiar
-    return taken | {entry.number for entry in doubtful if entry.number and not entry.exists}
+    return taken | {entry.number for entry in doubtful if not entry.exists}
 
 
 def _match_content(project: Project, entries: list[Entry]) -> None:
     """Pairs rows without a number with rows imported before, the closest likeness first."""
-    waiting = [entry for entry in entries if entry.number is None]
+    waiting = [entry for entry in entries if not entry.number]
     if not waiting:
         return
     claimed = {entry.number for entry in entries}
@@ -133,4 +136,6 @@ def _familiar_files(entries: list[Entry], doubtful: list[Entry]) -> set[str]:
 def _imported(rows: QuerySet[ImportedRow]) -> Iterator[tuple[int, int, Likeness]]:
     columns = rows.values_list("number", "checksum", "title", "description", "created")
     for number, checksum, title, description, created in columns.iterator():
+        if title == digest(stand_in_title(number)):
+            title = 0
         yield number, checksum, Likeness(title, description, created)

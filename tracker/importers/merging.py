@@ -6,6 +6,7 @@ Flyswat holds. The source's change is taken only where nobody has edited that fi
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -43,7 +44,7 @@ class Merge:
     def compare(self, current: Record, edited: set[str]) -> None:
         for name in DEFAULTS:
             old = current[name]
-            new = self.record.get(name, old)
+            new: Any = self.record.get(name, old)
             if new == old or (self.row.pk and was(self.row, name, new)):
                 continue
             if name == "labels" and self.row.pk:
@@ -85,16 +86,15 @@ def merge(project: Project, batch: Batch, people: People, report: Report) -> Non
     items = {item.number: item for item in found.defer("description")}
     merges = []
     for entry, record in batch:
-        number = entry.number or 0
-        row = rows.get(number) or ImportedRow(values={"comments": []})
-        if number not in items:
+        row = rows.get(entry.number) or ImportedRow()  # unsaved for an item made in Flyswat
+        if entry.number not in items:
             report.outcomes["deleted"] += 1
         elif row.checksum == entry.checksum:
             report.outcomes["unchanged"] += 1
         elif row.updated and record.get("updated", row.updated) < row.updated:
             report.outcomes["older"] += 1
         else:
-            merges.append(Merge(entry, record, items[number], row))
+            merges.append(Merge(entry, record, items[entry.number], row))
     if merges:
         _compare(merges, report)
         if not report.dry_run:

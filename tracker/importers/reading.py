@@ -50,7 +50,7 @@ def _stage_rows(name: str, file: IO[bytes], checker: Checker, stage: Stage) -> I
     stage.start_file()
     for place, row, dates in _rows(name, file, checker.options, report):
         try:
-            stage.add(place, checker.check(row, dates), row.get("repository", ""))
+            stage.add(place, checker.check(row, dates), row)
             report.tallies["absent comment"] += row.get("comment_count", 0)
         except ValidationError as error:
             report.refuse(place, error.messages[0])
@@ -70,6 +70,11 @@ def _rows(
     if files.starts_with(file, *NOT_TEXT):
         raise UnreadableFile("This is not JSON, CSV or xlsx. Save a spreadsheet as xlsx or CSV.")
     with files.as_text(file, options.encoding) as text:
+        if not (options.encoding or text.encoding.lower().startswith(("utf", "ascii"))):
+            report.notes.append(
+                f"{name} is not Unicode and was read as {text.encoding}."
+                " If letters look wrong, choose its encoding (--encoding)."
+            )
         if is_json(text, PurePath(name.lower()).suffixes):
             yield from json_rows(name, text, options, report)
         else:

@@ -114,9 +114,9 @@ class Checker:
 
     def _add_key(self, row: Row, record: Record) -> None:
         given = row.get("key", row.get("number"))
-        project, number = row.get("project", ""), None
+        project, number = row.get("project", ""), 0
         if given not in (None, ""):
-            found = KEY.fullmatch(str(given).strip())
+            found = KEY.fullmatch(str(given).strip().removesuffix(".0"))
             if not found:
                 raise ValidationError(f"The key {quoted(given)} is not like WEB-12 or 12.")
             project, number = (found[1] or project).upper(), int(found[2])

@@ -19,9 +19,13 @@ OUTCOMES = {
 TALLIES = {
     "pull request": "Skipped {count:,} pull request{s}.",
     "pull request comment": "Skipped {count:,} comment{s} on pull requests.",
-    "stray comment": "Skipped {count:,} comment{s} whose issue is in neither the files nor Flyswat.",
+    "stray comment": "Skipped {count:,} comment{s} on issues that were not imported.",
     "absent comment": "The issues count {count:,} comment{s} that these files do not hold.",
     "other record": "Skipped {count:,} GitHub record{s} other than issues and comments.",
+    "untitled": "Found no title for {count:,} issue{s}. An export with titles will fill them in.",
+    "totals": "Skipped {count:,} row{s} of totals.",
+    "id": "Gave {count:,} row{s} a new number; an id such as A7F is kept as an original value.",
+    "estimate": "Kept {count:,} estimate{s} as text; only numbers and durations count.",
     "nul": "Replaced NUL characters with U+FFFD in {count:,} row{s}.",
 }
 
@@ -110,14 +114,15 @@ class Report:
             ],
             "Edits made in Flyswat and kept": self.kept_edits,
             "Rows refused": self.refused,
-            "Projects": [f"{key} ({state})" for key, state in self.projects.items()],
         }
+        if counted := self.written or (self.dry_run and not self.errors):
+            sections["Projects"] = [f"{key} ({state})" for key, state in self.projects.items()]
         for heading, lines in sections.items():
             if lines:
                 yield f"{heading}:"
                 yield from (f"  {printable(line)}" for line in lines)
         yield from map(printable, self.remarks)
-        if self.written or (self.dry_run and not self.errors):
+        if counted:
             yield self.summary
 
 

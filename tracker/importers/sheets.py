@@ -18,6 +18,8 @@ from tracker.importers.report import UnreadableFile
 Cells = list[str]
 Rows = Iterator[tuple[int, Cells | csv.Error]]
 
+SEPARATORS = ",;\t|"
+
 csv.field_size_limit(limits.IMPORT_ROW_LENGTH)
 
 
@@ -30,7 +32,8 @@ class Sheet(NamedTuple):
 
 
 def csv_sheets(text: IO[str]) -> list[Sheet]:
-    return [Sheet(partial(_csv_rows, text, separator), separator) for separator in ",;\t|"]
+    """The last leaves lines whole, for a plain list of titles, where nobody quotes a comma."""
+    return [Sheet(partial(_csv_rows, text, each), each) for each in (*SEPARATORS, "\x1f")]
 
 
 def _csv_rows(text: IO[str], separator: str) -> Rows:
@@ -43,7 +46,7 @@ def _csv_rows(text: IO[str], separator: str) -> Rows:
                 raise too_long(start)
             yield line
 
-    reader = csv.reader(lines(), delimiter=separator, strict=True)
+    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True)
     while True:
         start, length = reader.line_num + 1, 0
         try:
@@ -60,7 +63,7 @@ def worksheets(file: IO[bytes]) -> Iterator[list[Sheet]]:
         parts = zipfile.ZipFile(file).infolist()
         if not any(part.filename.startswith("xl/") for part in parts):
             raise UnreadableFile(
-                "This is not an xlsx workbook. Unpack an archive; save a spreadsheet as xlsx or CSV."
+                "This is not a workbook. Unpack an archive; save a spreadsheet as xlsx or CSV."
             )
         # zipfile never unpacks more than the size that a part declares.
         check_size(sum(part.file_size for part in parts), size_of(file))

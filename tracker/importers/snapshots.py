@@ -35,6 +35,12 @@ def marks(comments: Any) -> list[Mark]:
     ]
 
 
+def first_values(record: Record) -> Record:
+    """`ImportedRow.values` for a new item, whose record has every field."""
+    values = {field: record[field] for field in (*DEFAULTS, "reporter") if field not in DIGESTED}
+    return values | {"comments": marks(record["comments"])}
+
+
 def remember(row: ImportedRow, record: Record, checksum: int) -> None:
     row.checksum = checksum
     for field in record.keys() & DEFAULTS.keys():
@@ -50,4 +56,4 @@ def was(row: ImportedRow, field: str, value: Any) -> bool:
     """Whether `value` is what the last import gave this field."""
     if field in DIGESTED:
         return getattr(row, field) == digest(value)
-    return row.values.get(field, DEFAULTS[field]) == value
+    return row.values[field] == value

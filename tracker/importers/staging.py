@@ -13,7 +13,7 @@ import xxhash
 from django.core.exceptions import ValidationError
 
 from tracker import limits
-from tracker.importers.records import Record
+from tracker.importers.records import Record, Row
 from tracker.importers.report import Place, UnreadableFile
 
 # Exports made in two time zones give one moment as times up to this far apart.
@@ -26,6 +26,10 @@ def digest(text: str | bytes | None) -> int:
     if not text:
         return 0
     return xxhash.xxh3_64_intdigest(text.encode() if isinstance(text, str) else text) >> 1
+
+
+def stand_in_title(number: int) -> str:
+    return f"Untitled issue {number}"
 
 
 class Likeness(NamedTuple):
@@ -51,7 +55,7 @@ class Entry:
 
     place: Place
     project: str
-    number: int | None
+    number: int  # 0 until a row without one is matched or written
     likeness: Likeness
     repository: str
     offsets: list[int]
@@ -59,6 +63,7 @@ class Entry:
     size: int = 0
     comments: int = 0
     only_comments: bool = True
+    untitled: bool = False  # its source has no titles at all
     confidential: bool = False
     exists: bool = False
 
@@ -77,11 +82,12 @@ class Stage:
     def start_file(self) -> None:
         self._twins.clear()
 
-    def add(self, place: Place, record: Record, repository: str = "") -> None:
+    def add(self, place: Place, record: Record, row: Row) -> None:
         self._rows += 1
         if self._rows > limits.IMPORT_ROWS:
             raise UnreadableFile(f"One import takes at most {limits.IMPORT_ROWS:,} rows.")
-        entry = self._entry_for(place, record, sys.intern(repository))
+        entry = self._entry_for(place, record, sys.intern(row.get("repository", "")))
+        entry.untitled |= row.get("untitled", False)
         entry.checksum = digest(
             b"%d %b" % (entry.checksum, orjson.dumps(record, option=orjson.OPT_SORT_KEYS))
         )
@@ -117,7 +123,7 @@ class Stage:
             digest(record.get("title")), digest(record.get("description")), record.get("created")
         )
         name: object = (project, number)
-        if number is None:
+        if not number:
             # Equal rows in one file are separate items; the same row in two files is one.
             self._twins[project, likeness] += 1
             name = (project, likeness, self._twins[project, likeness])

@@ -2,11 +2,13 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC
 
 from django.core.exceptions import ValidationError
 
+from tracker.importers.cells import is_blank
 from tracker.importers.columns import Columns, Header
 from tracker.importers.dates import Dates
 from tracker.importers.layout import Layout
@@ -14,8 +16,12 @@ from tracker.importers.options import Options
 from tracker.importers.records import Row
 from tracker.importers.report import Column, Place, Report, UnreadableFile
 from tracker.importers.sheets import Cells, Sheet
+from tracker.importers.spelling import fold
 
 ACCOUNT_ID = re.compile(r"[0-9a-f]{24}|\w{2,8}:[0-9a-f-]{36}(:[0-9a-f-]{36})?")
+TOTALS = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt):?\s*", re.IGNORECASE)
+NUMBER = re.compile(r"[\d\s.,+-]+")
+EAST_ASIAN = re.compile("[\u3040-\ud7a3]")
 
 
 def table_rows(
@@ -25,6 +31,7 @@ def table_rows(
     header = columns.find_header(sheets)
     in_utc = any("(utc)" in each.lower() for each in header.names)
     dates = Dates(UTC if in_utc else options.timezone, options.date_order)
+    dates.year_may_lead = any(map(EAST_ASIAN.search, header.names))
     examples, accounts = _survey(header, dates)
     fields = columns.assign(header.names, examples)
     _describe(name, header, fields, examples, report)
@@ -36,11 +43,14 @@ def table_rows(
         raise UnreadableFile(
             "No column is known to hold the title. Map one to it (--map 'COLUMN=title')."
         )
-    layout = Layout(header, fields, accounts)
+    layout = Layout(header, fields, accounts, report)
     for line, cells in _body(header):
         place = Place(name, line)
+        if isinstance(cells, list) and _holds_totals(cells):
+            report.tallies["totals"] += 1
+            continue
         try:
-            row = layout.read(_fitted(cells, header))
+            row = layout.read(_fitted(cells, header, max(fields.get("confidential", [0]))))
         except ValidationError as error:
             report.refuse(place, error.messages[0])
         else:
@@ -50,23 +60,36 @@ def table_rows(
 def _body(header: Header) -> Iterator[tuple[int, Cells | csv.Error]]:
     """The rows below the header, less empty ones and the headers of exports joined to this one."""
     for line, cells in header.sheet.rows():
-        if line > header.line and (
-            isinstance(cells, csv.Error) or (any(map(str.strip, cells)) and cells != header.names)
+        if line <= header.line:
+            continue
+        if isinstance(cells, csv.Error) or (
+            any(cell.strip().strip("`") for cell in cells)
+            and [cells[0].strip('\ufeff"'), *cells[1:]] != header.names
         ):
             yield line, cells
 
 
-def _fitted(cells: Cells | csv.Error, header: Header) -> Cells:
+def _holds_totals(cells: Cells) -> bool:
+    if not any(map(TOTALS.fullmatch, cells[:3])):
+        return False
+    filled = [cell for cell in cells if cell.strip()]
+    return (
+        len(filled) > 1 and all(map(NUMBER.fullmatch, filled[1:])) and bool(TOTALS.match(filled[0]))
+    )
+
+
+def _fitted(cells: Cells | csv.Error, header: Header, last_needed: int) -> Cells:
+    """Some exports leave off empty cells at the end, but a mark of secrecy must not be missed."""
     if isinstance(cells, csv.Error):
         raise ValidationError(f"Its quotation marks do not pair up ({cells}).")
     width, separator = len(header.names), header.sheet.separator
     if separator and any(map(str.strip, cells[width:])):
-        if width == 1:  # a plain list of titles, where nobody quotes a comma
-            return [separator.join(cells)]
         raise ValidationError(
             f"It has {len(cells)} cells and the header has {width}."
             f" Put quotation marks around text that holds {separator!r}."
         )
+    if separator and len(cells) <= last_needed:
+        raise ValidationError(f"It ends before the column {header.names[last_needed]}.")
     return cells + [""] * (width - len(cells))
 
 
@@ -78,23 +101,36 @@ def _survey(header: Header, dates: Dates) -> tuple[dict[int, str], dict[str, str
     """
     examples: dict[int, str] = {}
     accounts: dict[str, str] = {}
-    # In every language, Jira follows n columns of names with n columns of their ids.
-    partners = {
-        index: index - header.names.count(name)
-        for index, name in enumerate(header.names)
-        if "id" in name.lower()
-    }
+    partners = _name_columns(header.names)
     for _, cells in _body(header):
-        for index, cell in enumerate(cells if isinstance(cells, list) else []):
-            if not cell:
+        if isinstance(cells, csv.Error):
+            continue
+        for index, padded in enumerate(cells):
+            if not (cell := padded.strip()):
                 continue
-            if index not in examples and cell.strip():
-                examples[index] = cell.strip()[:100]
-            if cell.lstrip()[:1].isdigit():
+            if index not in examples and not is_blank(cell):
+                examples[index] = cell[:100]
+            if cell[0].isdigit():
                 dates.observe(cell.partition(";")[0])
-            if partners.get(index, -1) >= 0 and ACCOUNT_ID.fullmatch(cell):
-                accounts[cell] = accounts.get(cell) or cells[partners[index]].strip()  # type: ignore[index]
-    return examples, {account: name for account, name in accounts.items() if name}
+            partner = partners.get(index, len(cells))
+            if partner < len(cells) and ACCOUNT_ID.fullmatch(cell) and cells[partner].strip():
+                accounts.setdefault(cell, cells[partner].strip())
+    return examples, accounts
+
+
+def _name_columns(names: Cells) -> dict[int, int]:
+    """For each column of people's ids, the column of their names."""
+    positions = defaultdict(list)
+    for index, name in enumerate(names):
+        positions[fold(name)].append(index)
+    partners: dict[int, int] = {}
+    for name, indexes in positions.items():
+        if "id" in name.split():
+            # Whatever the language, Jira follows n columns of names with n columns of ids.
+            before = [index - len(indexes) for index in indexes if index >= len(indexes)]
+            named = positions.get(name.removesuffix(" id")) if name.endswith(" id") else before
+            partners.update(zip(indexes, named or before, strict=False))
+    return partners
 
 
 def _describe(

@@ -37,7 +37,7 @@ class Writer:
     def write(self, entries: list[Entry], stage: Stage) -> Iterator[int]:
         """Yields the size of each batch once it is committed; a dry run only counts."""
         if entries and not self._report.dry_run:
-            self._reserve(max(entry.number or 0 for entry in entries))
+            self._reserve(max(entry.number for entry in entries))
         for some in _batches(entries):
             batch = [(entry, stage.load(entry)) for entry in some]
             if self._report.dry_run:
@@ -85,7 +85,7 @@ class Writer:
         if project and (known := [pair for pair in batch if pair[0].exists]):
             merge(project, known, self._people, self._report)
         if project and new and not self._report.dry_run:
-            unnumbered = [entry for entry, _ in new if entry.number is None]
+            unnumbered = [entry for entry, _ in new if not entry.number]
             for number, entry in enumerate(unnumbered, project.last_number + 1):
                 entry.number = number
             if unnumbered:

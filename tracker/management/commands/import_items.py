@@ -1,5 +1,6 @@
 import re
 from argparse import ArgumentTypeError
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -39,11 +40,8 @@ class Command(BaseCommand):
         add("--encoding", type=_encoding, help="if it is not recognised")
 
     def handle(self, *, paths: list[Path], **given: Any) -> None:
-        options = Options(
-            columns=dict(given["map"] or ()),
-            **{name: given[name] for name in ("public", "dry_run", "skip_bad", "timezone")},
-            **{name: given[name] or "" for name in ("project", "into", "date_order", "encoding")},
-        )
+        chosen = {each.name: given[each.name] for each in fields(Options) if given.get(each.name)}
+        options = Options(**chosen, columns=dict(given["map"] or ()))
         try:
             with ProgressBar(hidden=given["verbosity"] == 0) as bar:
                 report = import_files(list(files.find(paths)), options, bar.show)
@@ -54,7 +52,7 @@ class Command(BaseCommand):
         for line in report.lines():
             self.stdout.write(line)
         faults = [printable(error) for error in report.errors]
-        if report.refused and not options.skip_bad and not report.written:
+        if report.refused and not options.skip_bad:
             faults.append("Correct the refused rows, or import the others with --skip-bad.")
         if faults:
             raise CommandError("\n".join(faults + ["Nothing was stored."] * (not report.written)))

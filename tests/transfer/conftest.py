@@ -1,0 +1,39 @@
+import json
+
+import pytest
+
+from tracker.importers.options import Options
+from tracker.importers.run import import_files
+from tracker.item_format import as_record, with_related
+from tracker.models import Item
+
+
+def jsonl(*records):
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+def stored():
+    """Every item in the item format, in key order."""
+    items = with_related(Item.objects.order_by("project__key", "number"))
+    return [as_record(item) for item in items]
+
+
+def only(*fields):
+    """These fields of every item: a value each, or a tuple if there are several fields."""
+    rows = [tuple(record.get(field) for field in fields) for record in stored()]
+    return [row if len(fields) > 1 else row[0] for row in rows]
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Imports texts or bytes as files, into WEB unless told otherwise, and returns the report."""
+
+    def load(*contents, progress=lambda *_: None, **options):
+        named = []
+        for index, content in enumerate(contents, 1):
+            path = tmp_path / f"file{index}"
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            named.append((path.name, path))
+        return import_files(named, Options(**{"project": "WEB"} | options), progress)
+
+    return load

@@ -1,0 +1,60 @@
+"""Streams the items that a query matches, as JSON Lines or CSV."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, tzinfo
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+
+from tracker import csv_format
+from tracker.item_format import as_record, with_related
+from tracker.models import Item
+from tracker.models.people import Viewer
+from tracker.search_index import searcher_for
+
+CONTENT_TYPES = {"jsonl": "application/jsonl", "csv": "text/csv; charset=utf-8"}
+CHUNK = 250
+MOST_PARAMETERS = 10_000  # in one SQL statement
+
+
+def export(viewer: Viewer | None, query: str, form: str, zone: tzinfo = UTC) -> Iterator[bytes]:
+    """The search runs at once, so that its errors come before the first byte.
+
+    A `viewer` of None is the terminal, which sees everything.
+    """
+    if not query.strip():
+        # Taking everything out must work when search does not.
+        return _chunks(viewer, _in_key_order(viewer), form)
+    results = searcher_for(viewer, timezone=zone).search(query, limit=None, facets=())
+    pks = list(results.pks)
+    if not results.query.sort:
+        pks = _in_key_order(viewer, set(pks))
+    return _chunks(viewer, pks, form)
+
+
+def _in_key_order(viewer: Viewer | None, only: set[int] | None = None) -> list[int]:
+    items = _items(viewer)
+    if only is not None and len(only) <= MOST_PARAMETERS:
+        items = items.filter(pk__in=only)
+    # Sorted here because databases disagree on where an underscore goes.
+    keys = items.values_list("project__key", "number", "pk").iterator()
+    return [pk for _, _, pk in sorted(key for key in keys if only is None or key[2] in only)]
+
+
+def _items(viewer: Viewer | None) -> QuerySet[Item]:
+    return Item.objects.all() if viewer is None else Item.objects.visible_to(viewer)
+
+
+def _chunks(viewer: Viewer | None, pks: Sequence[int], form: str) -> Iterator[bytes]:
+    if form == "csv":
+        yield csv_format.header().encode()
+    for start in range(0, len(pks), CHUNK):
+        chunk = pks[start : start + CHUNK]
+        # Access is checked for each chunk, and an item may have been deleted since the search.
+        items = with_related(_items(viewer)).in_bulk(chunk)
+        yield b"".join(_line(as_record(items[pk]), form) for pk in chunk if pk in items)
+
+
+def _line(record: dict[str, Any], form: str) -> bytes:
+    return csv_format.row(record).encode() if form == "csv" else orjson.dumps(record) + b"\n"
