@@ -12,6 +12,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
+from tests.installation import Installation
 from tracker.models import Item, Label, Membership, Project, Role, User
 
 PASSWORD = "correct horse battery"
@@ -31,7 +32,6 @@ def django_db_modify_db_settings():
 def _empty_tracker(transactional_db):
     get_redis_connection("search").flushall()
     cache.clear()
-    shutil.rmtree(django_settings.MEDIA_ROOT, ignore_errors=True)
 
 
 @pytest.fixture
@@ -85,6 +85,25 @@ def make_item(project):
         return item
 
     return make
+
+
+@pytest.fixture
+def install(tmp_path):
+    """Makes separate, empty installations. Keyword arguments are environment variables."""
+    made = []
+
+    def install(**variables):
+        made.append(Installation(tmp_path / f"flyswat{len(made)}", **variables))
+        return made[-1]
+
+    yield install
+    for installation in reversed(made):
+        installation.remove()
+
+
+@pytest.fixture
+def flyswat(install):
+    return install()
 
 
 @pytest.fixture(scope="session")

@@ -49,7 +49,7 @@ DATABASES: dict[str, dict[str, Any]] = {
     "default": env.read(
         "DATABASE_URL", env.database, "postgresql://USER:PASSWORD@HOST/NAME or sqlite:////PATH"
     )
-    or {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "flyswat.sqlite3")}
+    or {"ENGINE": "django.db.backends.sqlite3", "NAME": str(data_folder.sqlite_file(DATA_DIR))}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -111,9 +111,6 @@ DEFAULT_FROM_EMAIL = env.text("EMAIL_FROM", f"Flyswat <flyswat@{urlsplit(SITE_UR
 
 # Uploads
 
-MEDIA_ROOT = DATA_DIR / "attachments"
-FILE_UPLOAD_PERMISSIONS = 0o600
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 # Room for the longest text: percent-encoded, one character takes up to 12 bytes.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 128 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
@@ -124,7 +121,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 INSTALLED_APPS = [
     "tracker",
     "search",
-    "django.contrib.admin",
+    "tracker.admin_site.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -144,6 +141,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "tracker.time_zone.TimeZoneMiddleware",
 ]
 ROOT_URLCONF = "tracker.urls"
 WSGI_APPLICATION = "tracker.wsgi.application"
@@ -182,6 +180,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+SIGN_UP_OPEN = env.flag("FLYSWAT_OPEN_SIGN_UP")
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 

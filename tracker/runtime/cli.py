@@ -4,10 +4,11 @@ import os
 import sys
 
 import django
+from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError
 
-from tracker.runtime import database
+from tracker.runtime import database, private_redis
 from tracker.runtime.environment import SetupError
 
 # These look at the schema or change it themselves, so they must find it as it is.
@@ -20,22 +21,28 @@ SCHEMA_COMMANDS = {
     "sqlmigrate",
     "squashmigrations",
 }
+# Where the private Redis cannot start, these say why at once. Others start it if they need it.
+SEARCH_COMMANDS = {"export_items", "import_items", "reindex", "search", "serve"}
+INTERRUPTED = 130
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tracker.settings")
     try:
         django.setup()
-        if _needs_tables(sys.argv[1:]):
-            database.migrate()
+        if len(sys.argv) > 1 and not {"-h", "--help"} & set(sys.argv):
+            _prepare(sys.argv[1])
         execute_from_command_line(sys.argv)
     except SetupError as error:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"Cannot use the database: {error}")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
 
 
-def _needs_tables(arguments: list[str]) -> bool:
-    if not arguments or {"-h", "--help"} & set(arguments):
-        return False
-    return arguments[0] in get_commands().keys() - SCHEMA_COMMANDS
+def _prepare(command: str) -> None:
+    if command in SEARCH_COMMANDS and not settings.REDIS_URL:
+        private_redis.join()
+    if command in get_commands().keys() - SCHEMA_COMMANDS:
+        database.migrate()

@@ -14,6 +14,8 @@ from tracker.runtime.environment import SetupError
 
 # A Unix socket's path has room for 104 bytes on macOS and 108 on Linux.
 LONGEST_SOCKET_PATH = 100
+# SQLite has room for 512, and names its journal after the database.
+LONGEST_SQLITE_PATH = 500
 
 
 def prepare() -> Path:
@@ -37,6 +39,18 @@ def secret_key(folder: Path) -> str:
         if not path.read_text().strip():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+def sqlite_file(folder: Path) -> Path:
+    path = folder / "flyswat.sqlite3"
+    if len(bytes(path)) > LONGEST_SQLITE_PATH:
+        raise SetupError(
+            f"SQLite cannot open a path of more than {LONGEST_SQLITE_PATH} bytes. "
+            "Set FLYSWAT_DATA_DIR to a shorter one."
+        )
+    if not path.exists():
+        path.touch(mode=0o600)  # SQLite would let every local user read it.
+    return path
 
 
 def redis_socket(folder: Path) -> Path:

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from tracker.runtime.environment import SetupError
 
 ADVISORY_LOCK = int.from_bytes(b"flyswat")
 
@@ -27,8 +29,14 @@ def setup_lock() -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])
 
 
-def migrate() -> None:
+def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
     with setup_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        executor = MigrationExecutor(connections[alias])
+        loader = executor.loader
+        known = loader.disk_migrations.keys() | {
+            replaced for squashed in loader.replacements.values() for replaced in squashed.replaces
+        }
+        if any(app == "tracker" for app, _ in loader.applied_migrations.keys() - known):
+            raise SetupError("This data is from a newer release. Upgrade Flyswat to use it.")
+        if executor.migration_plan(loader.graph.leaf_nodes()):
+            call_command("migrate", database=alias, interactive=False, verbosity=0)

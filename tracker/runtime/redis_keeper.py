@@ -1,26 +1,28 @@
-"""The process that runs the private Redis for as long as anyone uses it.
+"""The process that runs the private Redis, and restarts it, for as long as anyone uses it.
 
 Users hold a shared lock on one file. The kernel drops a process's locks however it ends, so
 the keeper learns that the last user has gone, even by SIGKILL, when it gets the lock for itself.
+Its standard input is a second locked file, which tells users that a keeper is running.
 
 This file runs as a script, with the standard library alone, so that it starts at once.
 """
 
+import ctypes
 import fcntl
+import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 USERS = "users.lock"
-KEEPER = "keeper.lock"
-LOG = "redis.log"
 SNAPSHOT = "dump.rdb"
 SECONDS_TO_SAVE = 30
-FAILED = 1
+COULD_NOT_START = 1
+PR_SET_PDEATHSIG = 1
 
 OPTIONS = {
     "port": "0",
@@ -36,38 +38,48 @@ OPTIONS = {
 }
 
 
+def try_lock(file: IO[str], kind: int = fcntl.LOCK_EX) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 def keep(program: str, socket: str) -> None:
     command = [program, "--unixsocket", socket]
     for name, value in OPTIONS.items():
         command += [f"--{name}", *value.split()]
 
-    unused = threading.Event()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Its users get that too, and go first.
+    # A service manager signals the users as well, and they may need Redis to finish their work.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     with Path(USERS).open("a") as users:
-
-        def wait_for_last_user() -> None:
-            fcntl.flock(users, fcntl.LOCK_EX)
-            unused.set()
-
-        threading.Thread(target=wait_for_last_user, daemon=True).start()
-        while not unused.is_set():
-            redis = subprocess.Popen(command)
-            while redis.poll() is None and not unused.wait(0.05):
-                pass
-            if redis.returncode is None:
-                stop(redis)
-            elif redis.returncode == FAILED:
+        redis = start(command)
+        while not try_lock(users):
+            time.sleep(0.05)
+            if redis.poll() == COULD_NOT_START:
                 # Usually a snapshot that is damaged, or from another version. SQL has the truth.
                 if not Path(SNAPSHOT).exists():
-                    return
+                    break
                 Path(SNAPSHOT).unlink()
-            else:
-                time.sleep(0.1)
+            if redis.returncode is not None:
+                redis = start(command)
+        stop(redis)
+        os.close(sys.stdin.fileno())  # First, so that a waiting user finds no keeper.
+
+
+def start(command: list[str]) -> subprocess.Popen[bytes]:
+    def tie_to_keeper() -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=tie_to_keeper)
 
 
 def stop(redis: subprocess.Popen[bytes]) -> None:
-    redis.terminate()
     redis.send_signal(signal.SIGCONT)
+    redis.terminate()
     with suppress(subprocess.TimeoutExpired):
         redis.wait(SECONDS_TO_SAVE)
     redis.kill()

@@ -1,0 +1,128 @@
+import gzip
+import json
+import os
+import sqlite3
+import stat
+import threading
+from contextlib import closing
+
+import pytest
+from django.db import connection, transaction
+
+from tracker import actions
+from tracker.models import Attachment, Comment, Item
+
+DUMP = ("dumpdata", "tracker", "auth", "admin", "contenttypes")
+
+
+@pytest.fixture
+def here(install):
+    """Commands that work on the test's own database."""
+    names = ("FLYSWAT_DATA_DIR", "DATABASE_URL")
+    return install(**{name: os.environ.get(name, "") for name in names})
+
+
+@pytest.fixture
+def backup(here, tmp_path, project, ada, jeff):
+    item = actions.create_item(
+        ada, project, title="Nginx drops 連線", labels=["ops"], owner="jeff", estimate=0.1
+    )
+    actions.edit_item(jeff, item, status="qa", description="one\ntwo @ada")
+    actions.add_comment(jeff, item, "Seen behind the balancer")
+    Attachment.objects.create(item=item, name="core", size=256, content=bytes(range(256)))
+    path = tmp_path / "flyswat.backup"
+    here.run("backup", path)
+    return path
+
+
+@pytest.mark.parametrize("variables", [{}, {"DATABASE_URL": ""}], ids=["same engine", "to SQLite"])
+def test_a_restored_backup_holds_every_row_and_is_searchable(here, backup, install, variables):
+    other = install(**variables)
+    other.run("restore", backup)
+    assert json.loads(other.run(*DUMP)) == json.loads(here.run(*DUMP))
+    assert "WEB-1" in other.run("search", "balancer")
+    add = "print(Item.objects.create(title='Next', project=Project.objects.get(key='WEB')).key)"
+    assert other.shell(add) == "WEB-2"
+
+
+def test_only_its_owner_can_read_a_backup(backup):
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+
+
+def test_restore_replaces_data_only_when_told_to(here, backup, make_item):
+    make_item("Made after the backup")
+    assert "--overwrite" in here.refusal("restore", backup)
+    assert Item.objects.count() == 2
+    here.run("restore", backup, "--overwrite")
+    assert [item.title for item in Item.objects.all()] == ["Nginx drops 連線"]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda whole: whole[: len(whole) // 2], "damaged or incomplete"),
+        (lambda whole: whole[:-8] + bytes(4) + whole[-4:], "damaged or incomplete"),
+        (lambda whole: gzip.compress(b'{"title": "An export"}'), "not a Flyswat backup"),
+        (lambda whole: b"", "not a Flyswat backup"),
+    ],
+    ids=["cut short", "wrong checksum", "an export", "empty"],
+)
+def test_a_bad_file_changes_nothing(here, backup, make_item, spoil, message):
+    make_item("Made after the backup")
+    backup.write_bytes(spoil(backup.read_bytes()))
+    assert message in here.refusal("restore", backup, "--overwrite")
+    assert Item.objects.count() == 2
+
+
+def alter(backup, script):
+    plain = backup.with_suffix(".sqlite3")
+    plain.write_bytes(gzip.decompress(backup.read_bytes()))
+    with closing(sqlite3.connect(plain)) as database:
+        database.executescript(script)
+    backup.write_bytes(gzip.compress(plain.read_bytes()))
+
+
+def test_a_backup_from_an_older_release_is_migrated(backup, flyswat):
+    alter(backup, "DROP TABLE django_admin_log; DELETE FROM django_migrations WHERE app = 'admin'")
+    assert "Items: 1." in flyswat.run("restore", backup)
+
+
+def test_a_backup_from_a_newer_release_is_refused(backup, flyswat):
+    alter(backup, "INSERT INTO django_migrations VALUES (999, 'tracker', '9999_x', '2099-01-01')")
+    assert "newer release" in flyswat.refusal("restore", backup)
+
+
+def test_a_restore_that_fails_at_its_very_end_changes_nothing(here, backup, make_item):
+    make_item("Made after the backup")
+    alter(backup, "UPDATE tracker_comment SET item_id = -1")
+    assert "nothing changed" in here.refusal("restore", backup, "--overwrite")
+    assert Item.objects.count() == 2
+
+
+def test_a_backup_replaces_an_older_backup_but_no_other_file(here, backup, tmp_path):
+    here.run("backup", backup)
+    notes = tmp_path / "notes.txt"
+    notes.write_text("Mine")
+    assert "not a backup" in here.refusal("backup", notes)
+    assert notes.read_text() == "Mine"
+
+
+def test_a_backup_made_during_writes_shows_one_moment(here, flyswat, make_item, tmp_path):
+    done = threading.Event()
+
+    def write_pairs():
+        while not done.is_set():
+            with transaction.atomic():
+                Comment.objects.create(item=make_item("One of a pair"), body="The other")
+        connection.close()
+
+    writer = threading.Thread(target=write_pairs)
+    writer.start()
+    try:
+        here.run("backup", tmp_path / "busy")
+    finally:
+        done.set()
+        writer.join()
+    flyswat.run("restore", tmp_path / "busy")
+    items, comments = flyswat.shell("print(Item.objects.count(), Comment.objects.count())").split()
+    assert items == comments != "0"

@@ -1,0 +1,90 @@
+import os
+import re
+import signal
+import socket
+
+import psutil
+import pytest
+
+from tests.installation import eventually, free_port
+
+
+def test_the_first_run_makes_a_demo_and_an_administrator_whose_password_shows_once(flyswat):
+    server = flyswat.serve(demo=True)
+    password = re.search(r"Password: (\S+)", server.output)[1]
+    assert f"http://127.0.0.1:{server.port}" in server.output
+    assert server.get("/api/search", q="project:DEMO").json["total"] > 1500
+    assert server.get("/api/search", q="nginx updater:5 updated:-3w").json["total"] >= 1
+    server.stop()
+
+    check = f"print(User.objects.get(is_superuser=True).check_password({password!r}))"
+    assert flyswat.shell(check) == "True"
+    assert "Password" not in flyswat.serve(demo=True).output
+
+
+def test_no_demo_on_the_first_run_holds_for_later_runs(flyswat):
+    flyswat.serve().stop()
+    assert flyswat.serve(demo=True).get("/api/search").json["total"] == 0
+
+
+def test_an_imported_person_called_admin_does_not_become_the_administrator(flyswat):
+    flyswat.shell("User.objects.create_user('Admin')")
+    assert "Username: admin2" in flyswat.serve().output
+
+
+def test_it_serves_pages_static_files_and_health_on_loopback_only(flyswat):
+    server = flyswat.serve()
+    assert "default-src 'self'" in server.get("/").headers["Content-Security-Policy"]
+    assert server.get("/static/css/base.css").status == 200
+    assert server.get("/healthz").status == 200
+    assert server.get("/", headers={"Host": "elsewhere.example.com"}).status == 400
+    listening = psutil.Process(server.process.pid).net_connections("inet")
+    assert {c.laddr.ip for c in listening if c.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_long_query_reaches_the_application_and_an_endless_one_does_not(flyswat):
+    server = flyswat.serve()
+    trace = "at com.example.Widget.draw(Widget.java:42)\n" * 200
+    referer = {"Referer": "http://localhost/?q=" + "x" * 20_000}
+    assert server.get("/api/search", q=trace, headers=referer).status == 200
+    assert server.get("/", q="x" * 300_000).status in (400, 414)
+
+
+def test_behind_a_proxy_plain_http_is_sent_to_the_https_address(install):
+    server = install(FLYSWAT_URL="https://bugs.example.com").serve()
+    host = {"Host": "bugs.example.com"}
+    assert server.get("/", headers=host).headers["Location"] == "https://bugs.example.com/"
+    secure = server.get("/", headers=host | {"X-Forwarded-Proto": "https"})
+    assert secure.status == 200
+    assert "Strict-Transport-Security" in secure.headers
+    assert server.get("/healthz").status == 200
+
+
+@pytest.mark.parametrize(
+    "stop",
+    [lambda pid: os.kill(pid, signal.SIGTERM), lambda pid: os.killpg(pid, signal.SIGINT)],
+    ids=["SIGTERM", "Ctrl-C"],
+)
+def test_stopping_it_stops_everything_that_it_started(flyswat, stop):
+    server = flyswat.serve()
+    assert server.get("/healthz").status == 200
+    started = [*flyswat.private_redis(), *eventually(lambda: flyswat.processes("background"))]
+    stop(server.process.pid)
+    assert server.process.wait() == 0
+    assert [process for process in started if process.is_running()] == []
+    assert "Traceback" not in server.output
+    eventually(lambda: not flyswat.processes())
+
+
+def test_it_restarts_its_background_process(flyswat):
+    flyswat.serve()
+    [first] = eventually(lambda: flyswat.processes("background"))
+    first.kill()
+    assert eventually(lambda: set(flyswat.processes("background")) - {first})
+
+
+def test_a_busy_port_is_named_before_anything_is_made(flyswat):
+    port = free_port()
+    with socket.create_server(("127.0.0.1", port)):
+        assert f"Port {port} is in use" in flyswat.refusal("serve", f"--port={port}")
+    assert flyswat.shell("print(User.objects.count())") == "0"

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
+
+from search import Unavailable, upkeep
+from tracker.models import Item
+from tracker.runtime import backups
+
+
+class Command(BaseCommand):
+    help = "Loads a file that `backup` wrote, and rebuilds the search index."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--overwrite", action="store_true", help="Replace all the data that is here."
+        )
+
+    def handle(self, *, file: Path, overwrite: bool, **options: Any) -> None:
+        try:
+            backups.restore(file, overwrite=overwrite)
+        except backups.BackupError as error:
+            raise CommandError(error) from error
+        except (OSError, DatabaseError) as error:
+            raise CommandError(f"Cannot restore {file}, so nothing changed: {error}") from error
+        self.stdout.write(f"Restored {file}. Items: {Item.objects.count():,}.")
+        try:
+            upkeep.bring_up_to_date()
+        except Unavailable as error:
+            self.stderr.write(f"{error} The index will be rebuilt when that changes.")

@@ -1,0 +1,102 @@
+"""Gunicorn, with one more process beside its workers for the background work."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.http import message
+from gunicorn.workers import gthread
+
+THREADS = 8
+SECONDS_TO_STOP = 10
+# A pasted stack trace travels in the URL, and again in headers such as Referer.
+LONGEST_URL = 256 * 1024
+
+
+class Worker(gthread.ThreadWorker):
+    """Threads keep connections open between keystrokes, and let exports and uploads run long."""
+
+    def handle(self, conn: gthread.TConn) -> Any:
+        # Browsers open connections ahead of need. Gunicorn gives each a thread for five seconds.
+        if not conn.initialized and not conn.wait_for_data(0):
+            return gthread._DEFER
+        return super().handle(conn)
+
+
+class Server(BaseApplication):
+    def __init__(self, listener: socket.socket, workers: int, on_ready: Callable[[], None]) -> None:
+        # Only this process keeps the writing end, so the others read EOF however it ends.
+        self.lifeline, self.alive = os.pipe()
+        self.application = WSGIHandler()
+        message.MAX_REQUEST_LINE = LONGEST_URL  # Gunicorn offers only 8 kB, or no limit at all.
+        self.options = {
+            "bind": f"fd://{listener.detach()}",
+            "workers": workers,
+            "worker_class": Worker,
+            "threads": THREADS,
+            "keepalive": 75,
+            "timeout": 120,
+            "graceful_timeout": SECONDS_TO_STOP,
+            "limit_request_line": LONGEST_URL,
+            "limit_request_field_size": LONGEST_URL,
+            "control_socket_disable": True,
+            "loglevel": "warning",
+            "when_ready": lambda arbiter: on_ready(),
+            "post_fork": lambda arbiter, worker: self.tie_worker(),
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        return self.application
+
+    def run(self) -> None:
+        connections.close_all()  # A database connection must not cross a fork.
+        Supervisor(self).run()
+
+    def tie_worker(self) -> None:
+        def exit_with_server() -> None:
+            os.read(self.lifeline, 1)
+            os._exit(1)
+
+        os.close(self.alive)
+        threading.Thread(target=exit_with_server, daemon=True).start()
+
+
+class Supervisor(Arbiter):
+    # Gunicorn would take a closed terminal's SIGHUP as an order to reload and carry on.
+    SIGNALS = [signal.SIGINT, signal.SIGQUIT, signal.SIGTERM]
+    background: subprocess.Popen[bytes] | None = None
+
+    def manage_workers(self) -> None:
+        super().manage_workers()
+        if self.background is None or self.background.poll() is not None:
+            self.background = subprocess.Popen(
+                [sys.executable, sys.argv[0], "background", "--until-eof"],
+                stdin=self.app.lifeline,
+                env=os.environ | {"FLYSWAT_URL": settings.SITE_URL},
+                start_new_session=True,
+            )
+
+    def stop(self, graceful: bool = True) -> None:
+        if self.background:
+            self.background.terminate()
+        super().stop(graceful)
+        if self.background:
+            with suppress(subprocess.TimeoutExpired):
+                self.background.wait(SECONDS_TO_STOP)
+            self.background.kill()

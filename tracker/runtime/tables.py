@@ -1,0 +1,72 @@
+"""Copies what users stored from one database to another, whether SQLite or PostgreSQL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connections, models
+
+# The index's bookkeeping describes one installation's Redis, and a session is a live credential.
+LEFT_OUT = {"search", "sessions"}
+
+
+def stored_models() -> list[type[models.Model]]:
+    return [
+        model
+        for model in apps.get_models(include_auto_created=True)
+        if model._meta.app_label not in LEFT_OUT and model._meta.managed and not model._meta.proxy
+    ]
+
+
+def replace_all(*, source: str, target: str) -> None:
+    """Make the target's rows those of the source at one moment. Call it in a transaction."""
+    connection = connections[target]
+    stored = stored_models()
+    tables = [model._meta.db_table for model in stored]
+    with _one_moment(source), connection.cursor() as cursor:
+        for statement in connection.ops.sql_flush(no_style(), tables):
+            cursor.execute(statement)
+        for model in stored:
+            _copy(model, source, target)
+        for statement in connection.ops.sequence_reset_sql(no_style(), stored):
+            cursor.execute(statement)
+
+
+@contextmanager
+def _one_moment(alias: str) -> Iterator[None]:
+    """Read a snapshot. On SQLite, `atomic` would take the write lock and keep everyone waiting."""
+    connection = connections[alias]
+    with connection.cursor() as cursor:
+        is_sqlite = connection.vendor == "sqlite"
+        cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _copy(model: type[models.Model], source: str, target: str) -> None:
+    """In plain SQL, which neither renews `auto_now` dates nor queues every row for indexing."""
+    connection = connections[target]
+    quote = connection.ops.quote_name
+    fields = model._meta.local_concrete_fields
+    insert = "INSERT INTO {} ({}) VALUES ({})".format(
+        quote(model._meta.db_table),
+        ", ".join(quote(str(field.column)) for field in fields),
+        ", ".join(["%s"] * len(fields)),
+    )
+    holds_files = any(isinstance(field, models.BinaryField) for field in fields)
+    size = 2 if holds_files else 200
+    queryset = models.QuerySet(model, using=source).order_by()
+    rows = (
+        [
+            field.get_db_prep_save(value, connection)
+            for field, value in zip(fields, row, strict=True)
+        ]
+        for row in queryset.values_list(*(field.attname for field in fields)).iterator(size)
+    )
+    with connection.cursor() as cursor:
+        while batch := list(islice(rows, size)):
+            cursor.executemany(insert, batch)

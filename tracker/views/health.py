@@ -1,0 +1,20 @@
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from search import Unavailable, upkeep
+
+
+@require_safe
+@never_cache
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        upkeep.check_health()
+    except Unavailable as error:
+        status, text = 503, str(error)
+    except DatabaseError:
+        status, text = 503, "The database is unavailable."
+    else:
+        status, text = 200, "ok"
+    return HttpResponse(f"{text}\n", status=status, content_type="text/plain; charset=utf-8")
