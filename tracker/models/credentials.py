@@ -42,9 +42,10 @@ class Credential(models.Model):
 class ApiToken(Credential):
     # Lets secret scanners, and people, tell what a leaked token opens.
     prefix = "flyswat_"
+    NAME_LENGTH = 100
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
-    name = models.CharField(max_length=100)
+    name = models.CharField(max_length=NAME_LENGTH)
     last_used = models.DateField(null=True, editable=False)
 
     def __str__(self) -> str:

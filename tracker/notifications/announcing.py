@@ -1,21 +1,15 @@
 """Works out who is told of an action, in a number of queries that its size hardly changes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal
 
-from django.db.models import Q
-from django.db.models.functions import Lower
+from django.conf import settings
 
+from tracker.markdown.references import mentions
 from tracker.models import Item, Mail, Membership, Notification, Project, Reason, Subject, User
-from tracker.notifications.outbox import mail_is_configured
 from tracker.notifications.watching import watchers_of
-
-MENTION = re.compile(r"(?<![\w@/])@(\w(?:[\w.+-]{0,148}\w)?)")
-MENTIONS_PER_TEXT = 100
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,7 @@ def announce(actor: User | None, events: Iterable[Event]) -> None:
         for notification in notifications
         for item_id in reasons[notification.user_id]
     )
-    if mail_is_configured():
+    if settings.EMAIL_ENABLED:
         Mail.objects.bulk_create(Mail(notification=each) for each in notifications)
 
 
@@ -68,14 +62,13 @@ def _concerns(events: Sequence[Event]) -> Iterator[tuple[int, Item, Reason]]:
             yield user_id, item, reason
 
 
-def _mentioned(text: str) -> Iterable[int]:
-    names = {match[1] for match in islice(MENTION.finditer(text), MENTIONS_PER_TEXT)}
-    named = Q(username__in=names) | Q(lowered__in={name.lower() for name in names})
-    return (
-        User.objects.alias(lowered=Lower("username")).filter(named).values_list("pk", flat=True)
-        if names
-        else ()
-    )
+def _mentioned(text: str) -> list[int]:
+    names = {name.lower() for name in mentions(text)}
+    if not names:
+        return []
+    # Compared here, because SQLite knows the case of ASCII letters only.
+    people = User.objects.able_to_sign_in().values_list("pk", "username")
+    return [pk for pk, username in people if username.lower() in names]
 
 
 def _readable(people: Iterable[User], project_ids: set[int]) -> set[tuple[int, int]]:

@@ -22,17 +22,13 @@ ATTEMPTS = 10
 ITEMS_LISTED = 20
 
 
-def mail_is_configured() -> bool:
-    return bool(settings.EMAIL_HOST)
-
-
 def post_letter(to: str, subject: str, template: str, **context: object) -> None:
     Mail.objects.create(to=to, subject=subject, body=render_to_string(template, context))
 
 
 def run_mailer(stop: threading.Event) -> None:
     """Send the outbox until told to stop. Several servers may run this at once."""
-    while mail_is_configured() and not stop.wait(POLL_SECONDS):
+    while not stop.wait(POLL_SECONDS if settings.EMAIL_ENABLED else None):
         try:
             close_old_connections()
             while not stop.is_set() and send_next():

@@ -1,0 +1,87 @@
+import socket
+import threading
+
+import pytest
+from django.core import mail
+from django.utils import timezone
+
+from tracker import actions
+from tracker.models import Mail
+from tracker.notifications import outbox
+
+
+@pytest.fixture
+def assign(ada, jeff, project):
+    return lambda title="Fix it": actions.create_item(ada, project, title=title, owner="jeff")
+
+
+@pytest.fixture
+def refusing_server(settings, smtp):
+    with socket.socket() as never_listening:
+        never_listening.bind(("127.0.0.1", 0))
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = never_listening.getsockname()
+        yield
+
+
+def test_a_save_sends_nothing_itself(assign, smtp):
+    assign()
+    assert (mail.outbox, Mail.objects.count()) == ([], 1)
+
+
+def test_the_mail_names_and_links_the_item(assign, smtp):
+    assign("Tom & Jerry's <form>")
+    (message,) = smtp()
+    assert message.subject == "ada assigned you WEB-1: Tom & Jerry's <form>"
+    assert "Tom & Jerry's <form>\nhttps://bugs.example.com/items/WEB-1\n" in message.body
+
+
+def test_a_title_cannot_add_a_header(ada, jeff, make_item, smtp):
+    actions.edit_item(ada, make_item("One\r\nBcc: spy@example.com"), owner="jeff")
+    assert smtp()[0].message()["Bcc"] is None
+
+
+def test_without_smtp_nothing_queues_up(assign):
+    assign()
+    assert not Mail.objects.exists()
+
+
+def test_someone_who_turned_e_mail_off_gets_none(assign, jeff, smtp):
+    jeff.wants_email = False
+    jeff.save()
+    assign()
+    assert smtp() == []
+
+
+def test_a_failed_mail_is_sent_later(assign, refusing_server, smtp, settings):
+    assign()
+    assert smtp() == []
+    settings.EMAIL_BACKEND = "django.core.mail.backends.locmem.EmailBackend"
+    assert smtp() == []
+    Mail.objects.update(due=timezone.now())
+    assert len(smtp()) == 1
+    assert not Mail.objects.exists()
+
+
+def test_a_mail_that_keeps_failing_is_dropped(assign, refusing_server, smtp):
+    assign()
+    Mail.objects.update(attempts=outbox.ATTEMPTS - 1)
+    smtp()
+    assert not Mail.objects.exists()
+
+
+def test_several_mailers_send_each_mail_once(assign, smtp, monkeypatch):
+    for _ in range(20):
+        assign()
+    monkeypatch.setattr(outbox, "POLL_SECONDS", 0.01)
+    stop = threading.Event()
+    mailers = [threading.Thread(target=outbox.run_mailer, args=[stop]) for _ in range(3)]
+    for mailer in mailers:
+        mailer.start()
+    for _ in range(1500):
+        if Mail.objects.exists():
+            stop.wait(0.02)
+    stop.set()
+    for mailer in mailers:
+        mailer.join()
+    assert len({message.subject for message in mail.outbox}) == len(mail.outbox) == 20

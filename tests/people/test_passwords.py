@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from django.contrib.auth import get_user
+from django.test import Client
+
+from tests.conftest import PASSWORD
+from tracker import limits
+from tracker.models import User
+
+NEW = {"new_password1": "staple of the stable", "new_password2": "staple of the stable"}
+
+
+def reset(link):
+    browser = Client()
+    if (opened := browser.get(link)).status_code == 302:
+        browser.post(opened.url, NEW)
+    return get_user(browser)
+
+
+def test_changing_the_password_signs_other_browsers_out(client, jeff):
+    other = Client()
+    other.force_login(jeff)
+    client.force_login(jeff)
+    client.post("/account/password", {"old_password": PASSWORD, **NEW})
+    assert get_user(client).check_password(NEW["new_password1"])
+    assert get_user(other).is_anonymous
+
+
+def test_a_mailed_link_resets_the_password_once(client, jeff, smtp):
+    client.post("/password/forgotten", {"email": "JEFF@example.com"})
+    (message,) = smtp()
+    link = re.search(r"https://bugs.example.com(/\S+)", message.body)[1]
+    assert reset(link) == jeff
+    assert reset(link).is_anonymous
+
+
+def test_an_unknown_address_gets_the_same_answer_and_no_mail(client, smtp):
+    response = client.post("/password/forgotten", {"email": "who@example.com"}, follow=True)
+    assert "a link is on its way" in response.text
+    assert smtp() == []
+
+
+@pytest.mark.parametrize("password", ["", "!unusable"])
+def test_an_imported_account_cannot_be_taken_by_a_reset(client, smtp, password):
+    User.objects.create(username="imported", email="imported@example.com", password=password)
+    client.post("/password/forgotten", {"email": "imported@example.com"})
+    assert smtp() == []
+
+
+def test_a_mailbox_cannot_be_flooded(client, jeff, smtp):
+    for _ in range(10):
+        client.post("/password/forgotten", {"email": jeff.email})
+    assert len(smtp()) == limits.RESET_MAILS
+
+
+def test_without_smtp_the_page_says_whom_to_ask(client):
+    assert "Ask its administrator" in client.get("/password/forgotten").text
+
+
+def test_a_superuser_makes_a_reset_link(client, root, jeff, shown_secret):
+    client.force_login(root)
+    assert reset(shown_secret(client.post(f"/people/{jeff.pk}/reset-link"))) == jeff
+
+
+def test_a_project_admin_cannot_make_a_reset_link(client, ada, jeff):
+    client.force_login(ada)
+    assert client.post(f"/people/{jeff.pk}/reset-link").status_code == 403
+
+
+@pytest.mark.parametrize("user_id", ["AA", "-", "OTk5OTk5OTk5OTk5OTk5OTk5OTk5OTk5"])
+def test_a_mangled_link_says_that_it_does_not_work(client, user_id):
+    assert "no longer works" in client.get(f"/password/{user_id}/abc").text

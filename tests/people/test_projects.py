@@ -1,0 +1,81 @@
+import pytest
+from django.test import Client
+
+from tracker.models import Item, Project, Role
+
+
+def role_of(user, project):
+    return project.memberships.filter(user=user).values_list("role", flat=True).first()
+
+
+def test_a_new_project_is_private_and_run_by_its_maker(client, root):
+    client.force_login(root)
+    client.post("/projects/new", {"key": "app", "name": "App"})
+    project = Project.objects.get(key="APP")
+    assert (project.is_public, role_of(root, project)) == (False, Role.ADMIN)
+
+
+@pytest.mark.parametrize("key", ["web", "1ST", "A-B", "", "A\0", "X" * 21, "ß" * 20])
+def test_a_bad_or_taken_key_is_refused(client, root, project, key):
+    client.force_login(root)
+    assert client.post("/projects/new", {"key": key, "name": "App"}).status_code == 422
+
+
+def test_an_admin_publishes_a_project_but_cannot_change_its_key(client, ada, make_item):
+    item = make_item("Soon public")
+    client.force_login(ada)
+    client.post("/projects/WEB/settings", {"name": "Site", "is_public": "on", "key": "NEW"})
+    assert Client().get(f"/items/{item.key}").status_code == 200
+
+
+def test_deleting_a_project_takes_its_key(client, ada, make_item):
+    make_item("Doomed")
+    client.force_login(ada)
+    client.post("/projects/WEB/delete", {"key": "PUB"})
+    assert Item.objects.exists()
+    client.post("/projects/WEB/delete", {"key": "WEB"})
+    assert not Item.objects.exists()
+
+
+def test_the_list_counts_open_items(client, jeff, make_item):
+    make_item("One")
+    make_item("Two", status="closed")
+    client.force_login(jeff)
+    assert "2 items · 1 open" in client.get("/projects").text
+
+
+def test_an_admin_adds_promotes_and_removes_a_member(client, ada, otto, project):
+    client.force_login(ada)
+    client.post("/projects/WEB/members", {"username": "@otto", "role": 1})
+    assert role_of(otto, project) == Role.VIEWER
+    client.post(f"/projects/WEB/members/{otto.pk}", {"role": 3})
+    assert role_of(otto, project) == Role.ADMIN
+    client.post(f"/projects/WEB/members/{otto.pk}", {"remove": ""})
+    assert role_of(otto, project) is None
+
+
+def test_removal_takes_effect_on_the_next_request(client, ada, jeff, make_item):
+    url, browser = make_item("Private").get_absolute_url(), Client()
+    browser.force_login(jeff)
+    assert browser.get(url).status_code == 200
+    client.force_login(ada)
+    client.post(f"/projects/WEB/members/{jeff.pk}", {"remove": ""})
+    assert browser.get(url).status_code == 404
+
+
+def test_a_member_may_leave_but_not_rise(client, jeff, project):
+    client.force_login(jeff)
+    assert client.post(f"/projects/WEB/members/{jeff.pk}", {"role": 3}).status_code == 403
+    assert client.post(f"/projects/WEB/members/{jeff.pk}", {"remove": ""}).url == "/projects"
+    assert role_of(jeff, project) is None
+
+
+@pytest.mark.parametrize("change", [{"remove": ""}, {"role": 2}])
+def test_the_last_admin_cannot_step_down(client, ada, project, change):
+    client.force_login(ada)
+    client.post(f"/projects/WEB/members/{ada.pk}", change)
+    assert role_of(ada, project) == Role.ADMIN
+
+
+def test_a_public_projects_members_are_not_public(client, ada):
+    assert "<b>ada</b>" not in client.get("/projects/PUB").text

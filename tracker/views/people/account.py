@@ -1,0 +1,71 @@
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from tracker.models import ApiToken, User
+from tracker.views.people.lookup import SignedInRequest
+from tracker.views.people.pages import form_page, posted
+
+
+class ProfileForm(forms.ModelForm[User]):
+    current_password = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+        help_text="Needed only to change the address.",
+    )
+
+    class Meta:
+        model = User
+        fields = ("first_name", "last_name", "email", "wants_email")
+        labels = {"email": "E-mail address"}
+
+    def clean_current_password(self) -> None:
+        # Whoever sets the address can reset the password.
+        password = self.cleaned_data["current_password"]
+        if "email" in self.changed_data and not self.instance.check_password(password):
+            raise ValidationError("Enter your current password to change the address.")
+
+
+class TokenForm(forms.ModelForm[ApiToken]):
+    class Meta:
+        model = ApiToken
+        fields = ("name",)
+        labels = {"name": "New token’s name"}
+        widgets = {"name": forms.TextInput({"placeholder": "What will use it?"})}
+
+
+@login_required
+def profile(request: SignedInRequest) -> HttpResponse:
+    # A copy, so that refused values do not show in the page's own header.
+    form = ProfileForm(posted(request), instance=User.objects.get(pk=request.user.pk))
+    if form.is_valid():
+        form.instance.save(update_fields=ProfileForm.Meta.fields)
+        messages.success(request, "Your profile has been saved.")
+        return redirect("account")
+    return form_page(request, "people/profile.html", form, by_mail=settings.EMAIL_ENABLED)
+
+
+@login_required
+@never_cache
+def tokens(request: SignedInRequest) -> HttpResponse:
+    form, secret = TokenForm(posted(request), instance=ApiToken(user=request.user)), None
+    if form.is_valid():
+        form, secret = TokenForm(), form.instance.issue()
+    owned = request.user.tokens.order_by("-created")
+    return form_page(request, "people/tokens.html", form, tokens=owned, secret=secret)
+
+
+@login_required
+@require_POST
+def revoke_token(request: SignedInRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(request.user.tokens, pk=pk)
+    token.delete()
+    messages.success(request, f"“{token.name}” has been revoked.")
+    return redirect("tokens")

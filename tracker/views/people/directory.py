@@ -1,0 +1,61 @@
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Prefetch, Q
+from django.db.models.functions import Lower
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from search.query.printer import quote
+from tracker.accounts import invitations
+from tracker.models import Membership, Project, Role, User
+from tracker.views.people.lookup import SignedInRequest, require_superuser
+from tracker.views.people.pages import page_of, parameter
+
+
+@login_required
+def people(request: SignedInRequest) -> HttpResponse:
+    """Superusers see every account. Others see their teammates, and those whom they may invite."""
+    viewer = request.user
+    shared = Membership.objects.filter(project__in=Project.objects.where_role(viewer, Role.VIEWER))
+    run = Project.objects.where_role(viewer, Role.ADMIN)
+    pending = invitations.pending()
+    groups = {"active": User.objects.able_to_sign_in()}
+    if may_invite := viewer.is_superuser or run.exists():
+        groups["imported"] = invitations.claimable_by(viewer)
+    if viewer.is_superuser:
+        groups["deactivated"] = User.objects.filter(is_active=False)
+    else:
+        groups["active"] = groups["active"].filter(
+            Q(pk__in=shared.values("user")) | Q(pk=viewer.pk)
+        )
+        pending = pending.filter(project__in=run)
+
+    show = parameter(request, "show")
+    show = show if show in groups else "active"
+    q = parameter(request, "q")
+    named = Q(username__icontains=q) | Q(first_name__icontains=q) | Q(last_name__icontains=q)
+    roles = Prefetch("memberships", shared.select_related("project").order_by("project__key"))
+    rows = groups[show].filter(named).order_by(Lower("username"), "pk").prefetch_related(roles)
+    context = {
+        "page": page_of(request, rows),
+        "groups": list(groups),
+        "show": show,
+        "q": q,
+        "may_invite": may_invite,
+        "invitations": pending,
+        "quote": quote,
+    }
+    return render(request, "people/people.html", context)
+
+
+@login_required
+@require_POST
+def set_active(request: SignedInRequest, pk: int) -> HttpResponse:
+    require_superuser(request.user)
+    person = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=pk)
+    person.is_active = request.POST.get("active") == "1"
+    person.save(update_fields=["is_active"])
+    outcome = "is active again" if person.is_active else "can no longer sign in or use the API"
+    messages.success(request, f"{person.username} {outcome}.")
+    return redirect("people")

@@ -1,0 +1,42 @@
+"""Form fields that offer only what their user may choose, and refuse all else in the same words."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from tracker.models import Project, Role, User
+
+
+class RoleField(forms.TypedChoiceField):
+    def __init__(self) -> None:
+        super().__init__(
+            choices=Role.choices,
+            coerce=lambda value: Role(int(value)),
+            initial=Role.MEMBER,
+            help_text="Viewers read. Members also write. Admins also manage the project.",
+        )
+
+
+class ProjectField(forms.ModelChoiceField[Project]):
+    def __init__(self, projects: QuerySet[Project], none: str | None = None) -> None:
+        super().__init__(projects, to_field_name="key", required=none is None, empty_label=none)
+
+    def label_from_instance(self, obj: Project) -> str:
+        return obj.key if obj.name == obj.key else f"{obj.key} · {obj.name}"
+
+
+class PersonField(forms.ModelChoiceField[User]):
+    """Typed, not picked: an import brings thousands of names, and not all are for everyone."""
+
+    def __init__(self, people: QuerySet[User], unknown: str, **kwargs: Any) -> None:
+        super().__init__(
+            people,
+            to_field_name="username",
+            widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
+            error_messages={"invalid_choice": unknown},
+            **kwargs,
+        )
+
+    def to_python(self, value: Any) -> User | None:
+        return super().to_python(value and value.strip().removeprefix("@"))

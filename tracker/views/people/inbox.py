@@ -1,0 +1,60 @@
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from tracker.models import Item, Notification
+from tracker.notifications import set_watching
+from tracker.notifications.inbox import entries_of
+from tracker.views.items.lookup import get_item_or_404
+from tracker.views.people.lookup import SignedInRequest
+from tracker.views.people.pages import page_of, parameter
+
+
+class MarkReadForm(forms.Form):
+    newest = forms.IntegerField()
+
+
+@login_required
+def inbox(request: SignedInRequest) -> HttpResponse:
+    notifications = Notification.objects.readable_by(request.user).select_related("actor")
+    show = parameter(request, "show")
+    if show == "unread":
+        notifications = notifications.filter(is_read=False)
+    page = page_of(request, notifications.order_by("-pk"))
+    entries = entries_of(request.user, list(page), items_each=1)
+    return render(request, "inbox/inbox.html", {"page": page, "entries": entries, "show": show})
+
+
+@login_required
+def open_notification(request: SignedInRequest, pk: int) -> HttpResponse:
+    readable = Notification.objects.readable_by(request.user)
+    notification = get_object_or_404(readable, pk=pk)
+    readable.filter(pk=pk, is_read=False).update(is_read=True)
+    (entry,) = entries_of(request.user, [notification], items_each=1)
+    if entry.total == 1:
+        return redirect(entry.items[0])
+    subjects = notification.subjects.visible_to(request.user).values("item")
+    items = Item.objects.filter(pk__in=subjects).select_related("project").defer("description")
+    page = page_of(request, items.order_by("pk"))
+    return render(request, "inbox/notification.html", {"entry": entry, "page": page})
+
+
+@login_required
+@require_POST
+def mark_read(request: SignedInRequest) -> HttpResponse:
+    """Up to the newest that the page showed, so that none is marked before it could be seen."""
+    form = MarkReadForm(request.POST)
+    if form.is_valid():
+        shown = request.user.notifications.filter(pk__lte=form.cleaned_data["newest"])
+        shown.filter(is_read=False).update(is_read=True)
+    return redirect("inbox")
+
+
+@login_required
+@require_POST
+def watch(request: SignedInRequest, key: str) -> HttpResponse:
+    item = get_item_or_404(request.user, key)
+    set_watching(request.user, item, request.POST.get("watching") != "0")
+    return redirect(item)

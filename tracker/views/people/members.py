@@ -1,0 +1,89 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import BadRequest, ValidationError
+from django.db.models.functions import Lower
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from tracker.accounts import invitations
+from tracker.accounts.members import set_role
+from tracker.actions import may, require
+from tracker.models import Project, Role, User
+from tracker.views.people.fields import PersonField, RoleField
+from tracker.views.people.lookup import SignedInRequest, get_project_or_404
+from tracker.views.people.pages import form_page, page_of
+
+
+class RoleForm(forms.Form):
+    role = RoleField()
+
+
+class MemberForm(RoleForm):
+    username = PersonField(
+        User.objects.able_to_sign_in(),
+        unknown="Nobody who can sign in has that username. Invite them instead.",
+    )
+
+
+def project_page(request: HttpRequest, key: str) -> HttpResponse:
+    return _page(request, get_project_or_404(request.user, key), MemberForm())
+
+
+@login_required
+@require_POST
+def add(request: SignedInRequest, key: str) -> HttpResponse:
+    project = get_project_or_404(request.user, key, Role.ADMIN)
+    form = MemberForm(request.POST)
+    if not form.is_valid():
+        return _page(request, project, form)
+    return _apply(request, project, form.cleaned_data["username"], form.cleaned_data["role"])
+
+
+@login_required
+@require_POST
+def change(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
+    project = get_project_or_404(request.user, key)
+    # Before the look-up, so that its 404 does not tell an outsider who is a member.
+    if pk != request.user.pk:
+        require(request.user, project, Role.ADMIN)
+    user = get_object_or_404(project.memberships, user__pk=pk).user
+    if "remove" in request.POST:
+        return _apply(request, project, user, None)
+    form = RoleForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest("There is no such role.")
+    return _apply(request, project, user, form.cleaned_data["role"])
+
+
+def _apply(
+    request: SignedInRequest, project: Project, user: User, role: Role | None
+) -> HttpResponse:
+    try:
+        set_role(request.user, project, user, role)
+    except ValidationError as error:
+        messages.error(request, error.message)
+    else:
+        outcome = f"now has the {role.label.lower()} role" if role else "is no longer"
+        messages.success(request, f"{user.username} {outcome} in {project.key}.")
+    if may(request.user, project, Role.VIEWER):
+        return redirect("project", project.key)
+    return redirect("projects")
+
+
+def _page(request: HttpRequest, project: Project, form: MemberForm) -> HttpResponse:
+    # A public project's items are for anyone, but its list of members is for its members.
+    belongs = Project.objects.where_role(request.user, Role.VIEWER).contains(project)
+    members = project.memberships.select_related("user").order_by("-role", Lower("user__username"))
+    is_admin = may(request.user, project, Role.ADMIN)
+    return form_page(
+        request,
+        "projects/project.html",
+        form,
+        project=project,
+        page=page_of(request, members) if belongs else None,
+        is_admin=is_admin,
+        invitations=invitations.pending().filter(project=project) if is_admin else (),
+        roles=Role,
+    )

@@ -1,0 +1,125 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+
+from search.query.printer import quote
+from tracker import actions
+from tracker.actions import values
+from tracker.models import Milestone, Project, Role, Status, User
+from tracker.models.people import Viewer
+from tracker.views.people.fields import ProjectField
+from tracker.views.people.lookup import SignedInRequest
+from tracker.views.people.pages import form_page, page_of, parameter, posted
+
+
+class MilestoneForm(forms.ModelForm[Milestone]):
+    class Meta:
+        model = Milestone
+        fields = ("project", "name", "due")
+        labels = {"due": "Due date"}
+        help_texts = {"due": "Optional."}
+        widgets = {"due": forms.DateInput({"type": "date"})}
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.projects = Project.objects.where_role(user, Role.MEMBER)
+        self.fields["project"] = ProjectField(self.projects)
+        if self.instance.pk:
+            self.fields["project"].disabled = True
+            self.initial["project"] = self.instance.project.key
+
+    def clean_name(self) -> str:
+        name = values.line(self.cleaned_data["name"], "name")
+        others = Milestone.objects.filter(project=self.cleaned_data.get("project"))
+        # Queries ignore case, so they could not tell "Beta" from "beta".
+        if (
+            name != self.instance.name
+            and others.exclude(pk=self.instance.pk).filter(name__iexact=name).exists()
+        ):
+            raise ValidationError("This project already has a milestone with that name.")
+        return name
+
+
+def milestones(request: HttpRequest) -> HttpResponse:
+    projects = Project.objects.visible_to(request.user)
+    chosen = {name: parameter(request, name) for name in ("q", "project", "show")}
+    named = Milestone.objects.filter(project__in=projects, name__icontains=chosen["q"])
+    if chosen["project"]:
+        named = named.filter(project__key=chosen["project"].upper())
+    rows = _with_progress(named).select_related("project")
+    finished = Q(total__gt=0, total=F("closed"))
+    if chosen["show"] == "done":
+        rows = rows.filter(finished).order_by(F("due").desc(nulls_last=True), "-active", "pk")
+    else:
+        newest = F("active").desc(nulls_first=True)
+        rows = rows.exclude(finished).order_by(F("due").asc(nulls_last=True), newest, "pk")
+    context = {
+        "page": page_of(request, rows),
+        "chosen": chosen,
+        "projects": list(projects),
+        "writable": set(Project.objects.where_role(request.user, Role.MEMBER)),
+        "query_for": _query_for,
+        "today": timezone.localdate(),
+    }
+    return render(request, "milestones/milestones.html", context)
+
+
+@login_required
+def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
+    milestone = None if pk is None else _writable(request.user, pk)
+    initial = {"project": parameter(request, "project")}
+    form = MilestoneForm(request.user, posted(request), instance=milestone, initial=initial)
+    if not form.projects.exists():
+        raise PermissionDenied("You need the member role in a project.")
+    if not form.is_valid():
+        return form_page(request, "milestones/edit.html", form, pk=pk)
+    messages.success(request, f"“{form.save().name}” has been saved.")
+    return redirect("milestones")
+
+
+@login_required
+def delete(request: SignedInRequest, pk: int) -> HttpResponse:
+    milestone = _writable(request.user, pk)
+    if request.method != "POST":
+        return render(request, "milestones/delete.html", {"milestone": milestone})
+    try:
+        with transaction.atomic():
+            # Through the write path, so that each item's history says where its milestone went.
+            if pks := list(milestone.items.values_list("pk", flat=True)):
+                actions.bulk_edit(request.user, pks, milestone=None)
+            milestone.delete()
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+    else:
+        messages.success(request, f"“{milestone.name}” has been deleted.")
+    return redirect("milestones")
+
+
+def _with_progress(rows: QuerySet[Milestone]) -> QuerySet[Any]:
+    closed = Q(items__status=Status.CLOSED)
+    return rows.annotate(
+        total=Count("items"),
+        closed=Count("items", filter=closed),
+        estimated=Count("items__estimate"),
+        estimate=Sum("items__estimate", default=0),
+        closed_estimate=Sum("items__estimate", filter=closed, default=0),
+        active=Max("items__created"),
+    )
+
+
+def _writable(viewer: Viewer, pk: int) -> Milestone:
+    milestone = get_object_or_404(Milestone, project__in=Project.objects.visible_to(viewer), pk=pk)
+    actions.require(viewer, milestone.project, Role.MEMBER)
+    return milestone
+
+
+def _query_for(milestone: Milestone) -> str:
+    return f"project:{milestone.project.key} milestone:{quote(milestone.name)} "

@@ -1,0 +1,107 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from tracker import demo
+from tracker.demo.drafts import ITEM_COUNT
+from tracker.models import Item, Project, Role, Status
+from tracker.views.people.lookup import SignedInRequest, get_project_or_404, require_superuser
+from tracker.views.people.pages import form_page, page_of, posted
+
+
+class ProjectForm(forms.ModelForm[Project]):
+    """Without the key, which every link to an item depends on."""
+
+    class Meta:
+        model = Project
+        fields: tuple[str, ...] = ("name", "is_public")
+        help_texts = {
+            "is_public": "Anyone who can reach this Flyswat can read it, signed in or not. "
+            "That covers every item, comment and attachment.",
+            "key": "Starts each item’s key, as WEB does in WEB-12. It cannot be changed later.",
+        }
+
+
+class NewProjectForm(ProjectForm):
+    class Meta(ProjectForm.Meta):
+        fields = ("name", "key", "is_public")
+
+    def clean_key(self) -> str:
+        return self.cleaned_data["key"].upper()
+
+
+class DeletionForm(forms.Form):
+    key = forms.CharField(label="Type the project’s key to confirm")
+
+    def __init__(self, project: Project, data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.project = project
+
+    def clean_key(self) -> None:
+        if self.cleaned_data["key"].upper() != self.project.key:
+            raise ValidationError(f"Type {self.project.key} to delete this project.")
+
+
+def projects(request: HttpRequest) -> HttpResponse:
+    visible = Project.objects.visible_to(request.user).annotate(
+        total=Count("items"), open=Count("items", filter=~Q(items__status=Status.CLOSED))
+    )
+    memberships = request.user.memberships.all() if request.user.is_authenticated else ()
+    roles = {each.project_id: each.get_role_display() for each in memberships}
+    page = page_of(request, visible.order_by("is_demo", "key"))
+    return render(request, "projects/projects.html", {"page": page, "roles": roles})
+
+
+@login_required
+def create(request: SignedInRequest) -> HttpResponse:
+    # Not for everyone: "that key is taken" would tell them of a private project.
+    require_superuser(request.user)
+    form = NewProjectForm(posted(request))
+    if not form.is_valid():
+        return form_page(request, "projects/new.html", form)
+    with transaction.atomic():
+        project = form.save()
+        project.memberships.create(user=request.user, role=Role.ADMIN)
+    return redirect("project", project.key)
+
+
+@login_required
+def edit(request: SignedInRequest, key: str) -> HttpResponse:
+    project = get_project_or_404(request.user, key, Role.ADMIN)
+    form = ProjectForm(posted(request), instance=project)
+    if not form.is_valid():
+        return form_page(request, "projects/settings.html", form, project=project)
+    # Only these, or `last_number` would be set back past an item made in the meantime.
+    project.save(update_fields=ProjectForm.Meta.fields)
+    messages.success(request, f"{project.key} has been saved.")
+    return redirect("project", project.key)
+
+
+@login_required
+def delete(request: SignedInRequest, key: str) -> HttpResponse:
+    project = get_project_or_404(request.user, key, Role.ADMIN)
+    form = DeletionForm(project, posted(request))
+    if not form.is_valid():
+        return form_page(request, "projects/delete.html", form, project=project)
+    if project.is_demo:
+        demo.remove_demo()
+    else:
+        project.delete()
+    messages.success(request, f"{project.key} has been deleted.")
+    return redirect("projects")
+
+
+@login_required
+def remove_demo(request: SignedInRequest) -> HttpResponse:
+    require_superuser(request.user)
+    if request.method != "POST":
+        added = Item.objects.filter(project__is_demo=True, number__gt=ITEM_COUNT).count()
+        return render(request, "projects/remove_demo.html", {"added": added})
+    demo.remove_demo()
+    messages.success(request, "The demo has been removed.")
+    return redirect("projects")

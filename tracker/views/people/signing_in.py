@@ -1,0 +1,104 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth import login
+from django.contrib.auth import views as auth_views
+from django.core.exceptions import ValidationError
+from django.forms import BaseForm
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from tracker import limits
+from tracker.accounts import throttle
+from tracker.models import User
+from tracker.views.people.pages import form_page, posted
+
+
+class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = {
+        "invalid_login": "That username and password don’t match an account.",
+        "inactive": "This account has been deactivated.",
+    }
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors or self.request is None:
+            return self.cleaned_data
+        allowance = throttle.sign_in_allowance(self.request, self.cleaned_data["username"])
+        if not throttle.spend(allowance, limits.SIGN_IN_ATTEMPTS):
+            raise ValidationError(
+                f"Too many wrong passwords. Try again in {limits.THROTTLE_MINUTES} minutes, "
+                "or in a browser where you have signed in before.",
+                code="throttled",
+            )
+        cleaned = super().clean()
+        throttle.refill(allowance)
+        return cleaned
+
+
+class SignIn(auth_views.LoginView):
+    form_class = SignInForm
+    template_name = "people/sign_in.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(sign_up_open=settings.SIGN_UP_OPEN, **kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return throttle.remember_browser(super().form_valid(form), form.get_user())
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error("__all__", "throttled"):
+            response.status_code = 429
+        return response
+
+
+class AccountForm(auth_forms.BaseUserCreationForm[User]):
+    """Gives an account its address and password."""
+
+    class Meta:
+        model = User
+        fields: tuple[str, ...] = ("email",)
+        labels = {"email": "E-mail address"}
+        help_texts = {"email": "Optional. For notifications, and for resetting your password."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        soften_password_help(self, "password1", "password2")
+
+
+class NewAccountForm(AccountForm, auth_forms.UserCreationForm[User]):
+    class Meta(AccountForm.Meta):
+        fields = ("username", "email")
+        field_classes = {"username": auth_forms.UsernameField}
+        help_texts = {**AccountForm.Meta.help_texts, "username": "Teammates will @mention this."}
+
+    def clean_username(self) -> str:
+        username: str = self.cleaned_data["username"]
+        # In a query, `owner:5` is a user's id and `owner:@me` is whoever is searching.
+        if username.isdigit() or not username[0].isalnum():
+            raise ValidationError("Start with a letter or a digit, and use more than digits.")
+        return super().clean_username()
+
+
+def soften_password_help(form: BaseForm, first: str, second: str) -> None:
+    """One line in place of Django's list of rules. A password that breaks one is told which."""
+    form.fields[first].help_text = "At least 8 characters, and hard to guess."
+    form.fields[second].label = f"{form.fields[first].label} again"
+    form.fields[second].help_text = ""
+
+
+def welcome(request: HttpRequest, user: User) -> HttpResponse:
+    login(request, user)
+    messages.success(request, f"Welcome to Flyswat, {user.display_name}.")
+    return throttle.remember_browser(redirect("search"), user)
+
+
+def sign_up(request: HttpRequest) -> HttpResponse:
+    if not settings.SIGN_UP_OPEN:
+        raise Http404("Sign-up is closed. Ask for an invitation.")
+    form = NewAccountForm(posted(request))
+    if form.is_valid():
+        return welcome(request, form.save())
+    return form_page(request, "people/sign_up.html", form)
