@@ -1,0 +1,43 @@
+// A key pressed outside a text field activates the element that names it in data-key.
+
+const TEXT_FIELD = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
+
+// The page's own elements come after the top bar's, and win.
+function shortcuts(scope) {
+  const elements = scope.querySelectorAll("[data-key]:not(:disabled)");
+  return new Map([...elements].map((element) => [element.dataset.key, element]));
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.defaultPrevented || event.isComposing) return;
+  // AltGr, which some layouts need for / and ?, reports Ctrl and Alt.
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+  const dialog = document.querySelector("dialog:modal");
+  // Focus can linger in a dialog for a moment after it closes.
+  if (target.matches(TEXT_FIELD) && !target.closest("dialog:not([open])")) {
+    if (key === "Escape" && !dialog) target.blur();
+    return;
+  }
+  if (key === "Enter" && target.matches("a, button, summary")) return;
+  const element = shortcuts(dialog ?? document).get(key);
+  if (!element) return;
+  event.preventDefault();
+  if (element.matches(TEXT_FIELD)) element.focus();
+  else element.click();
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest("[data-dialog=keys]")) return;
+  const list = document.querySelector("#keys .key-list");
+  list.replaceChildren();
+  for (const [key, element] of shortcuts(document)) {
+    const [term, definition, cap] = ["dt", "dd", "kbd"].map((tag) => document.createElement(tag));
+    const ownText = element.cloneNode(true);
+    ownText.querySelector("kbd")?.remove();
+    term.textContent = element.dataset.keyLabel ?? element.ariaLabel ?? ownText.textContent;
+    cap.textContent = key;
+    definition.append(cap);
+    list.append(term, definition);
+  }
+});

@@ -1,0 +1,89 @@
+"""The Jinja2 environment in which every product page is rendered."""
+
+from __future__ import annotations
+
+import zlib
+from datetime import date, datetime
+from functools import cache
+from typing import Any
+
+from django.contrib.messages import get_messages
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+from jinja2 import Environment
+from markupsafe import Markup
+
+from tracker import notifications
+from tracker.models import Priority, Status, Type
+
+HUES = 8  # As many as components.css defines.
+MINUTE, HOUR, DAY = 60, 3600, 86400
+
+
+def environment(**options: Any) -> Environment:
+    env = Environment(trim_blocks=True, lstrip_blocks=True, **options)  # noqa: S701
+    env.globals.update(
+        url=url,
+        static=static,
+        icon=icon,
+        get_messages=get_messages,
+        unread_count=notifications.unread_count,
+        STATUSES=dict(Status.choices),
+        TYPES=dict(Type.choices),
+        PRIORITIES=dict(Priority.choices),
+    )
+    env.filters.update(ago=ago, day=day, hue=hue, number=number, counted=counted)
+    return env
+
+
+def url(name: str, /, *args: object, **query: Any) -> str:
+    """`url("item", "WEB-1", q="nginx")` is `/items/WEB-1?q=nginx`. Empty values are left out."""
+    parameters = urlencode({key: value for key, value in query.items() if value}, doseq=True)
+    return reverse(name, args=args) + (f"?{parameters}" if parameters else "")
+
+
+@cache
+def icon(name: str) -> Markup:
+    """A symbol of icons.svg. It is decoration: the text beside it carries the meaning."""
+    return Markup('<svg class="icon i-{0}" aria-hidden="true"><use href="#i-{0}"/></svg>').format(
+        name
+    )
+
+
+def ago(moment: datetime) -> Markup:
+    """A <time> element: an age for the last month, a date before that."""
+    local = timezone.localtime(moment)
+    age = int((timezone.now() - moment).total_seconds())
+    if not -MINUTE < age < 30 * DAY:
+        text = day(local.date())
+    elif age < MINUTE:
+        text = "just now"
+    elif age < HOUR:
+        text = f"{age // MINUTE}m ago"
+    elif age < DAY:
+        text = f"{age // HOUR}h ago"
+    else:
+        text = f"{age // DAY}d ago"
+    stamp = local.isoformat(timespec="seconds")
+    return Markup(f'<time datetime="{stamp}" title="{stamp[:10]} {stamp[11:16]}">{text}</time>')  # noqa: S704
+
+
+def day(value: date) -> str:
+    if isinstance(value, datetime):
+        value = timezone.localdate(value)
+    return f"{value.day} {value:%b} {value.year}"
+
+
+def hue(name: str) -> str:
+    """The class that gives a name the same colour wherever it appears."""
+    return f"hue-{zlib.crc32(name.encode()) % HUES}"
+
+
+def number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
