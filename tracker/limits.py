@@ -11,6 +11,7 @@ SHOWN_LENGTH = 50_000  # characters of one text on the item page; the rest is a 
 RENDER_SECONDS = 0.5  # of processor time to format one text, after which it is shown as typed
 PAGE_RENDER_SECONDS = 1.5  # the same, for all the texts of a page
 API_PAGE_ITEMS = 1_000
+SAVED_SEARCHES = 100  # of one person
 THROTTLE_MINUTES = 15
 SIGN_IN_ATTEMPTS = 10  # for one account, in THROTTLE_MINUTES
 RESET_MAILS = 3  # to one address, in THROTTLE_MINUTES

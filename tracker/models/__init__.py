@@ -1,10 +1,11 @@
-from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
 from tracker.models.attachments import Attachment
+from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
 from tracker.models.imports import ImportedRow, ImportJob, ImportPiece
 from tracker.models.items import BulkEdit, Change, Comment, Item, Label, Priority, Status, Type
 from tracker.models.notifications import Mail, Notification, Reason, Subject, Watch
 from tracker.models.people import User
 from tracker.models.projects import Membership, Milestone, Project, Role
+from tracker.models.searches import SavedSearch
 
 __all__ = [
     "ApiToken",
@@ -26,6 +27,7 @@ __all__ = [
     "Project",
     "Reason",
     "Role",
+    "SavedSearch",
     "SignInAttempt",
     "Status",
     "Subject",
