@@ -10,6 +10,10 @@ class Unavailable(Exception):
     """Search cannot give a right answer just now. The message is fit to show to users."""
 
 
+class Misconfigured(Unavailable):
+    """This Redis cannot be trusted with an index until someone changes it."""
+
+
 class CatchingUp(Unavailable):
     def __init__(self) -> None:
         super().__init__("Search is catching up with the database. Try again in a moment.")

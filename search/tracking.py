@@ -48,10 +48,16 @@ class TrackedQuerySet(models.QuerySet[M]):
                 bulk_write.send(self.model, rows=rows, fields=None)
         return created
 
+    # The link table of a many-to-many field sends no signals of its own.
+
+    def create(self, **values: Any) -> M:
+        if not self.model._meta.auto_created:
+            return super().create(**values)
+        return self.bulk_create([self.model(**values)])[0]
+
     def delete(self) -> tuple[int, dict[str, int]]:
         if not self.model._meta.auto_created:
             return super().delete()
-        # The link table of a many-to-many field sends no signals of its own.
         with transaction.atomic(self._write_db, savepoint=False):
             bulk_write.send(self.model, rows=self, fields=None)
             return super().delete()

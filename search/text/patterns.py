@@ -11,10 +11,6 @@ import regex
 
 from search.text.words import ALONE, JOINERS, LANGUAGE_NAME, Span, runs, stem
 
-# These stand between the values and the fields of a stored text. No phrase crosses them.
-VALUE_BREAK = "\x01"
-FIELD_BREAK = "\x02"
-
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{ALONE}]"
 _WORD = regex.compile(rf"{LANGUAGE_NAME}|{ALONE}|{_LETTER}+", regex.V1)
 _LETTERS_BEFORE = regex.compile(rf"{_LETTER}*", regex.V1 | regex.REVERSE)
@@ -55,8 +51,10 @@ class Pattern:
             return re.compile(re.escape(_root(self.words[0], self._stem)))
         source = f"({re.escape(self.words[0])})"
         for before, word in pairwise(self.words):
-            may_touch = _ALONE.match(before) or _ALONE.match(word) or before[-1] in "+#"
-            source += f"{_GAP if self.phrase else _JOINT}{'*' if may_touch else '+'}"
+            unspaced = _ALONE.match(before) or _ALONE.match(word)
+            if self.phrase or not unspaced:
+                source += _GAP if self.phrase else _JOINT
+                source += "*" if unspaced or before[-1] in "+#" else "+"
             source += f"({re.escape(word)})"
         return re.compile(source)
 

@@ -25,15 +25,23 @@ UNSPACED = (
 ALONE = rf"[{UNSPACED}[\p{{Extended_Pictographic}}--\p{{L}}]]"
 LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?![A-Za-z])"  # C++ and C# are not C.
 MOST_PARTS = 12
+# These stand between the values and the fields of an indexed text. No phrase crosses them.
+VALUE_BREAK = " \x01 "
+FIELD_BREAK = " \x02 "
 
+_KEPT = JOINERS + VALUE_BREAK + FIELD_BREAK
 _BLANKS = bytes(
-    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in JOINERS else 32 for byte in range(256)
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in _KEPT else 32 for byte in range(256)
 )
 _WORD = re.compile(LANGUAGE_NAME.encode() + rb"|[A-Za-z0-9\x80-\xff]+")
 _ALONE_RUN = regex.compile(rf"{UNSPACED}+|{ALONE}", regex.V1)
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\x00-\x7f]+")
 
 Span = tuple[int, int]
+
+
+def without_breaks(text: str) -> str:
+    return text.replace(VALUE_BREAK[1], " ").replace(FIELD_BREAK[1], " ")
 
 
 def chunks(text: str) -> list[bytes]:
@@ -53,7 +61,7 @@ def tidy(chunk: bytes) -> bytes:
 
 def tokens(text: str) -> list[tuple[str, ...]]:
     """Each token of the text, as its words in lower case."""
-    tidied = b" ".join(map(tidy, chunks(text))).decode().lower()
+    tidied = b" ".join(map(tidy, chunks(without_breaks(text)))).decode().lower()
     return [tuple(token.split(".")) for token in tidied.split()]
 
 

@@ -1,0 +1,26 @@
+"""The forms that a set of row numbers takes outside Redis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.integer[Any]]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def to_bitmap(numbers: Integers, capacity: int) -> bytes:
+    mask = np.zeros(max(capacity, numbers.max(initial=0) + 1), bool)
+    mask[numbers] = True
+    return np.packbits(mask).tobytes()
+
+
+def to_mask(bitmap: bytes, length: int | None = None) -> Mask:
+    return np.unpackbits(np.frombuffer(bitmap, np.uint8), count=length).view(bool)
+
+
+def ranges(starts: Integers, lengths: Integers) -> Integers:
+    """Several ranges end to end: starts 3 and 9 with lengths 2 and 3 give 3, 4, 9, 10, 11."""
+    shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    return shifts + np.arange(len(shifts))

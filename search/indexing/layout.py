@@ -1,0 +1,110 @@
+"""Which sets a text belongs in. The layout is fitted to the data at each rebuild.
+
+It only decides which answers are kept ready. Any layout, even an empty one, gives the same ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain
+
+import orjson
+
+from search.indexing import phrases, terms
+from search.indexing.phrases import Phrases
+from search.text.words import FIELD_BREAK, chunks, runs, stem, tidy
+
+DENSITY = 256
+"""A set with more than one row in this many is a bitmap."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    size: int = 0
+    leads: frozenset[str] = frozenset()
+    """Words and tokens so common that each token that continues one has a set."""
+    phrases: Phrases = field(default_factory=lambda: Phrases(()))
+    prefixes: frozenset[str] = frozenset()
+    """The starts of terms that have a set for all their endings."""
+    stems: frozenset[str] = frozenset()
+    """The terms whose set of inflections has the word itself too, so that one set serves."""
+
+    @cached_property
+    def capacity(self) -> int:
+        """Bits in each bitmap. BITOP is only fast on equal lengths, so they leave room to grow."""
+        return (self.size + self.size // 16 + 2048) // 256 * 256
+
+    @cached_property
+    def largest_set(self) -> int:
+        return max(32, self.capacity // DENSITY)
+
+    def is_outgrown(self, next_number: int) -> bool:
+        return next_number > self.capacity - (self.capacity - self.size) // 4
+
+    def text_terms(self, text: str) -> set[str]:
+        pieces = chunks(text)
+        found = word_terms(text, pieces, self._cached_chunk_terms)
+        found.update([wider for term in found for wider in self.wider_terms(term)])
+        stream = phrases.as_stream(b"".join(map(phrases.chunk_codes, pieces)))
+        return found.union(map(self.phrases.term, set(self.phrases.find(stream)[1].tolist())))
+
+    def wider_terms(self, term: str) -> Iterator[str]:
+        """The sets of stems and prefixes that hold every row of this one."""
+        if term[1:3] == "1:":
+            base = term[:3] + stem(term[3:])
+            if base != term or base in self.stems:
+                yield terms.inflections(base)
+        for end in range(terms.last_word_start(term) + 1, len(term) + 1):
+            if term[:end] not in self.prefixes:
+                break
+            yield terms.prefix(term[:end])
+
+    @cached_property
+    def _cached_chunk_terms(self) -> Callable[[bytes], list[str]]:
+        return lru_cache(maxsize=1 << 14)(lambda chunk: chunk_terms(chunk, self.leads))
+
+    def dump(self) -> bytes:
+        lists = (self.leads, self.phrases.common, self.prefixes, self.stems)
+        return orjson.dumps([self.size, *map(list, lists)])
+
+    @classmethod
+    def load(cls, dumped: bytes) -> Layout:
+        size, leads, common, prefixes, stems = orjson.loads(dumped)
+        return cls(size, frozenset(leads), Phrases(common), frozenset(prefixes), frozenset(stems))
+
+
+def word_terms(
+    text: str, pieces: list[bytes], of_chunk: Callable[[bytes], Iterable[str]]
+) -> set[str]:
+    """The terms for the words and tokens of a text, whose chunks are `pieces`."""
+    title = chunks(text[: text.find(FIELD_BREAK)] if FIELD_BREAK in text else text)
+    found = set(chain.from_iterable(map(of_chunk, set(pieces))))
+    found.update(map(terms.in_title, chain.from_iterable(map(of_chunk, title))))
+    return found
+
+
+def chunk_terms(chunk: bytes, leads: Container[str]) -> list[str]:
+    found = []
+    for token in tidy(chunk).decode().split():
+        open_leads: list[tuple[int, str]] = []
+        for word in token.split("."):
+            own, heads, tails = _parts(word)
+            found += own
+            for count, lead in open_leads:
+                found += [f"w{count + 1}:" + f"{lead}.{head}"[: terms.LONGEST] for head in heads]
+            longer = [(count + 1, f"{lead}.{heads[0]}") for count, lead in open_leads]
+            open_leads = [each for each in longer + tails if each[1] in leads]
+    return found
+
+
+@lru_cache(maxsize=1 << 16)
+def _parts(word: str) -> tuple[list[str], list[str], list[tuple[int, str]]]:
+    """Its terms, the runs that a token may end with, and those that one may start with."""
+    lowered, spans = word.lower(), runs(word)
+    return (
+        [terms.token([lowered[start:end]]) for start, end in spans],
+        [lowered[:end] for start, end in spans if start == 0],
+        [(1, lowered[start:]) for start, end in spans if end == len(word)],
+    )

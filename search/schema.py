@@ -1,0 +1,123 @@
+"""How a model describes itself to the engine. Each `path` is spelt as in `values_list`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Model
+from xxhash import xxh3_64_hexdigest
+
+from search.query.grammar import Grammar
+from search.query.tree import Node
+
+FORMAT = 1
+"""Raise this with any change to what is stored for a text. Older indexes then rebuild."""
+
+
+@dataclass(frozen=True)
+class Text:
+    """Words to find. An index's first text is its title, where a match counts for more."""
+
+    name: str
+    path: str
+    _: KW_ONLY
+    scope: bool = True
+    """Whether `in:` may name it."""
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Values to filter and count by, whatever their case."""
+
+    name: str
+    path: str | tuple[str, ...]
+    _: KW_ONLY
+    choices: tuple[str, ...] = ()
+    """Every value that it can have, in ascending order."""
+    aliases: tuple[str, ...] = ()
+    resolve: Callable[[str, Any], Iterable[str]] | None = None
+    """Given a value as typed and the viewer, the values that it stands for."""
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number to compare, sort by and sum. A path to many rows gives how many there are."""
+
+    name: str
+    path: str
+    _: KW_ONLY
+    hidden: bool = False
+    """Whether it is for sorts and shortcuts alone, and unknown to query text."""
+
+
+@dataclass(frozen=True)
+class Date(Number):
+    pass
+
+
+Field = Text | Lookup | Number
+
+indexes: dict[str, "Index"] = {}
+
+
+@dataclass(eq=False)
+class Index:
+    """Declare one in an installed app's `search_index.py`, and it is kept current from then on."""
+
+    name: str
+    model: type[Model]
+    fields: Sequence[Field]
+    _: KW_ONLY
+    guard: str | None = None
+    """The lookup whose value decides who may see a row."""
+    recency: str | None = None
+    """The date that orders equally good matches, latest first."""
+    origin: str | None = None
+    """The date that similar rows tend to have close to each other."""
+    sorts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """What `sort:` offers besides numbers and dates, each with the fields that it sorts by."""
+    shorthands: Mapping[str, Node] = field(default_factory=dict)
+    """What each value of `is:` stands for."""
+    shortcut: Callable[[str, bool], Node | None] | None = None
+    """Given a word and whether it is the only one, the rows that it names. Those come first."""
+
+    def __post_init__(self) -> None:
+        self.texts = [each for each in self.fields if isinstance(each, Text)]
+        self.lookups = {each.name: each for each in self.fields if isinstance(each, Lookup)}
+        self.measures = {each.name: each for each in self.fields if isinstance(each, Number)}
+        shown = [each for each in self.measures.values() if not each.hidden]
+        self.numbers = tuple(each.name for each in shown if not isinstance(each, Date))
+        self.dates = tuple(each.name for each in shown if isinstance(each, Date))
+        self.sorts = {name: (name,) for name in self.dates + self.numbers} | dict(self.sorts)
+        # Lookups with few values, each of which many rows have.
+        self.broad = tuple(n for n, each in self.lookups.items() if each.choices or n == self.guard)
+        indexes[self.name] = self
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar(
+            lookups={name: each.choices for name, each in self.lookups.items()},
+            numbers=self.numbers,
+            dates=self.dates,
+            scopes=tuple(text.name for text in self.texts if text.scope),
+            sorts=tuple(self.sorts),
+            aliases={alias: name for name, each in self.lookups.items() for alias in each.aliases},
+            shorthands=self.shorthands,
+        )
+
+    @cached_property
+    def signature(self) -> str:
+        """Changes whenever what is stored would."""
+        fields = [(type(each).__name__, each.name, each.path) for each in self.fields]
+        return xxh3_64_hexdigest(repr((FORMAT, fields, self.broad)).encode())
+
+    def touch(self, pks: Iterable[Any]) -> None:
+        """Index these rows again, as after a write by raw SQL."""
+        from search.changes import record  # Models cannot be imported while apps load.
+
+        record(self, pks)
+
+
+def paths(field: Field) -> tuple[str, ...]:
+    return (field.path,) if isinstance(field.path, str) else field.path

@@ -1,0 +1,110 @@
+"""Ask a live index for sets, and for what a worker keeps a copy of."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import orjson
+import zstandard
+
+from search.arrays import Floats, Integers, to_mask
+from search.documents import Key
+from search.errors import IndexLost
+from search.indexing import terms
+from search.indexing.layout import Layout
+from search.store import feed, records
+from search.store.connection import connected, script
+from search.store.keys import Keys
+from search.store.sets import Request
+
+RECORDS_AT_ONCE = 500
+
+Members = bytes | list[bytes]
+"""A bitmap, or a list whose one string has numbers with spaces between them."""
+
+
+@dataclass(slots=True)
+class Reply:
+    changes: feed.Changes
+    sets: list[Integers]
+    counts: list[int]
+    _ranks: bytes | list[Members]
+
+    def scores(self, weights: Sequence[float]) -> Floats | None:
+        """For each member of the first set, the sum of the weights of the ranks that it is in."""
+        matches = self.sets[0]
+        if not self._ranks:
+            return None
+        if isinstance(self._ranks, bytes):
+            flags = np.frombuffer(self._ranks, np.uint8).reshape(-1, len(matches)) & 1
+            return np.dot(weights, flags)
+        length = int(matches.max()) + 1
+        scores = np.zeros(len(matches))
+        for weight, members in zip(weights, self._ranks, strict=True):
+            if isinstance(members, bytes):
+                mask = to_mask(members, length)
+            else:
+                mask, numbers = np.zeros(length, bool), _numbers(members)
+                mask[numbers[numbers < length]] = True
+            scores += mask.take(matches) * weight
+        return scores
+
+
+def read(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
+    """Raises IndexLost unless Redis has both the write that SQL `confirmed` and the one `seen`."""
+    program = {
+        "sets": request.sets,
+        "ranks": request.ranks,
+        "counts": request.counts,
+        "shared": request.shared,
+        "everything": terms.EVERYTHING,
+    }
+    with connected():
+        stamp, entries, sets, counts, ranks = script("read")(
+            _read_keys(keys), [confirmed, seen, orjson.dumps(program), *request.bitmaps]
+        )
+    rows = [row for _, fields in entries for row in fields[3].splitlines()]
+    words = [word for _, fields in entries for word in fields[5].split()]
+    changes = feed.read_changes(stamp, rows, zip(words[::2], words[1::2], strict=True))
+    return Reply(changes, [_numbers(members) for members in sets], counts, ranks)
+
+
+def read_records(keys: Keys, pks: Sequence[Key]) -> Iterator[records.Record]:
+    for start in range(0, len(pks), RECORDS_AT_ONCE):
+        with connected() as client:
+            packed = client.hmget(keys.records, pks[start : start + RECORDS_AT_ONCE])
+        yield from records.unpack(packed)
+
+
+@lru_cache(maxsize=8)
+def read_layout(keys: Keys) -> Layout:
+    with connected() as client:
+        if dumped := client.get(keys.layout):
+            return Layout.load(dumped)
+    raise IndexLost
+
+
+def read_snapshot(keys: Keys) -> tuple[Any, feed.Changes]:
+    """The arrays that the rebuild left, and all that has changed since."""
+    with connected() as client:
+        asked = client.pipeline().get(keys.snapshot).hget(keys.meta, "stamp")
+        asked.hvals(keys.newer_rows).hgetall(keys.newer_words)
+        snapshot, stamp, rows, words = asked.execute()
+    if not (snapshot and stamp):
+        raise IndexLost
+    arrays = np.load(io.BytesIO(zstandard.decompress(snapshot)))
+    return arrays, feed.read_changes(stamp, rows, words.items())
+
+
+@lru_cache(maxsize=8)
+def _read_keys(keys: Keys) -> tuple[str, ...]:
+    return keys.sets, keys.meta, keys.feed, keys.vocabulary, keys.scratch
+
+
+def _numbers(members: Members) -> Integers:
+    if isinstance(members, bytes):
+        return to_mask(members).nonzero()[0]
+    return np.fromstring(members[0], np.int64, sep=" ")

@@ -1,0 +1,122 @@
+"""Carry pending changes from SQL into Redis.
+
+A sync notes the stamp of Redis's last write, then reads the rows, then writes only if the stamp
+is still the same. So of two that race, the one with the older rows cannot come last. Only then
+does it delete the changes that it read and put the new stamp into SQL. Writes that Redis has
+after SQL's stamp are done over: their sync was killed, or the database has been restored.
+"""
+
+import time
+
+from django.db import transaction
+
+from search import documents
+from search.documents import Document
+from search.errors import CatchingUp, IndexLost
+from search.indexing.layout import Layout
+from search.indexing.terms import lookup_terms
+from search.models import IndexState, PendingChange, Status
+from search.schema import Index
+from search.store import feed, writer
+from search.store.reader import read_layout
+from search.store.records import Record
+
+BATCH = 200
+MOST_DONE_OVER = 5_000
+SMALL_BACKLOG = 2_000
+
+
+def catch_up(
+    index: Index, seconds: float, *, wait: bool = True, held: bool = False, beyond: str = ""
+) -> Status:
+    """Return once every change so far is in Redis, and SQL has confirmed the stamp `beyond`."""
+    deadline = time.monotonic() + seconds
+    first = status = Status.of(index, held=held).require_built(index)
+    if _is_quicker_to_rebuild(index, status, held):
+        raise IndexLost
+    while (status.first_pending and status.first_pending <= (first.last_pending or 0)) or (
+        status.generation == first.generation and feed.is_later(beyond, status.stamp)
+    ):
+        if time.monotonic() > deadline:
+            raise CatchingUp
+        with writer.turn(status.keys) as mine:
+            if mine:
+                beyond = "" if _sync(index, held) else beyond
+            elif wait:
+                time.sleep(0.0005)
+            else:
+                raise CatchingUp
+        status = Status.of(index, held=held).require_built(index)
+    return status
+
+
+def _is_quicker_to_rebuild(index: Index, status: Status, held: bool) -> bool:
+    limit = max(SMALL_BACKLOG, status.size // 2)
+    if (status.last_pending or 0) - (status.first_pending or 0) < limit:
+        return False
+    pending = PendingChange.objects.filter(name=index.name, held=held)
+    return pending.values("key").distinct().count() > limit
+
+
+def _sync(index: Index, held: bool) -> bool:
+    """Apply one batch. False means that another sync came first."""
+    status = Status.of(index).require_built(index)
+    pending = PendingChange.objects.filter(name=index.name, held__in=[held]).order_by("pk")
+    changes = dict(pending.values_list("pk", "key")[:BATCH])
+    try:
+        head = feed.since(status.keys, status.stamp)
+    except IndexLost:
+        if Status.of(index).stamp != status.stamp:
+            return False
+        raise
+    keys = list(dict.fromkeys([*changes.values(), *head.changed]))
+    if len(keys) > MOST_DONE_OVER:
+        raise IndexLost
+    if not keys:
+        return True
+
+    old = writer.read_records(status.keys, keys)
+    new = {str(each.row.key): each for each in documents.load(index, keys)}
+    write = writer.Write(head.stamp, head.next_number)
+    layout = read_layout(status.keys)
+    for key in keys:
+        _plan(write, index, layout, key, old.get(key), new.get(key))
+    stamp = write.apply(status.keys)
+    return stamp is not None and _confirm(index, status, stamp, list(changes), held)
+
+
+def _plan(
+    write: writer.Write,
+    index: Index,
+    layout: Layout,
+    key: str,
+    old: Record | None,
+    new: Document | None,
+) -> None:
+    before = old.document if old else None
+    if before == new:
+        return
+    same_text = before and new and before.text == new.text
+
+    def terms(document: Document | None) -> set[str]:
+        if document is None:
+            return set()
+        words = () if same_text else layout.text_terms(document.text)
+        return {*lookup_terms(index, document.row), *words}
+
+    write.replace(key, old.number if old else None, new, terms(before), terms(new))
+
+
+@transaction.atomic(savepoint=False)
+def _confirm(index: Index, status: Status, stamp: str, ids: list[int], held: bool) -> bool:
+    state = IndexState.objects.filter(name=index.name)
+    unchanged = state.filter(generation=status.generation, stamp=status.stamp)
+    if not unchanged.update(stamp=stamp):
+        return False
+    done = PendingChange.objects.filter(pk__in=ids)
+    # A rebuild may have read these rows before they changed, so it gets to see them again.
+    if Status.of(index).job and not held:
+        done.update(held=True)
+    else:
+        done.delete()
+    return True
