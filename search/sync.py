@@ -18,7 +18,7 @@ from search.indexing.terms import lookup_terms
 from search.models import IndexState, PendingChange, Status
 from search.schema import Index
 from search.store import feed, writer
-from search.store.reader import read_layout
+from search.store.reader import read_layout, read_records
 from search.store.records import Record
 
 BATCH = 200
@@ -75,7 +75,7 @@ def _sync(index: Index, held: bool) -> bool:
     if not keys:
         return True
 
-    old = writer.read_records(status.keys, keys)
+    old = {str(each.document.row.key): each for each in read_records(status.keys, keys)}
     new = {str(each.row.key): each for each in documents.load(index, keys)}
     write = writer.Write(head.stamp, head.next_number)
     layout = read_layout(status.keys)

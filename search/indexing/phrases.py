@@ -55,6 +55,10 @@ def buckets(first: Stream, second: Stream) -> NDArray[np.int64]:
     return (run << 4 | second >> 60).astype(np.int64)
 
 
+def same_start(bucket: int) -> range:
+    return range(bucket & ~15, (bucket | 15) + 1)
+
+
 class Phrases:
     def __init__(self, common: Iterable[str]) -> None:
         self.common = sorted(common)

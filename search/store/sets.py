@@ -4,10 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from search.arrays import Mask
+
 Set = str | int | tuple[Any, ...]
 """A term, something that the request shares, or an operation followed by its operands."""
 
 EMPTY: Set = ("or",)
+MOST_LISTED = 100
 
 
 def union(sets: Iterable[Set]) -> Set:
@@ -44,7 +49,14 @@ class Request:
         self.shared.append(shared)
         return len(self.shared)
 
-    def attach(self, bitmap: bytes) -> Set:
-        """A set that the worker has, and Redis has not."""
-        self.bitmaps.append(bitmap)
-        return self.share(("bits", len(self.bitmaps)))
+    def reserve(self) -> int:
+        """A set that the worker has, and Redis has not. `attach` gives it its members."""
+        self.shared.append(EMPTY)
+        return len(self.shared)
+
+    def attach(self, reserved: int, members: Mask) -> None:
+        if np.count_nonzero(members) <= MOST_LISTED:
+            self.shared[reserved - 1] = ("rows", *map(str, members.nonzero()[0].tolist()))
+        else:
+            self.bitmaps.append(np.packbits(members).tobytes())
+            self.shared[reserved - 1] = ("bits", len(self.bitmaps))

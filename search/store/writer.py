@@ -1,7 +1,7 @@
 """Change some rows of a live index, all at once or not at all."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 
@@ -27,12 +27,6 @@ def turn(keys: Keys) -> Iterator[bool]:
         if mine:
             with connected() as client:
                 client.delete(keys.turn)
-
-
-def read_records(keys: Keys, pks: Sequence[str]) -> dict[str, Record]:
-    with connected() as client:
-        packed = client.hmget(keys.records, pks)
-    return {str(record.document.row.key): record for record in records.unpack(packed)}
 
 
 class Write:

@@ -41,6 +41,8 @@ local function node_of(set)
     node = kind == 'string' and {bitmap = key, size = LARGE}
       or kind == 'set' and {set = key, size = call('SCARD', key)}
       or {list = {}, size = 0}
+  elseif set[1] == 'rows' then
+    node = {list = {unpack(set, 2)}, size = #set - 1}
   elseif set[1] == 'bits' then
     node = {bitmap = new_key(), size = LARGE}
     call('SET', node.bitmap, ARGV[3 + set[2]])
