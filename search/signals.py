@@ -101,7 +101,9 @@ class _Rows:
         transaction.on_commit(lambda: self.touch(pks))
 
     def _reads(self, names: Collection[str] | None) -> bool:
-        return names is None or any(self.model._meta.get_field(n).name in self.fields for n in names)
+        return names is None or any(
+            self.model._meta.get_field(n).name in self.fields for n in names
+        )
 
 
 class _Links:

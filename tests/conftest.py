@@ -12,6 +12,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
+from search import upkeep
 from tests.installation import Installation
 from tracker.models import Item, Label, Membership, Project, Role, User
 
@@ -32,6 +33,7 @@ def django_db_modify_db_settings():
 def _empty_tracker(transactional_db):
     get_redis_connection("search").flushall()
     cache.clear()
+    upkeep.bring_up_to_date()
 
 
 @pytest.fixture

@@ -76,7 +76,9 @@ class Phrases:
 
     def starting_with(self, text: str) -> list[str]:
         """The common phrases that `text` becomes when its last word is finished."""
-        found = self.common[bisect_left(self.common, text) : bisect_left(self.common, f"{text}\U0010ffff")]
+        found = self.common[
+            bisect_left(self.common, text) : bisect_left(self.common, f"{text}\U0010ffff")
+        ]
         return [phrase for phrase in found if " " not in phrase[len(text) :]]
 
     def find(self, stream: Stream) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

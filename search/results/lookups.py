@@ -23,7 +23,7 @@ from search.schema import Index
 class Order(NamedTuple):
     """Values by field, then by choice or alphabet, with "no value" last."""
 
-    values: Integers
+    spellings: list[str | None]
     places: Integers
     """Where each value comes in that order."""
     fields: Integers
@@ -124,9 +124,9 @@ class Lookups:
             place = choices.index(value) if value in choices else len(choices)
             return field, value is None, place, value or ""
 
-        values = np.array([self._values[each] for each in sorted(self._values, key=key)], np.int64)
+        values = [self._values[each] for each in sorted(self._values, key=key)]
         fields = np.array([field for field, _ in self._values], np.int64)
-        return Order(values, values.argsort(), fields)
+        return Order([self.spellings[each] for each in values], np.argsort(values), fields)
 
     @cached_property
     def _combinations(self) -> dict[tuple[int, ...], int]:
@@ -140,9 +140,10 @@ class Lookups:
     def _number(self, field: int, value: str | None) -> int:
         number = self._values.setdefault((field, value and value.casefold()), len(self._values))
         if number == len(self.spellings):
-            self.spellings.append(value)
+            self.spellings.append("")
+        if self.spellings[number] != value:
+            self.spellings[number] = value
             vars(self).pop("order", None)
-        self.spellings[number] = value
         return number
 
     def _extend(self, members: Integers, lengths: Integers) -> None:

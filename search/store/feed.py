@@ -51,7 +51,9 @@ def since(keys: Keys, stamp: str) -> Head:
     return Head(head.decode(), int(next_number), changed)
 
 
-def read_changes(stamp: bytes, rows: Iterable[bytes], words: Iterable[tuple[bytes, Any]]) -> Changes:
+def read_changes(
+    stamp: bytes, rows: Iterable[bytes], words: Iterable[tuple[bytes, Any]]
+) -> Changes:
     """Where a row is given twice, the later one holds."""
     numbered = {number: Row(*row) for number, *row in map(orjson.loads, rows)}
     return Changes(stamp.decode(), numbered, {word.decode(): int(size) for word, size in words})

@@ -7,7 +7,7 @@
 
 local sets, meta, feed, vocabulary, scratch = unpack(KEYS)
 local call, byte, band, rshift = redis.call, string.byte, bit.band, bit.rshift
-local LARGE = math.huge
+local LARGE, MOST_UNPACKED = math.huge, 4000
 redis.set_repl(redis.REPL_NONE)
 
 local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set')
@@ -99,7 +99,8 @@ end
 
 -- Marks those of the numbers that are in the node, and perhaps other members too.
 function mark(node, numbers, marked)
-  if node.size <= #numbers or (node.set and #numbers > 4000) then -- unpack() has a limit.
+  local only_listed = node.list and not (node.set or node.bitmap)
+  if only_listed or node.size <= #numbers or (node.set and #numbers > MOST_UNPACKED) then
     for _, number in ipairs(list_of(node)) do marked[number] = true end
   elseif node.set then
     for i, found in ipairs(call('SMISMEMBER', node.set, unpack(numbers))) do

@@ -1,0 +1,112 @@
+"""What the word under the caret could become: a field, one of its values, or a longer word."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from search.errors import QueryError
+from search.query.filters import QUOTES
+from search.query.grammar import KEYWORDS, simplify
+from search.query.parser import parse
+from search.query.printer import quote
+from search.query.tree import Node, Or
+from search.results import facets
+from search.results.corrections import exact_set
+from search.results.matches import matching
+from search.results.meaning import Meaning
+from search.results.plan import Plan
+from search.results.view import View
+from search.store.sets import intersection
+from search.text.folding import fold
+
+SHORTEST_WORD = 2
+CANDIDATES = 12
+_FILTER = re.compile(
+    rf"""(?<![^\s(])(?P<minus>-?)(?P<name>[A-Za-z_]+):
+    (?:(?:[{QUOTES}][^{QUOTES}]*[{QUOTES}]|[^\s,(){QUOTES}]*),)*
+    (?P<value>[{QUOTES}][^{QUOTES}]*|[^\s,(){QUOTES}]*)\Z""",
+    re.VERBOSE,
+)
+_WORD = re.compile(r"(?<![^\s(])(?P<minus>-?)(?P<value>[^\W\d]+)\Z")
+_REST_OF_WORD = re.compile(r"[^\s,()]*\s?")
+_LOOKED_BACK = 600
+
+
+class Completion(NamedTuple):
+    query: str
+    """The whole text, once this is chosen."""
+    caret: int
+    label: str
+    kind: Literal["field", "value", "word"]
+    count: int | None = None  # type: ignore[assignment]
+
+
+class _Option(NamedTuple):
+    inserted: str
+    label: str
+    kind: Literal["field", "value", "word"]
+    rows: int | None = None
+
+
+def complete(view: View, text: str, caret: int, limit: int) -> list[Completion]:
+    before, start = text[:caret], max(caret - _LOOKED_BACK, 0)
+    after = _REST_OF_WORD.sub("", text[caret:], count=1)
+    found = _FILTER.search(before, start)
+    field = found and view.index.grammar.field_named(found["name"])
+    if not field:
+        found = _WORD.search(before, start)
+    if not found or sum(map(before[: found.start()].count, QUOTES)) % 2:
+        return []
+    others = _other_clauses(view, f"{before[: found.start()]} {after} ", field or None)
+    if field:
+        options = _values(view, others, field, found["value"].lstrip(QUOTES))
+    else:
+        options = _fields_and_words(view, others, found["value"])
+    kept = before[: found.start("value")]
+    return [
+        Completion(kept + inserted + after, len(kept + inserted), label, kind, rows)
+        for inserted, label, kind, rows in list(options)[:limit]
+    ]
+
+
+def _other_clauses(view: View, text: str, field: str | None) -> list[Node]:
+    """What the rest of the query demands. Options are counted within it."""
+    with suppress(QueryError):
+        query = parse(text, view.index.grammar)
+        if "OR" not in text.split() or not isinstance(query.root, Or):
+            picked = Meaning(view, query).selections()
+            return [clause for name, clause in picked if not name or name != field]
+    return []
+
+
+def _values(view: View, others: list[Node], field: str, typed: str) -> Iterator[_Option]:
+    if choices := view.index.grammar.choices(field):
+        begun = [each for each in choices if simplify(each).startswith(simplify(typed))]
+        yield from (_Option(f"{each} ", each, "value") for each in begun)
+    elif field in view.index.lookups:
+        columns = view.mirror.columns
+        with matching(Plan(view), others) as rows:
+            counts = facets.tally(columns, rows, [field])
+            found = facets.containing(columns.lookups, counts, field, typed.lstrip("@"))
+        for value, count, _ in found[:CANDIDATES]:
+            if value is not None:
+                yield _Option(f"{quote(value)} ", value, "value", count)
+
+
+def _fields_and_words(view: View, others: list[Node], typed: str) -> Iterator[_Option]:
+    prefix = fold(typed).lower()
+    if len(prefix) < SHORTEST_WORD:
+        return
+    for name in (*view.index.grammar.fields, *KEYWORDS):
+        if name.startswith(prefix):
+            yield _Option(f"{name}:", f"{name}:", "field")
+    with view.mirror.lock:
+        words = view.mirror.lexicon.starting_with(prefix, CANDIDATES)
+    if words := [word for word in words if word != prefix]:
+        plan = Plan(view)
+        within = plan.request.share(plan.among_visible(plan.require(others)))
+        plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in words]
+        with plan.run() as reply:
+            counted = sorted(zip(words, reply.counts, strict=True), key=lambda each: -each[1])
+        yield from (_Option(f"{word} ", word, "word") for word, count in counted if count)

@@ -1,0 +1,87 @@
+"""A keystroke's work: one page of matches, their total and the facets, in one round trip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from search.query.tree import Node, Query
+from search.results import corrections, facets, ordering
+from search.results.corrections import Frequencies
+from search.results.facets import Facets
+from search.results.meaning import Meaning
+from search.results.plan import Corrections, Plan
+from search.results.ranking import Ranking
+from search.results.view import View
+from search.store.sets import Set, intersection
+from search.text.highlight import Highlighter
+from search.text.patterns import Pattern
+
+
+@dataclass
+class Results:
+    query: Query
+    total: int
+    pks: list[Any]
+    facets: Facets
+    importing: bool
+    """Whether an import is under way. What it has written so far is not searched yet."""
+    _words: list[Pattern] = field(repr=False)
+    _corrections: Corrections = field(repr=False)
+    seconds: float = 0.0
+
+    @property
+    def corrections(self) -> dict[str, list[str]]:
+        return {word.words[0]: list(found) for word, found in self._corrections.items()}
+
+    @cached_property
+    def highlighter(self) -> Highlighter:
+        return Highlighter(corrections.all_patterns(self._words, self._corrections))
+
+
+def find(
+    view: View,
+    meaning: Meaning,
+    wanted: range,
+    fields: Sequence[str],
+    size: int,
+    chosen: Corrections | None = None,
+) -> Results:
+    """Most words are spelt right, so the first try assumes that all are."""
+    query, columns = meaning.query, view.mirror.columns
+    plan = Plan(view, chosen)
+    selected = _ask_for_matches(plan, meaning, fields)
+    frequencies = Frequencies(plan, meaning.words)
+    ranking = Ranking(plan, meaning, frequencies.words) if wanted and not query.sort else None
+    with plan.run() as reply:
+        counted = frequencies.read(reply.counts)
+        if chosen or not (found := corrections.choose(view, *counted)):
+            matches, wider = reply.sets[0], dict(zip(selected, reply.sets[1:], strict=False))
+            scores = reply.scores(ranking.weights(*counted)) if ranking else None
+            page = ordering.page(view.index, columns, matches, scores, query.sort, wanted)
+            return Results(
+                query,
+                len(matches),
+                columns.keys(page),
+                facets.listed(columns, meaning, fields, matches, wider, size) if fields else {},
+                view.importing,
+                meaning.words,
+                plan.corrections,
+            )
+    return find(view, meaning, wanted, fields, size, found)
+
+
+def _ask_for_matches(plan: Plan, meaning: Meaning, fields: Sequence[str]) -> list[str]:
+    """Also asks for them without each facet's own selection, and says which facets have one."""
+    fixed: list[Node] = []
+    selected: dict[str, list[Set]] = {}
+    for name, clause in meaning.selections():
+        if name and name in fields:
+            selected.setdefault(name, []).append(plan.set_of(clause))
+        else:
+            fixed.append(clause)
+    base = plan.request.share(plan.among_visible(plan.require(fixed)))
+    for ignored in (None, *selected):
+        others = [each for name, sets in selected.items() if name != ignored for each in sets]
+        plan.request.sets.append(plan.request.share(intersection([base, *others])))
+    return list(selected)

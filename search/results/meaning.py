@@ -1,0 +1,98 @@
+"""Settle what a query leaves to the viewer and the data: `@me`, `label: x` and `#123`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from search.errors import QueryError
+from search.query.tree import (
+    And,
+    Guess,
+    Is,
+    Match,
+    Node,
+    Not,
+    Or,
+    Query,
+    Text,
+    all_of,
+    any_of,
+    rewrite,
+    selection,
+    walk,
+)
+from search.results import matching
+from search.results.plan import Plan
+from search.results.view import View
+from search.text.patterns import Pattern
+
+MOST_COSTLY = 100
+
+
+class Meaning:
+    def __init__(self, view: View, query: Query) -> None:
+        _check_cost(query)
+        self.query = query
+        self._view = view
+        self._alone = sum(isinstance(node, Text) for node in walk(query.root)) == 1
+        self.named: list[Node] = []
+        """The rows that the query calls by name."""
+        self.clauses = [rewrite(clause, self._settle) for clause in query.clauses]
+        self.words = list(dict.fromkeys(_wanted(And(tuple(self.clauses)))))
+        """The patterns that it asks for, and does not rule out."""
+
+    @property
+    def root(self) -> Node:
+        return all_of(self.clauses)
+
+    def selections(self) -> Iterator[tuple[str | None, Node]]:
+        """Each clause, with the field whose checkboxes it stands for, if it does."""
+        for typed, clause in zip(self.query.clauses, self.clauses, strict=True):
+            picked = selection(typed)
+            yield picked and picked[0], clause
+
+    def values(self, field: str, typed: str | None) -> list[str | None]:
+        resolve = self._view.index.lookups[field].resolve
+        return list(resolve(typed, self._view.viewer.user)) if resolve and typed else [typed]
+
+    def _settle(self, leaf: Node) -> Node:
+        shortcut = self._view.index.shortcut
+        match leaf:
+            case Is(field, value, prefix=False):
+                return any_of(Is(field, each) for each in self.values(field, value))
+            case Guess(field, word):
+                as_filter = self._settle(Is(field, word.text, word.match is Match.PREFIX))
+                plan = Plan(self._view)
+                if plan.counts([plan.set_of(as_filter)])[0]:
+                    return as_filter
+                return And((replace(word, text=field, match=Match.WORD), word))
+            case Text(text, Match.WORD | Match.TYPING, scope=()) if shortcut:
+                if named := shortcut(text, self._alone):
+                    self.named.append(named)
+                    return Or((leaf, named))
+        return leaf
+
+
+def _wanted(node: Node) -> Iterator[Pattern]:
+    if isinstance(node, Text):
+        yield from matching.patterns(node)
+    elif isinstance(node, And | Or):
+        for child in node.children:
+            yield from _wanted(child)
+
+
+def _check_cost(query: Query) -> None:
+    """Words side by side are cheap however many: each is only checked against the rarest."""
+    plain = (Match.WORD, Match.TYPING, Match.QUOTED)
+    leaves = {
+        node
+        for clause in query.clauses
+        if not (isinstance(clause, Text) and clause.match in plain)
+        for node in walk(clause)
+        if not isinstance(node, Not | And | Or)
+    }
+    costly = sum(len(matching.patterns(each)) if isinstance(each, Text) else 1 for each in leaves)
+    if costly > MOST_COSTLY:
+        raise QueryError(
+            f"This query has {costly:,} filters, prefixes, alternatives and exclusions."
+            f" The limit is {MOST_COSTLY}."
+        )

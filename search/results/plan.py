@@ -1,0 +1,149 @@
+"""Turn query trees into one request for Redis, and get its answer."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from search.arrays import Mask
+from search.indexing import terms
+from search.query.ranges import interval
+from search.query.tree import And, Is, Node, Not, Or, Range, Text
+from search.results import matching
+from search.results.checks import Check, Reading
+from search.results.matching import Bounds
+from search.results.view import View
+from search.store.reader import Reply
+from search.store.sets import EMPTY, Request, Set, complement, intersection, union
+from search.text.patterns import Pattern
+
+Corrections = Mapping[Pattern, Sequence[str]]
+
+
+class Plan:
+    def __init__(self, view: View, corrections: Corrections | None = None) -> None:
+        self.view = view
+        self.corrections = corrections or {}
+        self.request = Request()
+        self.required: list[Set] = []
+        """What every answer lies within. No text outside these needs to be read."""
+        self._bounds: dict[tuple[Pattern, bool], Bounds] = {}
+        self._sets: dict[tuple[Node, bool], Set] = {}
+        self._masks: dict[int, Callable[[], Mask]] = {}
+        self._checks: list[Check] = []
+
+    @cached_property
+    def visible(self) -> Set:
+        index, within = self.view.index, self.view.viewer.within
+        if within is None or index.guard is None:
+            return terms.EVERYTHING
+        return self.request.share(union(terms.lookup(index, index.guard, v) for v in within))
+
+    def among_visible(self, sets: Iterable[Set]) -> Set:
+        chosen = list(sets)
+        if not chosen or self.visible != terms.EVERYTHING:
+            chosen.append(self.visible)
+        return chosen[0] if len(chosen) == 1 else intersection(chosen)
+
+    def require(self, clauses: Sequence[Node]) -> list[Set]:
+        """The sets of clauses that every answer has to satisfy."""
+        sets = []
+        for clause in clauses:
+            checks = len(self._checks)
+            sets.append(self.set_of(clause))
+            if len(self._checks) == checks:
+                self.required.append(sets[-1])
+            elif isinstance(clause, Text):
+                unread = (p for p in matching.patterns(clause) if p not in self.corrections)
+                self.required += (self.bounds(pattern).widest for pattern in unread)
+        return sets
+
+    def set_of(self, node: Node, *, negated: bool = False) -> Set:
+        if (node, negated) not in self._sets:
+            self._sets[node, negated] = self._share(self._build(node, negated))
+        return self._sets[node, negated]
+
+    def bounds(self, pattern: Pattern, *, title: bool = False) -> Bounds:
+        if (pattern, title) not in self._bounds:
+            sure, maybe = matching.bounds(self.view.mirror.layout, pattern, title=title)
+            self._bounds[pattern, title] = Bounds(self._share(sure), maybe and self._share(maybe))
+        return self._bounds[pattern, title]
+
+    def counts(self, sets: Iterable[Set]) -> list[int]:
+        """How many visible rows each has."""
+        self.request.counts = [self.among_visible([each]) for each in sets]
+        with self.run() as reply:
+            return reply.counts
+
+    @contextmanager
+    def run(self) -> Iterator[Reply]:
+        """Within, the mirror shows the same moment as the reply."""
+        request, mirror = self.request, self.view.mirror
+        asked = len(request.sets)
+        if self._checks:
+            within = request.share(self.among_visible(self.required))
+            request.sets += [intersection([within, check.doubtful]) for check in self._checks]
+        while True:
+            with mirror.lock:
+                request.bitmaps.clear()
+                for reserved, members in self._masks.items():
+                    request.attach(reserved, members())
+                reply = self.view.read(request)
+                if reply is None or (self._masks and reply.changes.rows):
+                    continue
+                doubts = dict(zip(self._checks, reply.sets[asked:], strict=True))
+                if not doubts or not (reading := Reading(mirror, doubts)).wanted:
+                    yield reply
+                    return
+            reading.do()
+
+    def _build(self, node: Node, negated: bool) -> Set:
+        index, columns = self.view.index, self.view.mirror.columns
+        match node:
+            case Text(scope=scope):
+                found = [self._word(each, scope, negated) for each in matching.patterns(node)]
+                return found[0] if len(found) == 1 else intersection(found) if found else EMPTY
+            case Is(field, str(value), prefix=True):
+                return self._from_worker(lambda: columns.starting_with(field, value))
+            case Is(field, value):
+                return terms.lookup(index, field, value)
+            case Range(field):
+                low, high = interval(node, self.view.now if field in index.dates else None)
+                return self._from_worker(lambda: columns.between(field, low, high))
+            case Not(child):
+                return complement(self.set_of(child, negated=True))
+            case And(children) if children:
+                return intersection(self.set_of(each, negated=negated) for each in children)
+            case Or(children):
+                return union(self.set_of(each, negated=negated) for each in children)
+        return terms.EVERYTHING
+
+    def _word(self, pattern: Pattern, scope: tuple[str, ...], negated: bool) -> Set:
+        own = self.matches(pattern, scope)
+        if negated or pattern not in self.corrections:
+            return own
+        others = map(matching.any_form, self.corrections[pattern])
+        return union([own, *(self.matches(other, scope) for other in others)])
+
+    def matches(self, pattern: Pattern, scope: tuple[str, ...]) -> Set:
+        """The rows that have exactly this, with no corrections."""
+        texts = [place for place, text in enumerate(self.view.index.texts) if text.name in scope]
+        sure, maybe = self.bounds(pattern, title=texts == [0])
+        if any(texts):  # Only the title has sets of its own.
+            maybe = self.bounds(pattern).widest
+            sure = self.bounds(pattern, title=True).sure if 0 in texts else EMPTY
+        if maybe is None:
+            return sure
+        doubtful = maybe if sure == EMPTY else intersection([maybe, complement(sure)])
+        self._checks.append(check := Check(pattern, texts, doubtful))
+        read = self._reserve(lambda: check.matches(len(self.view.mirror.columns)))
+        return union([sure, intersection([read, maybe])])
+
+    def _from_worker(self, members: Callable[[], Mask]) -> Set:
+        return intersection([self._reserve(members), terms.EVERYTHING])  # Less the deleted rows.
+
+    def _reserve(self, members: Callable[[], Mask]) -> Set:
+        self._masks[reserved := self.request.reserve()] = members
+        return reserved
+
+    def _share(self, wanted: Set) -> Set:
+        return self.request.share(wanted) if isinstance(wanted, tuple) and wanted[1:] else wanted

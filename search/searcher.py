@@ -1,0 +1,154 @@
+"""Every question that can be asked of an index."""
+
+import sys
+import time
+from collections.abc import Callable, Collection, Sequence
+from datetime import UTC, date, datetime, tzinfo
+from typing import Any, TypeVar
+
+from search.errors import QueryError
+from search.query.parser import parse
+from search.query.tree import Node, Query
+from search.results import advice, aggregates, completion, explanation, facets, listing, similar
+from search.results.advice import Relaxation
+from search.results.aggregates import Group
+from search.results.completion import Completion
+from search.results.explanation import Step
+from search.results.facets import FacetValue
+from search.results.listing import Results
+from search.results.matches import matching, plan_for
+from search.results.meaning import Meaning
+from search.results.view import View, Viewer, answer
+from search.schema import Index
+
+__all__ = ["Completion", "FacetValue", "Group", "Relaxation", "Results", "Searcher", "Step"]
+
+T = TypeVar("T")
+Asked = str | Query | Node
+
+
+class Searcher:
+    """Each method raises QueryError for a wrong query, and Unavailable rather than be wrong."""
+
+    def __init__(
+        self,
+        index: Index,
+        *,
+        within: Collection[str] | None = None,
+        user: Any = None,
+        timezone: tzinfo = UTC,
+        patient: bool = False,
+    ) -> None:
+        self.index, self.within = index, within
+        self._viewer = Viewer(index, within, user, timezone, patient)
+
+    def search(
+        self,
+        query: Asked,
+        *,
+        offset: int = 0,
+        limit: int | None = 25,
+        facets: Sequence[str] = (),
+        facet_size: int = 10,
+    ) -> Results:
+        started = time.perf_counter()
+        for field in facets:
+            _require(field, self.index.lookups, "count by")
+        wanted = range(offset, sys.maxsize if limit is None else offset + limit)
+        results = self._ask(query, lambda *of: listing.find(*of, wanted, facets, facet_size))
+        results.seconds = time.perf_counter() - started
+        return results
+
+    def count(self, query: Asked) -> int:
+        return self.counts([query])[0]
+
+    def counts(self, queries: Sequence[Asked]) -> list[int]:
+        parsed = list(map(self._parse, queries))
+
+        def count(view: View) -> list[int]:
+            meanings = [Meaning(view, query) for query in parsed]
+            plan = plan_for(view, *meanings)
+            if len(meanings) == 1:
+                plan.require(meanings[0].clauses)
+            return plan.counts(plan.set_of(meaning.root) for meaning in meanings)
+
+        return answer(self._viewer, count)
+
+    def facet(
+        self, query: Asked, field: str, *, containing: str = "", size: int = 20
+    ) -> list[FacetValue]:
+        """One facet's values that have some text in them."""
+        _require(field, self.index.lookups, "count by")
+
+        def find(view: View, meaning: Meaning) -> list[FacetValue]:
+            columns = view.mirror.columns
+            others = [clause for name, clause in meaning.selections() if name != field]
+            with matching(plan_for(view, meaning), others) as rows:
+                counts = facets.tally(columns, rows, [field])
+                found = facets.containing(columns.lookups, counts, field, containing)[:size]
+                ticked = facets.with_selected([], columns.lookups, counts, meaning, field)
+            return [
+                each._replace(selected=each._replace(selected=True) in ticked) for each in found
+            ]
+
+        return self._ask(query, find)
+
+    def aggregate(self, query: Asked, *, by: str, of: str | None = None) -> list[Group]:
+        _require(by, self.index.lookups, "group by")
+        if of is not None:
+            _require(of, self.index.numbers, "sum")
+
+        def group(view: View, meaning: Meaning) -> list[Group]:
+            with matching(plan_for(view, meaning), meaning.clauses) as rows:
+                return aggregates.groups(view.mirror.columns, rows, by, of)
+
+        return self._ask(query, group)
+
+    def by_month(self, query: Asked, field: str) -> list[tuple[date, int]]:
+        _require(field, self.index.dates, "count months by")
+
+        def group(view: View, meaning: Meaning) -> list[tuple[date, int]]:
+            with matching(plan_for(view, meaning), meaning.clauses) as rows:
+                return aggregates.by_month(view.mirror.columns, rows, field, self._viewer.timezone)
+
+        return self._ask(query, group)
+
+    def similar(
+        self,
+        title: str,
+        text: str = "",
+        when: datetime | None = None,
+        exclude: Any = None,
+        limit: int = 10,
+    ) -> list[Any]:
+        """The primary keys of likely duplicates, the likeliest first."""
+        return answer(
+            self._viewer, lambda view: similar.find(view, title, text, when, exclude, limit)
+        )
+
+    def complete(self, text: str, caret: int | None = None, limit: int = 8) -> list[Completion]:
+        place = len(text) if caret is None else caret
+        return answer(self._viewer, lambda view: completion.complete(view, text, place, limit))
+
+    def relax(self, query: Asked) -> list[Relaxation]:
+        return self._ask(query, advice.relax)
+
+    def hint(self, query: Asked) -> QueryError | None:
+        return self._ask(query, advice.hint)
+
+    def explain(self, query: Asked) -> Step:
+        return self._ask(query, explanation.explain)
+
+    def _ask(self, query: Asked, question: Callable[[View, Meaning], T]) -> T:
+        parsed = self._parse(query)
+        return answer(self._viewer, lambda view: question(view, Meaning(view, parsed)))
+
+    def _parse(self, query: Asked) -> Query:
+        if isinstance(query, str):
+            return parse(query, self.index.grammar)
+        return query if isinstance(query, Query) else Query(query)
+
+
+def _require(field: str, allowed: Collection[str], use: str) -> None:
+    if field not in allowed:
+        raise QueryError(f"Cannot {use} “{field}”. Use one of: {', '.join(allowed)}.")
