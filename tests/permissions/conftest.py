@@ -1,0 +1,113 @@
+"""A private project with a marker in every text, tied to a public one in every way there is."""
+
+import json
+import re
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from tracker import actions
+from tracker.models import ApiToken, ImportJob, Invitation, User
+
+MARKER = "zanzibar"
+
+# What differs between any two replies: CSRF tokens, signatures and timings.
+NOISE = re.compile(r'name="(csrfmiddlewaretoken|items)" value="[^"]*"|[\d.]+\s?ms\b')
+WRITE = re.compile(r'(INSERT|UPDATE|DELETE)[A-Z ]* "tracker_(?!apitoken" SET "last_used)')
+
+
+@pytest.fixture
+def ids(project, public_project, ada, jeff, vera, otto, make_item):
+    project.name = f"Project {MARKER}"
+    project.save()
+    public = make_item("Public crash", project=public_project, description="See WEB-1")
+    imported = User.objects.create_user(f"{MARKER}.person")
+    item = make_item(f"Crash in {MARKER}", owner=imported, reporter=ada, description=MARKER)
+    attachment = actions.upload(ada, SimpleUploadedFile(f"{MARKER}.txt", MARKER.encode()))
+    comment = actions.add_comment(ada, item, f"{MARKER} PUB-1 {attachment.get_absolute_url()}")
+    actions.edit_item(jeff, item, description=f"More {MARKER}", milestone=MARKER, estimate=3)
+    bulk_edit = actions.bulk_edit(ada, [item.pk], add_labels=[MARKER])
+    make_item(f"Again {MARKER}", status="closed", duplicate_of=public)
+
+    # The outsider was a member once, and was told of things then.
+    membership = project.memberships.create(user=otto)
+    actions.add_comment(ada, item, "@otto")
+    membership.delete()
+
+    (token := ApiToken(user=ada, name=MARKER)).issue()
+    (invitation := Invitation(inviter=ada, project=project, email=f"{MARKER}@example.com")).issue()
+    choices = {"into": "WEB", "public": False, "date_order": "", "timezone": "UTC", "columns": {}}
+    job = ImportJob.objects.create(user=ada, names=[f"{MARKER}.csv"], choices=choices)
+    return {
+        "attachment": attachment.pk,
+        "bulk_edit": bulk_edit.pk,
+        "change": item.changes.get(field="description").pk,
+        "comment": comment.pk,
+        "imported": imported.pk,
+        "invitation": invitation.pk,
+        "item": item.pk,
+        "jeff": jeff.pk,
+        "job": job.pk,
+        "milestone": item.milestone_id,
+        "notification": ada.notifications.get().pk,
+        "public_invitation": Invitation(inviter=ada, project=public_project).issue(),
+        "saved_search": ada.saved_searches.create(project=project, name=MARKER, query=MARKER).pk,
+        "token": token.pk,
+    }
+
+
+@dataclass
+class Reply:
+    status: int
+    location: str
+    text: str
+    wrote: bool = field(compare=False)
+
+    @property
+    def is_refusal(self):
+        return self.status in (401, 403, 404) or self.location.startswith("/sign-in")
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+class Walker:
+    """One of the cast, with a session and a token. No visit leaves a trace for the next."""
+
+    def __init__(self, user, ids):
+        self.ids, self.headers = ids, {}
+        if user:
+            (client := Client()).force_login(user)
+            self.headers["Cookie"] = client.cookies.output(attrs=[], header="").strip()
+            self.headers["Authorization"] = f"Bearer {ApiToken(user=user, name='Walk').issue()}"
+
+    def visit(self, visit, htmx=False):
+        client = Client(headers=self.headers | ({"HX-Request": "true"} if htmx else {}))
+        url = visit.url.format_map(self.ids)
+        scope = nullcontext() if visit.method == "GET" else undone()
+        with scope, CaptureQueriesContext(connection) as queries:
+            if url.startswith("/api/") and visit.data:
+                response = client.generic(visit.method, url, json.dumps(visit.data))
+            elif visit.method == "POST":
+                file = {"file": SimpleUploadedFile("a.txt", b"a")} if "file" in visit.data else {}
+                response = client.post(url, visit.data | file)
+            else:
+                response = client.generic(visit.method, url)
+            text = NOISE.sub("", response.getvalue().decode())
+        location = response.get("Location") or response.get("HX-Redirect", "")
+        wrote = any(WRITE.match(query["sql"]) for query in queries)
+        return Reply(response.status_code, location, text, wrote)
+
+
+@pytest.fixture
+def walker(ids, otto, vera, jeff, ada):
+    return lambda who: Walker([None, otto, vera, jeff, ada][who], ids)

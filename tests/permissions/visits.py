@@ -1,0 +1,149 @@
+"""Every URL, and the first of the cast who may use it. A new URL needs a line here.
+
+Names in braces are ids from conftest.py. All that is private belongs to ada, in the project WEB.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Who(IntEnum):
+    ANONYMOUS = 0
+    OUTSIDER = 1
+    VIEWER = 2
+    MEMBER = 3
+    ADMIN = 4
+    NONE_OF_THEM = 5
+
+
+ANONYMOUS, OUTSIDER, VIEWER, MEMBER, ADMIN, NONE_OF_THEM = Who
+
+
+@dataclass(frozen=True)
+class Visit:
+    least: Who
+    method: str
+    url: str
+    data: dict | None = None
+
+
+def get(least, *urls):
+    return [Visit(least, "GET", url) for url in urls]
+
+
+def post(least, url, **data):
+    return [Visit(least, "POST", url, data)]
+
+
+def form(least, url, **data):
+    return get(least, url) + post(least, url, **data)
+
+
+# Each would find private text: as a prefix, a typo, a key, a value, or a count.
+QUERIES = [
+    "",
+    "zanzib",
+    "zanzibor+",
+    "crash+zanzibor+",
+    "WEB-1",
+    "project:WEB+",
+    "project:WE",
+    "label:",
+    "label:zanzibor+",
+    "owner:zanzib",
+    "owner:{imported}+",
+    "milestone:zanzib*",
+    "-crash+",
+]
+
+
+def searching(least, url):
+    return get(least, *(url + query for query in QUERIES))
+
+
+SEARCH = [
+    *searching(ANONYMOUS, "/?q="),
+    *searching(ANONYMOUS, "/?caret=99&find-label=zanzib&find-owner=zanzib&q="),
+    *searching(ANONYMOUS, "/insights?by=label&measure=sum&q="),
+    *searching(ANONYMOUS, "/explain?q="),
+    *get(ANONYMOUS, "/?keep={item}", "/snippets?q=crash&keep={item}", "/searches"),
+    *form(OUTSIDER, "/searches/new", name="Crashes", query="crash"),
+    *form(ADMIN, "/searches/{saved_search}", name="Renamed", query="crash", project="WEB"),
+    *post(ADMIN, "/searches/{saved_search}/delete"),
+    *searching(ANONYMOUS, "/export?format=jsonl&q="),
+    *get(ANONYMOUS, "/export?format=csv", "/healthz"),
+]
+
+ITEMS = [
+    *get(ANONYMOUS, "/items/PUB-1", "/items/PUB-1?q=crash", "/items/PUB-1/similar"),
+    *get(ANONYMOUS, "/items/similar?title=crash"),
+    *get(VIEWER, "/items/WEB-1", "/items/WEB-1/similar", "/attachments/{attachment}"),
+    *get(VIEWER, "/items/WEB-1/description", "/items/WEB-1/description/{change}"),
+    *get(VIEWER, "/items/WEB-1/comments/{comment}"),
+    *get(NONE_OF_THEM, "/items/PUB-1/comments/{comment}", "/items/PUB-1/description/{change}"),
+    *get(OUTSIDER, "/items/new", "/items/bulk-edit?item=WEB-1", "/items/bulk-edit?q=zanzibor+"),
+    *post(MEMBER, "/items/new", project="WEB", title="New", type="bug", status="new"),
+    *post(OUTSIDER, "/items/preview", project="PUB", text="WEB-1 and #1"),
+    *post(VIEWER, "/items/preview", project="WEB", text="#1"),
+    *get(MEMBER, "/items/WEB-1/edit", "/items/quick-edit?item=WEB-1&field=owner"),
+    *get(MEMBER, "/items/quick-edit?project=WEB&field=labels"),
+    *post(MEMBER, "/items/quick-edit", item="WEB-1", field="status", value="qa"),
+    *post(MEMBER, "/items/WEB-1/comments", body="Hello"),
+    *post(MEMBER, "/attachments", file=True),
+    *form(ADMIN, "/items/WEB-1/comments/{comment}/edit", body="Reworded"),
+    *post(ADMIN, "/items/WEB-1/comments/{comment}/delete"),
+    *post(ADMIN, "/items/WEB-1/attachments/{attachment}/delete"),
+    *form(ADMIN, "/items/WEB-1/delete"),
+    *form(ADMIN, "/items/bulk-edit/{bulk_edit}"),
+    *post(VIEWER, "/items/WEB-1/watch"),
+]
+
+IMPORTS = get(ADMIN, "/import", "/import/{job}", "/import/{job}/report")
+
+PEOPLE = [
+    *get(ANONYMOUS, "/sign-in", "/password/forgotten", "/password/MQ/expired"),
+    *get(ANONYMOUS, "/invitations/{public_invitation}"),
+    *post(ANONYMOUS, "/sign-out"),
+    *get(NONE_OF_THEM, "/sign-up"),
+    *get(OUTSIDER, "/account", "/account/password", "/account/tokens"),
+    *post(ADMIN, "/account/tokens/{token}/revoke"),
+    *get(OUTSIDER, "/people", "/people?show=imported", "/people?q=zanzib"),
+    *post(NONE_OF_THEM, "/people/{jeff}/active"),
+    *post(NONE_OF_THEM, "/people/{jeff}/reset-link"),
+    *form(ADMIN, "/people/invite", project="WEB", role=3),
+    *post(ADMIN, "/people/invitations/{invitation}/revoke"),
+    *get(OUTSIDER, "/inbox"),
+    *post(OUTSIDER, "/inbox/read", newest=10**6),
+    *get(ADMIN, "/inbox/{notification}"),
+]
+
+PROJECTS = [
+    *get(ANONYMOUS, "/projects", "/projects/PUB", "/milestones", "/milestones?project=WEB"),
+    *get(VIEWER, "/projects/WEB"),
+    *form(ADMIN, "/projects/WEB/settings", name="Renamed", is_public="on"),
+    *form(ADMIN, "/projects/WEB/delete", key="WEB"),
+    *post(ADMIN, "/projects/WEB/members", username="otto", role=3),
+    *post(ADMIN, "/projects/WEB/members/{jeff}", role=3),
+    *post(ADMIN, "/projects/PUB/members/{jeff}", role=3),
+    *form(NONE_OF_THEM, "/projects/new", key="NEW", name="New"),
+    *form(NONE_OF_THEM, "/demo/remove"),
+    *form(MEMBER, "/milestones/new", project="WEB", name="Next"),
+    *form(MEMBER, "/milestones/{milestone}", name="Renamed"),
+    *form(MEMBER, "/milestones/{milestone}/delete"),
+]
+
+API = [
+    *get(ANONYMOUS, "/api/docs", "/api/openapi.json", "/api/items/PUB-1"),
+    *get(NONE_OF_THEM, "/api/", "/api/nothing"),
+    *searching(ANONYMOUS, "/api/search?q="),
+    *get(ANONYMOUS, "/api/similar?title=crash", "/api/similar?to=PUB-1"),
+    *get(ANONYMOUS, "/api/aggregate?by=label&sum=estimate", "/api/aggregate?by=owner"),
+    *get(VIEWER, "/api/items/WEB-1", "/api/similar?to=WEB-1"),
+    *post(MEMBER, "/api/items", project="WEB", title="New"),
+    *post(MEMBER, "/api/items/WEB-1/comments", body="Hello"),
+    *post(MEMBER, "/api/items/PUB-1/comments", body="Hello"),
+    Visit(MEMBER, "PATCH", "/api/items/WEB-1", {"status": "qa"}),
+    Visit(ADMIN, "DELETE", "/api/items/WEB-1"),
+]
+
+VISITS = [*SEARCH, *ITEMS, *IMPORTS, *PEOPLE, *PROJECTS, *API]

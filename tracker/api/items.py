@@ -1,0 +1,68 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from ninja import Router
+from ninja.responses import codes_4xx
+
+from tracker import actions
+from tracker.api import schemas
+from tracker.api.replies import reply
+from tracker.api.tokens import READERS, WRITERS, ApiRequest
+from tracker.item_format import as_record, with_related
+from tracker.models import Item
+from tracker.views.items.lookup import get_item_or_404
+from tracker.views.people.lookup import get_project_or_404
+
+READ_ONLY = frozenset({"key", "reporter", "created", "updated", "original", "comments"})
+ITEM = {200: schemas.Item, codes_4xx: schemas.Error}
+CREATED = {201: schemas.Item, codes_4xx: schemas.Error}
+
+router = Router(auth=WRITERS, tags=["Items"])
+
+
+@router.post("", response=CREATED, summary="Create an item")
+def create_item(request: ApiRequest, body: schemas.NewItem) -> HttpResponse:
+    """You become its reporter. You need the member role in the project."""
+    fields = body.given()
+    del fields["project"]
+    project = get_project_or_404(request.auth, body.project)
+    item = actions.create_item(request.auth, project, **fields)
+    return reply(_record(item), 201, {"Location": f"{request.path}/{item.key}"})
+
+
+@router.get("/{key}", response=ITEM, auth=READERS, summary="Read an item")
+def read_item(request: ApiRequest, key: str) -> HttpResponse:
+    return reply(_record(get_item_or_404(request.auth, key)))
+
+
+@router.patch("/{key}", response=ITEM, summary="Edit an item")
+def edit_item(request: ApiRequest, key: str, body: schemas.ItemChanges) -> HttpResponse:
+    """Changes the fields that you send, and no others. Null empties a field."""
+    item = get_item_or_404(request.auth, key)
+    fields = body.given()
+    if echoed := READ_ONLY & fields.keys():
+        # A script may send back the whole item that it read, as long as it left these alone.
+        current = _record(item)
+        for name in echoed:
+            if fields[name] == current.get(name):
+                del fields[name]
+    return reply(_record(actions.edit_item(request.auth, item, **fields)))
+
+
+@router.delete("/{key}", response=ITEM, summary="Delete an item")
+def delete_item(request: ApiRequest, key: str) -> HttpResponse:
+    """Replies with the item as it was. Members delete what they reported, admins anything."""
+    item = get_item_or_404(request.auth, key)
+    record = _record(item)
+    actions.delete_item(request.auth, item)
+    return reply(record)
+
+
+@router.post("/{key}/comments", response=CREATED, summary="Comment on an item")
+def add_comment(request: ApiRequest, key: str, comment: schemas.NewComment) -> HttpResponse:
+    item = get_item_or_404(request.auth, key)
+    actions.add_comment(request.auth, item, comment.body)
+    return reply(_record(item), 201)
+
+
+def _record(item: Item) -> dict[str, object]:
+    return as_record(get_object_or_404(with_related(Item.objects.all()), pk=item.pk))

@@ -1,0 +1,79 @@
+"""Every reply is JSON, and every refusal is {"error": "…"}."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import orjson
+from django.core import exceptions
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.views.decorators.csrf import csrf_exempt
+from ninja import errors
+
+from search import QueryError, Unavailable
+
+logger = logging.getLogger(__name__)
+
+
+def reply(data: object, status: int = 200, headers: dict[str, str] | None = None) -> HttpResponse:
+    """A finished response, which django-ninja passes on without validating it against a schema."""
+    return HttpResponse(orjson.dumps(data), "application/json", status, headers=headers)
+
+
+def refusal(status: int, message: str, **more: str | None) -> HttpResponse:
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status)
+    # A message may quote the request, lone surrogates and all.
+    printable = message.encode(errors="backslashreplace").decode()
+    return reply({"error": printable, **more}, status, headers)
+
+
+def explain(request: HttpRequest, error: Any) -> HttpResponse:
+    match error:
+        case errors.AuthenticationError(message="Unauthorized"):
+            return refusal(401, "Send a token in the header “Authorization: Bearer TOKEN”.")
+        case errors.HttpError():
+            return refusal(error.status_code, error.message)
+        case errors.ValidationError():
+            faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors)
+            return refusal(400, " ".join(faults))
+        case exceptions.ValidationError():
+            return refusal(400, " ".join(error.messages))
+        case QueryError():
+            return refusal(400, str(error), suggestion=error.suggestion)
+        case exceptions.RequestDataTooBig():
+            return refusal(413, "The request is too large.")
+        case exceptions.SuspiciousOperation():
+            return refusal(400, str(error))
+        case exceptions.PermissionDenied():
+            return refusal(403, str(error))
+        case Http404():
+            return refusal(404, str(error))
+        case Unavailable():
+            return refusal(503, str(error))
+        case OperationalError():
+            logger.error("The database failed: %s", error)
+            return refusal(503, "The database is unavailable. Try again shortly.")
+    raise error
+
+
+def refusing_methods_in_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """django-ninja answers a wrong method in plain text, and has no hook for that."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **kwargs: str) -> HttpResponse:
+        response = view(request, **kwargs)
+        if not isinstance(response, HttpResponseNotAllowed):
+            return response
+        allowed = ", ".join(sorted(response["Allow"].split(", ")))
+        response = refusal(405, f"Use {allowed} here.")
+        response["Allow"] = allowed
+        return response
+
+    return wrapper
+
+
+@csrf_exempt
+def unknown(request: HttpRequest) -> HttpResponse:
+    return refusal(404, "The API has no such address. /api/docs lists those that it has.")

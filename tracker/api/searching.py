@@ -1,0 +1,113 @@
+from collections.abc import Collection, Sequence
+from time import perf_counter
+from typing import Annotated
+
+from django.http import HttpResponse
+from ninja import Query, Router
+from ninja.errors import HttpError
+from ninja.responses import codes_4xx
+from pydantic import BaseModel, Field
+
+from tracker import limits
+from tracker.api import schemas
+from tracker.api.replies import reply
+from tracker.api.tokens import READERS, ApiRequest
+from tracker.item_format import as_record, with_related
+from tracker.models import Item
+from tracker.search_index import FACETS, item_index, searcher_for
+from tracker.views.items.lookup import get_item_or_404
+
+REFUSED = {codes_4xx: schemas.Error, 503: schemas.Error}
+# Past any total, and small enough for NumPy to add a limit to.
+FURTHEST_OFFSET = 2**62
+
+QueryText = Annotated[str, Field(description="A query, read exactly as the search box reads it.")]
+Limit = Annotated[int, Field(ge=0, le=limits.API_PAGE_ITEMS, description="How many items.")]
+
+router = Router(auth=READERS, tags=["Search"])
+
+
+class SearchParameters(BaseModel):
+    q: QueryText = ""
+    limit: Limit = 25
+    offset: int = Field(0, ge=0, description="How many matches to pass over.")
+
+
+class SimilarParameters(BaseModel):
+    title: str | None = Field(None, description="The title of an item yet to be reported.")
+    to: str | None = Field(None, description="In place of title: the key of an existing item.")
+    limit: Limit = 10
+
+
+class AggregateParameters(BaseModel):
+    q: QueryText = ""
+    by: str = Field("status", description="The field to group by, such as owner or label.")
+    sum: str | None = Field(None, description="The number to sum up, such as estimate.")
+
+
+@router.get("/search", response={200: schemas.SearchResults, **REFUSED}, summary="Search")
+def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
+    """One page of matches, with the exact total and the counts that the sidebar shows."""
+    searcher = searcher_for(request.auth)
+    offset = min(asked.offset, FURTHEST_OFFSET)
+    results = searcher.search(asked.q, offset=offset, limit=asked.limit, facets=FACETS)
+    body = {
+        "total": results.total,
+        "items": _summaries(results.pks, searcher.within),
+        "facets": {
+            name: [{"value": each.value, "count": each.count} for each in values]
+            for name, values in results.facets.items()
+        },
+        "corrections": results.corrections,
+    }
+    return _timed(body, results.seconds)
+
+
+@router.get("/similar", response={200: schemas.SimilarItems, **REFUSED}, summary="Find duplicates")
+def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpResponse:
+    """Likely duplicates, the likeliest first."""
+    if (asked.title is None) == (asked.to is None):
+        raise HttpError(400, "Give either title or to.")
+    searcher = searcher_for(request.auth)
+    item = None if asked.to is None else get_item_or_404(request.auth, asked.to)
+    start = perf_counter()
+    if item:
+        pks = searcher.similar(item.title, item.description, item.created, item.pk, asked.limit)
+    else:
+        pks = searcher.similar(asked.title or "", limit=asked.limit)
+    seconds = perf_counter() - start
+    return _timed({"items": _summaries(pks, searcher.within)}, seconds)
+
+
+@router.get("/aggregate", response={200: schemas.Groups, **REFUSED}, summary="Group the matches")
+def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpResponse:
+    """The largest group comes first. An item with two labels counts in both of their groups."""
+    _check_field("by", asked.by, item_index.lookups)
+    if asked.sum:
+        _check_field("sum", asked.sum, item_index.numbers)
+    searcher = searcher_for(request.auth)
+    start = perf_counter()
+    groups = searcher.aggregate(asked.q, by=asked.by, of=asked.sum or None)
+    seconds = perf_counter() - start
+    names = schemas.Group.model_fields
+    return _timed({"groups": [{n: getattr(group, n) for n in names} for group in groups]}, seconds)
+
+
+def _check_field(parameter: str, name: str, allowed: Collection[str]) -> None:
+    if name not in allowed:
+        raise HttpError(400, f"{parameter}: Use one of {', '.join(allowed)}.")
+
+
+def _summaries(pks: Sequence[int], within: Collection[str] | None) -> list[dict[str, object]]:
+    """In the order given. The index has filtered them, but SQL decides who sees what."""
+    found = with_related(Item.objects.all(), full=False).in_bulk(pks)
+    items = (found[pk] for pk in pks if pk in found)
+    return [
+        as_record(item, full=False)
+        for item in items
+        if within is None or item.project.key in within
+    ]
+
+
+def _timed(body: object, seconds: float) -> HttpResponse:
+    return reply(body, headers={"Server-Timing": f"engine;dur={seconds * 1000:.2f}"})
