@@ -38,7 +38,7 @@ def edit_comment(
             comment.body, comment.edited = text, item.updated
             comment.save(update_fields=["body", "edited"])
             attachments.claim(actor, item, text)
-            notifications.announce(actor, [Event(item, "changed", history.new_words(old, text))])
+            notifications.announce(actor, [Event(item, "changed", history.new_mentions(old, text))])
     return comment
 
 

@@ -10,6 +10,7 @@ from tracker.actions import store
 from tracker.actions.access import Actor, person
 from tracker.actions.store import Difference
 from tracker.actions.values import Values
+from tracker.markdown.references import mentions
 from tracker.models import BulkEdit, Change, Item, Status
 from tracker.notifications import Event
 
@@ -72,10 +73,9 @@ def _events(differences: list[Difference]) -> Iterator[Event]:
         if item in assigned:
             yield Event(item, "assigned")
         text = texts.get(item)
-        yield Event(item, "changed", new_words(text.old, text.new) if text else "")
+        yield Event(item, "changed", new_mentions(text.old, text.new) if text else "")
 
 
-def new_words(old: str, new: str) -> str:
-    """What an edit added, so that people who were already mentioned are not told again."""
-    known = set(old.split())
-    return " ".join(word for word in new.split() if word not in known)
+def new_mentions(old: str, new: str) -> str:
+    """The @names that an edit added, so that people already mentioned are not told again."""
+    return " ".join(f"@{name}" for name in sorted(mentions(new) - mentions(old)))

@@ -92,6 +92,15 @@ def find_original(actor: Actor, key: str, duplicate: Item | None = None) -> Item
         raise ValidationError({"duplicate_of": f"There is no item {key}."})
     if original == duplicate:
         raise ValidationError({"duplicate_of": "An item cannot be a duplicate of itself."})
-    if duplicate and original.duplicate_of_id == duplicate.pk:
+    if duplicate and _leads_to(original, duplicate):
         raise ValidationError({"duplicate_of": f"{key} is already a duplicate of this item."})
     return original
+
+
+def _leads_to(start: Item, end: Item) -> bool:
+    originals = Item.objects.values_list("duplicate_of", flat=True)
+    passed, pk = set(), start.duplicate_of_id
+    while pk is not None and pk not in passed:
+        passed.add(pk)
+        pk = originals.filter(pk=pk).first()
+    return end.pk in passed
