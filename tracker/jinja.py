@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import zlib
 from datetime import date, datetime
-from functools import cache
 from typing import Any
 
 from django.contrib.messages import get_messages
@@ -15,26 +13,31 @@ from django.utils.http import urlencode
 from jinja2 import Environment
 from markupsafe import Markup
 
-from tracker import notifications
+from tracker import badges, notifications
 from tracker.models import Priority, Status, Type
 
-HUES = 8  # As many as components.css defines.
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
 def environment(**options: Any) -> Environment:
-    env = Environment(trim_blocks=True, lstrip_blocks=True, **options)  # noqa: S701
+    env = Environment(trim_blocks=True, lstrip_blocks=True, **options)
     env.globals.update(
         url=url,
         static=static,
-        icon=icon,
+        icon=badges.icon,
+        symbol=badges.symbol,
+        face=badges.avatar,
+        caption=badges.caption,
+        chips=badges.chips,
         get_messages=get_messages,
         unread_count=notifications.unread_count,
         STATUSES=dict(Status.choices),
         TYPES=dict(Type.choices),
         PRIORITIES=dict(Priority.choices),
     )
-    env.filters.update(ago=ago, day=day, hue=hue, number=number, counted=counted)
+    env.filters.update(
+        ago=ago, day=day, hue=badges.hue, marked=badges.marked, number=number, counted=counted
+    )
     return env
 
 
@@ -42,14 +45,6 @@ def url(name: str, /, *args: object, **query: Any) -> str:
     """`url("item", "WEB-1", q="nginx")` is `/items/WEB-1?q=nginx`. Empty values are left out."""
     parameters = urlencode({key: value for key, value in query.items() if value}, doseq=True)
     return reverse(name, args=args) + (f"?{parameters}" if parameters else "")
-
-
-@cache
-def icon(name: str) -> Markup:
-    """A symbol of icons.svg. It is decoration: the text beside it carries the meaning."""
-    return Markup('<svg class="icon i-{0}" aria-hidden="true"><use href="#i-{0}"/></svg>').format(
-        name
-    )
 
 
 def ago(moment: datetime) -> Markup:
@@ -67,18 +62,13 @@ def ago(moment: datetime) -> Markup:
     else:
         text = f"{age // DAY}d ago"
     stamp = local.isoformat(timespec="seconds")
-    return Markup(f'<time datetime="{stamp}" title="{stamp[:10]} {stamp[11:16]}">{text}</time>')  # noqa: S704
+    return Markup(f'<time datetime="{stamp}" title="{stamp[:10]} {stamp[11:16]}">{text}</time>')
 
 
 def day(value: date) -> str:
     if isinstance(value, datetime):
         value = timezone.localdate(value)
     return f"{value.day} {value:%b} {value.year}"
-
-
-def hue(name: str) -> str:
-    """The class that gives a name the same colour wherever it appears."""
-    return f"hue-{zlib.crc32(name.encode()) % HUES}"
 
 
 def number(value: float) -> str:

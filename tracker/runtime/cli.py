@@ -37,6 +37,9 @@ def main() -> None:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"Cannot use the database: {error}")
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would fail again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
 

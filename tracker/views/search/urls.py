@@ -1,1 +1,14 @@
-urlpatterns = []
+from django.urls import path
+
+from tracker.views.search import explain, insights, listing, saved
+
+urlpatterns = [
+    path("", listing.listing, name="search"),
+    path("snippets", listing.late_snippets, name="late-snippets"),
+    path("insights", insights.insights, name="insights"),
+    path("explain", explain.explain, name="explain"),
+    path("searches", saved.counts, name="saved-searches"),
+    path("searches/new", saved.edit, name="saved-search-new"),
+    path("searches/<int:pk>", saved.edit, name="saved-search-edit"),
+    path("searches/<int:pk>/delete", saved.delete, name="saved-search-delete"),
+]

@@ -1,0 +1,107 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tracker.models import Item
+
+
+@pytest.fixture
+def listing(page, sign_in, jeff, make_item):
+    """Thirty new items, WEB-30 on top, with the first row current."""
+    for number in range(1, 31):
+        make_item(f"Fault {number}")
+    sign_in(page, jeff)
+    page.goto("/?q=fault")
+    page.keyboard.press("/")
+    page.keyboard.press("End")
+    page.keyboard.type(" is:open ")
+    page.keyboard.press("Enter")
+    expect_current(page, 30)
+
+
+def expect_current(page, number):
+    expect(page.locator(f"#WEB-{number}.current .title")).to_be_focused()
+
+
+def choose(page, key, text):
+    page.keyboard.press(key)
+    page.keyboard.type(text)
+    page.keyboard.press("Enter")
+
+
+def test_ten_items_are_triaged_from_the_keyboard_alone(page, listing):
+    for _ in range(5):
+        choose(page, "a", "jeff")
+        choose(page, "p", "high")
+        choose(page, "l", "triaged")
+        page.keyboard.type("jej")
+    expect(page.locator(".row.gone")).to_have_count(5)
+    expect(page.locator("#total")).to_have_text("25 items")
+    expect(page.get_by_role("link", name="Mine")).to_have_text("Mine 5")
+    expect_current(page, 20)
+    kept = Item.objects.filter(owner__username="jeff", priority="high", labels__name="triaged")
+    assert {item.number for item in kept} == {30, 28, 26, 24, 22}
+    assert {item.number for item in Item.objects.filter(status="closed")} == {29, 27, 25, 23, 21}
+
+
+def test_back_returns_to_the_same_row(page, listing):
+    page.keyboard.type("jj")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("/items/WEB-28"))
+    page.go_back()
+    expect_current(page, 28)
+    page.keyboard.press("j")
+    expect_current(page, 27)
+
+
+def test_moving_past_the_end_turns_the_page_and_skips_nothing(page, listing):
+    page.keyboard.type("e")
+    expect(page.locator(".row.gone")).to_have_count(1)
+    page.keyboard.type("j" * 25)
+    expect_current(page, 5)
+    page.keyboard.press("j")
+    expect_current(page, 4)
+    page.keyboard.press("k")
+    expect_current(page, 5)
+
+
+def test_keys_act_on_the_selection(page, listing):
+    page.keyboard.type("xjjx")
+    expect(page.get_by_text("2 selected")).to_be_visible()
+    page.keyboard.press("e")
+    expect(page.locator(".row.gone .key")).to_have_text(["WEB-30", "WEB-28"])
+    page.get_by_role("link", name="Undo").click()
+    expect(page.locator(".row.gone")).to_have_count(0)
+
+
+def test_bulk_edit_takes_the_selection_across_pages(page, listing):
+    page.get_by_label("Select WEB-30").click()
+    page.get_by_label("Select WEB-28").click(modifiers=["Shift"])
+    page.keyboard.press("]")
+    expect_current(page, 5)
+    page.keyboard.type("xb")
+    expect(page.get_by_role("heading", name="Edit 4 items")).to_be_visible()
+
+
+def test_bulk_edit_takes_every_match_when_nothing_is_selected(page, listing):
+    page.keyboard.press("x")
+    page.keyboard.press("Escape")
+    page.keyboard.press("b")
+    expect(page.get_by_role("heading", name="Edit 30 items")).to_be_visible()
+
+
+def test_the_keys_are_listed_and_c_creates(page, listing):
+    page.keyboard.press("?")
+    shown = page.get_by_role("dialog", name="Keyboard shortcuts").locator("kbd")
+    assert {*"/jkxcalpe?", "Enter"} < set(shown.all_text_contents())
+    page.keyboard.press("Escape")
+    page.keyboard.press("c")
+    expect(page).to_have_url(re.compile("/items/new"))
+
+
+def test_a_search_is_saved_into_the_sidebar(page, listing):
+    page.get_by_role("link", name="Save").click()
+    page.get_by_label("Name").fill("Open faults")
+    page.keyboard.press("Enter")
+    expect(page.locator("#saved [aria-current]")).to_have_text("Open faults 30")

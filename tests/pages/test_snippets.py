@@ -1,0 +1,57 @@
+import re
+from html import unescape
+
+from tracker.models import Comment
+
+FILLER = "Lorem ipsum dolor sit amet. "
+
+
+def test_stems_are_marked_in_the_title(keystroke, make_item):
+    make_item("It crashes on start")
+    assert keystroke("crash ").marks == ["crashes"]
+
+
+def test_the_snippet_shows_the_word_that_the_title_lacks(keystroke, make_item):
+    make_item("Nginx fails", description=f"Nginx again. {FILLER * 30} Then nginx has a timeout.")
+    reply = keystroke("nginx timeout ")
+    assert reply.marks == ["Nginx", "nginx", "timeout"]
+    assert "Then nginx has a timeout." in reply.text
+
+
+def test_a_snippet_from_a_comment_names_its_author(keystroke, make_item, ada):
+    item = make_item("Slow page", description="It takes a minute.")
+    Comment.objects.create(item=item, body="Nothing of interest")
+    Comment.objects.create(item=item, author=ada, body="I suspect a deadlock.")
+    reply = keystroke("deadlock")
+    assert "ada I suspect a deadlock." in reply.text
+    assert "/snippets" not in reply.html
+
+
+def test_a_scoped_search_shows_the_match_in_that_scope(keystroke, make_item, ada):
+    item = make_item("Deadlock", description="A deadlock here")
+    Comment.objects.create(item=item, author=ada, body="Two deadlocks")
+    assert keystroke("in:comments deadlock ").marks == ["deadlocks"]
+
+
+def test_a_label_that_matched_is_shown_first(keystroke, make_item):
+    make_item("Slow page", labels=["a", "b", "c", "zoology"])
+    assert keystroke("zoology ").marks == ["zoology"]
+
+
+def test_a_match_deep_in_a_huge_comment_arrives_afterwards(visit, keystroke, make_item, ada):
+    item = make_item("Slow page")
+    Comment.objects.create(item=item, author=ada, body=f"{FILLER * 40_000} at last a deadlock")
+    reply = keystroke("deadlock")
+    assert (reply.keys, reply.marks) == (["WEB-1"], [])
+    late = visit(unescape(re.search(r'hx-get="(/snippets[^"]*)"', reply.html)[1]))
+    assert late.marks == ["deadlock"]
+    assert len(late.html) < 1_000
+
+
+def test_users_text_stays_text(visit, make_item):
+    hostile = '"><img src=x onerror=alert(1)>'
+    make_item(hostile, description=hostile, labels=[hostile, f"2{hostile}", f"3{hostile}"])
+    for url in ("/", "/insights", "/explain"):
+        for query in ("", "onerror", hostile):
+            assert "<img src=x" not in visit(url, q=query, by="label").html
+    assert hostile in visit(q="onerror").text

@@ -1,0 +1,63 @@
+import re
+from itertools import islice
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from search import QueryError, Unavailable
+from tracker.jinja import counted
+from tracker.search_index import searcher_for
+from tracker.views.search import rows
+
+ON_A_TERMINAL = 25
+BATCH = 500
+# A title must not move the cursor, or start a line of its own.
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+class Command(BaseCommand):
+    help = "Prints the matches, best first. Put -- before a query that starts with a minus."
+    requires_system_checks = ()  # They load every page of the site, which doubles the wait.
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("query", nargs="*", metavar="QUERY", help="as in the search box")
+        parser.add_argument(
+            "--limit",
+            type=int,
+            metavar="N",
+            help=f"how many to print; default: {ON_A_TERMINAL} on a terminal, otherwise all",
+        )
+
+    def handle(self, *, query: list[str], limit: int | None, **options: Any) -> None:
+        if limit is None and self.stdout.isatty():
+            limit = ON_A_TERMINAL
+        if limit is not None and limit < 0:
+            raise CommandError("--limit must be 0 or more.")
+        text, searcher = " ".join(query), searcher_for(None)
+        try:
+            results = searcher.search(text, limit=limit)
+            hint = None if results.total else searcher.hint(text)
+        except QueryError as error:
+            raise CommandError(_with_suggestion(error)) from error
+        except Unavailable as error:
+            raise CommandError(error) from error
+
+        pks = iter(results.pks)
+        while batch := list(islice(pks, BATCH)):
+            for row in rows.load(batch, searcher.within):
+                line = f"{row.key:<14} {row.status:<12} {row.owner or '-':<18} {row.title}"
+                self.stdout.write(CONTROLS.sub(" ", line))
+        self.stdout.flush()
+
+        # On standard error, so that a pipe gets one line for each match and nothing else.
+        self.stderr.style_func = None
+        for typed, meant in results.corrections.items():
+            self.stderr.write(f"“{typed}” also matched {', '.join(meant)}.")
+        if hint:
+            self.stderr.write(_with_suggestion(hint))
+        shown = f"{len(results.pks):,} of " if len(results.pks) < results.total else ""
+        self.stderr.write(shown + counted(results.total, "item"))
+
+
+def _with_suggestion(error: QueryError) -> str:
+    return f"{error} Try: {error.suggestion}" if error.suggestion else str(error)

@@ -1,0 +1,48 @@
+"""The sidebar's lists of values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tracker.badges import NAMES
+from tracker.search_index import FACETS
+from tracker.views.search.asking import Asked
+
+if TYPE_CHECKING:
+    from search.searcher import FacetValue, Results, Searcher
+
+SHOWN = 6
+FOUND = 20
+HEADINGS = {name: name.capitalize() for name in FACETS}
+
+
+class Choice(NamedTuple):
+    value: str | None
+    matches: int
+    selected: bool
+
+
+def choices(searcher: Searcher, asked: Asked, results: Results) -> dict[str, list[Choice]]:
+    lists = {}
+    for name, values in results.facets.items():
+        if name in NAMES:
+            lists[name] = _in_fixed_order(name, values)
+            continue
+        if text := asked.finds.get(name):
+            found = searcher.facet(asked.text, name, containing=text, size=FOUND)
+            # The ticks are sent together as the whole selection, so none may be out of sight.
+            values = [each for each in values if each.selected]
+            values += [each for each in found if each.value and not each.selected]
+        lists[name] = [
+            Choice(each.value, each.count, each.selected)
+            for each in sorted(values, key=lambda each: each.value is None)
+            if each.count or each.selected
+        ]
+    return lists
+
+
+def _in_fixed_order(name: str, values: Sequence[FacetValue]) -> list[Choice]:
+    """Every value keeps its place, matched or not, so that nothing jumps while typing."""
+    found = {each.value: Choice(each.value, each.count, each.selected) for each in values}
+    return [found.get(value) or Choice(value, 0, False) for value in {**NAMES[name], **found}]

@@ -1,0 +1,66 @@
+"""The list of matches."""
+
+import math
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from search import QueryError, Unavailable
+from tracker.search_index import searcher_for
+from tracker.views.items.replies import Request
+from tracker.views.items.walk import PAGE_SIZE
+from tracker.views.search import rows, snippets
+from tracker.views.search.asking import Asked, whole_number
+from tracker.views.search.page import Context, Search, answer
+
+
+@require_safe
+def listing(request: Request) -> HttpResponse:
+    return answer(request, "search", _show, page_size=PAGE_SIZE)
+
+
+def _show(search: Search) -> Context:
+    results, page = search.results, search.asked.page
+    pks, gone = results.pks, set()
+    # After an edit the rows stay where they are, so that the next key acts on the row expected.
+    if kept := _kept(search.request):
+        pks, gone = (
+            kept,
+            set(kept).difference(search.searcher.search(results.query, limit=None).pks),
+        )
+    found = rows.load(pks, search.searcher.within)
+    evidence = {}
+    if results.highlighter.words:
+        evidence = snippets.gather(found, results.query, results.highlighter)
+    last = max(math.ceil(results.total / PAGE_SIZE), 1)
+    return {
+        "rows": found,
+        "evidence": evidence,
+        "unfinished": [pk for pk, each in evidence.items() if each.wanted],
+        "gone": gone.intersection(row.pk for row in found),
+        "first": (page - 1) * PAGE_SIZE + 1,
+        "pages": sorted({1, last, *range(max(page - 2, 1), min(page + 2, last) + 1)}),
+    }
+
+
+def _kept(request: Request) -> list[int]:
+    pks = map(whole_number, request.GET.getlist("keep")[:PAGE_SIZE])
+    return [pk for pk in dict.fromkeys(pks) if pk is not None]
+
+
+@require_safe
+@never_cache
+def late_snippets(request: Request) -> HttpResponse:
+    """The snippets that lie too deep in their texts for a keystroke to wait for."""
+    searcher = searcher_for(request.user, timezone.get_current_timezone())
+    try:
+        results = searcher.search(Asked.read(request.GET).text, limit=0)
+    except (QueryError, Unavailable):
+        return HttpResponse(status=204)
+    found = rows.load(_kept(request), searcher.within)
+    evidence = snippets.gather(found, results.query, results.highlighter)
+    snippets.finish(evidence, results.query, results.highlighter)
+    return render(request, "search/late_snippets.html", {"evidence": evidence})

@@ -1,0 +1,103 @@
+"""Saved searches: the sidebar's list with its counts, and the form that keeps one."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Lower
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from search import QueryError, Unavailable
+from tracker.jinja import url
+from tracker.models import SavedSearch
+from tracker.models.people import Viewer
+from tracker.search_index import searcher_for
+from tracker.views.items.replies import Request, SignedInRequest, shows_and_takes_a_form
+from tracker.views.people.pages import form_page, posted
+from tracker.views.search.asking import Asked
+from tracker.views.search.saved_form import SavedSearchForm
+
+if TYPE_CHECKING:
+    from search.searcher import Searcher
+
+
+@dataclass
+class Listed:
+    name: str
+    query: str
+    symbol: str
+    shared_with: str | None = None
+    edit_url: str | None = None
+    count: int | None = None
+
+
+def listed(viewer: Viewer, searcher: Searcher | None) -> list[Listed]:
+    """Each is counted for the viewer, whoever saved it. Without a searcher there are no counts."""
+    searches = [Listed("All items", "", "search")]
+    if viewer.is_authenticated:
+        searches.append(Listed("Mine", "is:open owner:@me ", "user"))
+    searches.append(Listed("Unowned", "is:open no:owner ", "inbox"))
+    searches.append(Listed("Recently updated", "updated:-1w ", "clock"))
+    editable = SavedSearch.objects.editable_by(viewer).filter(pk=OuterRef("pk"))
+    stored = SavedSearch.objects.visible_to(viewer).annotate(may_edit=Exists(editable))
+    for pk, name, query, project, may_edit in stored.order_by(Lower("name"), "pk").values_list(
+        "pk", "name", "query", "project__key", "may_edit"
+    ):
+        edit_url = url("saved-search-edit", pk) if may_edit else None
+        searches.append(Listed(name, query, "people" if project else "bookmark", project, edit_url))
+    if searcher:
+        with suppress(Unavailable):
+            _count(searches, searcher)
+    return searches
+
+
+def _count(searches: list[Listed], searcher: Searcher) -> None:
+    try:
+        counts = searcher.counts([search.query for search in searches])
+    except QueryError:
+        # One that this viewer cannot run, such as `owner:@me` signed out, spoils no other.
+        for search in searches:
+            with suppress(QueryError):
+                search.count = searcher.count(search.query)
+    else:
+        for search, count in zip(searches, counts, strict=True):
+            search.count = count
+
+
+@require_safe
+@never_cache
+def counts(request: Request) -> HttpResponse:
+    searches = listed(request.user, searcher_for(request.user, timezone.get_current_timezone()))
+    return render(request, "search/saved_list.html", {"searches": searches})
+
+
+@login_required
+@shows_and_takes_a_form
+def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
+    if pk is None:
+        search = SavedSearch(owner=request.user, query=Asked.read(request.GET).text)
+    else:
+        search = get_object_or_404(SavedSearch.objects.editable_by(request.user), pk=pk)
+    form = SavedSearchForm(request.user, posted(request), instance=search)
+    if not form.is_valid():
+        return form_page(request, "search/save.html", form)
+    form.save()
+    return redirect(url("search", q=search.query))
+
+
+@login_required
+@require_POST
+def delete(request: SignedInRequest, pk: int) -> HttpResponse:
+    search = get_object_or_404(SavedSearch.objects.editable_by(request.user), pk=pk)
+    search.delete()
+    messages.success(request, f"Deleted the saved search “{search.name}”. This was its query.")
+    return redirect(url("search", q=search.query))

@@ -1,0 +1,77 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from search import QueryError
+from search.query.parser import parse
+from search.query.tree import Guess, Is, walk
+from tracker import limits
+from tracker.actions import values
+from tracker.models import Project, Role, SavedSearch, User
+from tracker.search_index import item_index
+
+
+class AudienceField(forms.ModelChoiceField[Project]):
+    def label_from_instance(self, project: Project) -> str:
+        if project.is_public:
+            return f"Anyone, since {project.key} is public"
+        return f"The members of {project.key}"
+
+
+class SavedSearchForm(forms.ModelForm[SavedSearch]):
+    # A last word means more without a space after it, so the text is kept as typed.
+    query = forms.CharField(strip=False, widget=forms.TextInput({"spellcheck": "false"}))
+
+    class Meta:
+        model = SavedSearch
+        fields = ("name", "query", "project")
+        widgets = {"name": forms.TextInput({"autofocus": True, "autocomplete": "off"})}
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        self.fields["project"] = AudienceField(
+            Project.objects.where_role(user, Role.MEMBER),
+            to_field_name="key",
+            required=False,
+            empty_label="Only me" if self.instance.owner == user else "Only its owner",
+            label="Who sees it",
+            help_text="They see its name and query. Each finds only the items that they may see.",
+        )
+        self.initial["project"] = self.instance.project and self.instance.project.key
+
+    def clean_name(self) -> str:
+        return values.line(self.cleaned_data["name"], "name")
+
+    def clean_query(self) -> str:
+        text = self.cleaned_data["query"]
+        try:
+            parse(text, item_index.grammar)
+        except QueryError as error:
+            raise ValidationError(str(error)) from error
+        return text
+
+    def clean(self) -> None:
+        if not self.instance.pk and self.user.saved_searches.count() >= limits.SAVED_SEARCHES:
+            raise ValidationError(
+                f"You have {limits.SAVED_SEARCHES} saved searches, the limit. Delete one first."
+            )
+        text, audience = self.cleaned_data.get("query"), self.cleaned_data.get("project")
+        if text and audience and (secret := self._private_project_in(text, audience)):
+            self.add_error(
+                "project",
+                f"The query names {secret}, which is private. "
+                f"Share it with the members of {secret}, or keep it to yourself.",
+            )
+
+    def _private_project_in(self, text: str, audience: Project) -> str | None:
+        named = {
+            (node.word.text if isinstance(node, Guess) else node.value or "").upper()
+            for node in walk(parse(text, item_index.grammar).root)
+            if isinstance(node, Is | Guess) and node.field == "project"
+        }
+        others = (
+            Project.objects.visible_to(self.user).filter(is_public=False).exclude(pk=audience.pk)
+        )
+        return others.filter(key__in=named).values_list("key", flat=True).first()

@@ -1,0 +1,31 @@
+"""The short help on the search page. docs/query-language.md is the reference."""
+
+SYNTAX = {
+    "Words": [
+        ("nginx timeout", "Both words, anywhere"),
+        ('"null pointer"', "This exact phrase"),
+        ("conf*", "Words that start so"),
+        ("in:title crash", "Or in:body, in:comments"),
+        ("crash OR hang", "Either word"),
+        ("crash -(ios OR mac)", "Leave some out"),
+        ("#123", "That item first"),
+    ],
+    "Fields": [
+        ("is:open", "Any status but closed"),
+        ("status:new,qa", "Either value"),
+        ("type:bug priority:high", "Both filters"),
+        ("owner:@me", "Or reporter, commenter, updater"),
+        ('label:"help wanted"', "Or milestone, project"),
+        ("no:owner has:label", "Empty, or not"),
+    ],
+    "Dates and numbers": [
+        ("updated:-2w", "In the last two weeks"),
+        ("created:2024-03", "In that month"),
+        ("estimate:1..3", "Ends included"),
+        ("comments:>10", "Or >=, <, <="),
+    ],
+    "Order": [
+        ("sort:priority-desc", "Critical first"),
+        ("sort:status-asc,key-asc", "Any number of columns"),
+    ],
+}
