@@ -2,10 +2,13 @@
 
 import tempfile
 from collections import defaultdict
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from django.core.exceptions import PermissionDenied
 
+from search.upkeep import bulk
 from tracker.importers.matching import match
 from tracker.importers.options import Options, Progress
 from tracker.importers.reading import read_files
@@ -15,6 +18,7 @@ from tracker.importers.spelling import squeeze
 from tracker.importers.staging import Entry, Stage
 from tracker.importers.writing import Overtaken, Writer, last_imported_row
 from tracker.models import Project
+from tracker.search_index import item_index
 
 SAMPLE_ROWS = 8
 SAMPLE_FIELDS = ("title", "type", "status", "priority", "owner", "labels", "milestone", "created")
@@ -71,7 +75,9 @@ def _write(
     report = checker.report
     report.written = not report.dry_run
     done, total = 0, sum(map(len, projects.values()))
-    for key, entries in projects.items():
-        for count in Writer(key, checker, last_row).write(entries, stage):
-            done += count
-            progress("Importing" if report.written else "Comparing", done, total)
+    indexing = bulk(item_index, expected=total, progress=partial(progress, "Indexing"))
+    with indexing if report.written else nullcontext():
+        for key, entries in projects.items():
+            for count in Writer(key, checker, last_row).write(entries, stage):
+                done += count
+                progress("Importing" if report.written else "Comparing", done, total)

@@ -24,7 +24,7 @@ STATUSES = {
         ongoing, in development, development, in dev, on dev, implementing, en cours, in arbeit,
         in bearbeitung, wird ausgeführt, en curso, en progreso, en proceso, em andamento,
         em progresso, in corso, in uitvoering, in behandeling, actief, w toku, w trakcie, в работе,
-        в процессе, 進行中, 进行中, 处理中, 正在进行, 진행 중""",
+        в процессе, cours, curso, andamento, 進行中, 进行中, 处理中, 正在进行, 진행 중""",
     "qa": """qa, on qa, review, test, testing, uat, verify, verification, validation, delivered,
         patch available, post, modified, staging, revue, revision, en recette, à tester, à valider,
         prüfung, überprüfung, wird überprüft, pruebas, revisão, teste, em análise, revisione,
@@ -60,11 +60,12 @@ PRIORITIES = {
         dringend, sofort, crítica, crítico, urgente, bloqueante, más alta, la más alta, muy alta,
         inmediata, mais alta, altíssima, massima, hoogste, najwyższy, krytyczny, наивысший,
         критический, блокирующий, срочный, немедленный, 最高, 緊急, 今すぐ, 急いで, 紧急, 긴급""",
-    "high": """high, major, important, p1, s2, haut, haute, élevé, élevée, majeur, majeure, hoch,
+    "high": """high, major, important, p1, s2, 1, haut, haute, élevé, élevée, majeur, majeure, hoch,
         alta, alto, mayor, hoog, wysoki, высокий, 高, 高め, 높음""",
-    "medium": """medium, med, normal, moderate, p2, p3, s3, moyen, moyenne, normale, mittel, media,
+    "medium": """medium, med, normal, moderate, p2, s3, 2, moyen, moyenne, normale, mittel, media,
         medio, gemiddeld, normaal, średni, normalny, средний, нормальный, 中, 通常, 普通, 보통""",
-    "low": """low, lowest, minor, trivial, p4, p5, s4, bas, basse, faible, mineur, mineure, niedrig,
+    "low": """low, lowest, minor, trivial, p3, p4, p5, s4, 3, 4, 5,
+        bas, basse, faible, mineur, mineure, niedrig,
         niedrigste, gering, baja, bajo, menor, baixa, baixo, bassa, laag, laagste, niski, najniższy,
         низкий, 低, 最低, 低め, 낮음""",
 }
@@ -110,11 +111,17 @@ def type_from_labels(labels: Iterable[object]) -> str | None:
     return next((each for each in ("bug", "feature", "task") if each in types), None)
 
 
+def _is_vague(word: str) -> bool:
+    """In `High (2)` and `Review in progress`, the other word says more."""
+    return word.isdigit() or word in ("progress", "cours", "curso", "andamento")
+
+
 def _look_up(field: str, given: str) -> str | None:
     """By the whole value, or else by its last known word: `Ready for QA`, `p1 - High`."""
     names, words = NEAREST[field], fold(given).split()
     if whole := names.get("".join(words)):
         return whole
-    found = next((names[word] for word in reversed(words) if word in names), None)
+    known = sorted((word for word in reversed(words) if word in names), key=_is_vague)
+    found = names[known[0]] if known else None
     # "Not done" and "To be released" are not closed.
     return None if found == "closed" and NEGATION.intersection(words) else found

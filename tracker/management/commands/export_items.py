@@ -1,5 +1,3 @@
-import os
-import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -22,13 +20,9 @@ class Command(BaseCommand):
             raise CommandError(error) from error
         # As bytes, so that neither the locale nor the platform changes a character or a line end.
         output = getattr(self.stdout, "buffer", None)
-        try:
-            for chunk in chunks:
-                if output:
-                    output.write(chunk)
-                else:
-                    self.stdout.write(chunk.decode(), ending="")
-            self.stdout.flush()
-        except BrokenPipeError:
-            # The reader, such as `head`, has had enough. Python would fail again on its way out.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        for chunk in chunks:
+            if output:
+                output.write(chunk)
+            else:
+                self.stdout.write(chunk.decode(), ending="")
+        self.stdout.flush()

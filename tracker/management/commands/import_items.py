@@ -1,13 +1,14 @@
 import re
 from argparse import ArgumentTypeError
+from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from tqdm import tqdm
 
+from search.management.progress import progress_bar
 from tracker.importers import files
 from tracker.importers.column_names import TARGETS
 from tracker.importers.options import DATE_ORDERS, Options
@@ -43,8 +44,8 @@ class Command(BaseCommand):
         chosen = {each.name: given[each.name] for each in fields(Options) if given.get(each.name)}
         options = Options(**chosen, columns=dict(given["map"] or ()))
         try:
-            with ProgressBar(hidden=given["verbosity"] == 0) as bar:
-                report = import_files(list(files.find(paths)), options, bar.show)
+            with StageBars() as bars:
+                report = import_files(list(files.find(paths)), options, bars.show)
         except UnreadableFile as error:
             raise CommandError(error) from error
         except KeyboardInterrupt:
@@ -58,20 +59,16 @@ class Command(BaseCommand):
             raise CommandError("\n".join(faults + ["Nothing was stored."] * (not report.written)))
 
 
-class ProgressBar(tqdm):
-    """One bar for each stage in turn. It shows only on a terminal."""
+class StageBars(ExitStack):
+    """One progress bar for each stage in turn."""
 
-    def __init__(self, hidden: bool) -> None:
-        layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
-        super().__init__(disable=hidden or None, leave=False, bar_format=layout, total=1, desc="")
-        self._stage = ""
+    _stage = ""
 
     def show(self, stage: str, done: int, total: int) -> None:
         if stage != self._stage:
-            self._stage = stage
-            self.set_description_str(stage, refresh=False)
-            self.reset(total)
-        self.update(done - self.n)
+            self.close()
+            self._stage, self._bar = stage, self.enter_context(progress_bar(stage))
+        self._bar(done, total)
 
 
 def _key(text: str) -> str:
