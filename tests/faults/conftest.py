@@ -1,0 +1,27 @@
+import pytest
+
+from tests.faults.redis_server import RedisServer
+from tests.faults.team import Team
+
+
+@pytest.fixture
+def start_redis(tmp_path):
+    started = []
+
+    def start(*config, **options):
+        started.append(RedisServer(tmp_path / f"redis{len(started)}", *config, **options))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.kill()
+
+
+@pytest.fixture
+def redis(start_redis):
+    return start_redis()
+
+
+@pytest.fixture
+def team(redis, install):
+    return Team(install(REDIS_URL=redis.url))
