@@ -1,11 +1,14 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from tracker.views.health import healthz
+
 urlpatterns = [
     path("", include("tracker.views.search.urls")),
     path("", include("tracker.views.items.urls")),
     path("", include("tracker.views.people.urls")),
     path("", include("tracker.views.transfer.urls")),
     path("api/", include("tracker.api.urls")),
+    path("healthz", healthz, name="healthz"),
     path("admin/", admin.site.urls),
 ]

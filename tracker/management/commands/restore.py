@@ -5,6 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
 from search import Unavailable, upkeep
+from search.management.progress import progress_bar
 from tracker.models import Item
 from tracker.runtime import backups
 
@@ -27,6 +28,7 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot restore {file}, so nothing changed: {error}") from error
         self.stdout.write(f"Restored {file}. Items: {Item.objects.count():,}.")
         try:
-            upkeep.bring_up_to_date()
+            with progress_bar("Indexing") as progress:
+                upkeep.bring_up_to_date(progress)
         except Unavailable as error:
             self.stderr.write(f"{error} The index will be rebuilt when that changes.")

@@ -9,9 +9,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.test import RequestFactory
-from tqdm import tqdm
 
-from search import Unavailable, upkeep
+from search import Misconfigured, Unavailable, upkeep
+from search.management.progress import progress_bar
 from tracker.runtime import environment, first_run
 from tracker.runtime.server import Server
 
@@ -69,16 +69,13 @@ class Command(BaseCommand):
         return url
 
     def bring_index_up_to_date(self) -> None:
-        with tqdm(desc="Indexing", unit=" items", delay=1, disable=None, leave=False) as bar:
-
-            def progress(done: int, total: int) -> None:
-                bar.total = total
-                bar.update(done - bar.n)
-
-            try:
+        try:
+            with progress_bar("Indexing") as progress:
                 upkeep.bring_up_to_date(progress)
-            except Unavailable as error:
-                self.stderr.write(f"{error} Serving without search until that changes.")
+        except Misconfigured as error:
+            raise CommandError(error) from error
+        except Unavailable as error:
+            self.stderr.write(f"{error} Serving without search until that changes.")
 
 
 def listen(host: str, port: int) -> socket.socket:
