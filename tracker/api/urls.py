@@ -1,4 +1,33 @@
-from django.urls import path
-from django.views.generic import RedirectView
+from django.http import Http404
+from django.urls import URLPattern, path, re_path
+from ninja import NinjaAPI, errors
 
-urlpatterns = [path("docs", RedirectView.as_view(url="/"), name="api-docs")]
+from tracker.api import items, reference, replies, searching
+
+api = NinjaAPI(
+    title="Flyswat API",
+    version="1",
+    description=(
+        "Send a token in the header “Authorization: Bearer TOKEN”. "
+        "Without one you can read public projects only."
+    ),
+    urls_namespace="api",
+    docs_url=None,
+)
+api.add_router("", searching.router)
+api.add_router("items", items.router)
+# django-ninja has a handler of its own for each of these, and calls the most specific.
+for kind in (Exception, Http404, errors.HttpError, errors.ValidationError):
+    api.add_exception_handler(kind, replies.explain)
+
+operations = api.urls
+for route in operations[0]:
+    if isinstance(route, URLPattern):
+        route.callback = replies.refusing_methods_in_json(route.callback)
+
+urlpatterns = [
+    path("", replies.unknown),  # Ahead of django-ninja's own, which answers in HTML.
+    path("", operations),
+    path("docs", reference.page, {"api": api}, name="api-docs"),
+    re_path("", replies.unknown),
+]

@@ -7,19 +7,26 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from search import upkeep
 from tracker.demo.drafts import PEOPLE, RELEASES, Draft, days_until, write_drafts
 from tracker.models import Comment, Item, Label, Milestone, Project, User
+from tracker.search_index import item_index
 
 KEY = "DEMO"
 JEFFS_ID = 5
 
 
-@transaction.atomic
 def create_demo() -> Project | None:
-    """Make the demo project, unless its key is taken."""
+    """Make and index the demo project, unless its key is taken. Not for use in a transaction."""
     if Project.objects.filter(key=KEY).exists():
         return None
     drafts = write_drafts()
+    with upkeep.bulk(item_index, expected=len(drafts)):
+        return _store(drafts)
+
+
+@transaction.atomic(durable=True)
+def _store(drafts: list[Draft]) -> Project:
     project = Project.objects.create(
         key=KEY,
         name="Pedalpost, a fictional delivery service",

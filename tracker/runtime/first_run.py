@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable
 
-from django.db import transaction
 from django.utils.crypto import get_random_string
 
 from tracker.demo import create_demo
@@ -17,20 +16,17 @@ def set_up(*, demo: bool, say: Callable[[str], None]) -> None:
     with database.setup_lock():
         if User.objects.filter(is_superuser=True).exists():
             return
-        # One transaction, so that a first run that is interrupted starts afresh.
-        with transaction.atomic():
-            password = get_random_string(20, PASSWORD_CHARACTERS)
-            admin = User.objects.create_superuser(_unused_name(), password=password)
-            transaction.on_commit(
-                lambda: say(
-                    "Made an administrator. The password is shown only this once.\n"
-                    f"  Username: {admin.username}\n"
-                    f"  Password: {password}"
-                )
-            )
-            if demo and not Project.objects.exists():
-                say("Making the demo project.")
-                create_demo()
+        if demo and not Project.objects.exists():
+            say("Making the demo project.")
+            create_demo()
+        # Last, so that a first run that is interrupted is still a first run next time.
+        password = get_random_string(20, PASSWORD_CHARACTERS)
+        admin = User.objects.create_superuser(_unused_name(), password=password)
+        say(
+            "Made an administrator. The password is shown only this once.\n"
+            f"  Username: {admin.username}\n"
+            f"  Password: {password}"
+        )
 
 
 def _unused_name() -> str:
