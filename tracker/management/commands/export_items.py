@@ -8,6 +8,7 @@ from tracker.exporting import CONTENT_TYPES, export
 
 class Command(BaseCommand):
     help = "Writes every match to standard output, in key order unless the query sorts."
+    requires_system_checks = ()  # They load every view, which takes longer than a small file.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="*", metavar="QUERY", help="default: every item")

@@ -19,6 +19,7 @@ from tracker.models.projects import PROJECT_KEY
 
 class Command(BaseCommand):
     help = "Imports items from Flyswat's own format, GitHub's JSON, or a CSV or xlsx table."
+    requires_system_checks = ()  # They load every view, which takes longer than a small file.
 
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
