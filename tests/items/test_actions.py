@@ -19,11 +19,23 @@ def labels(item):
 
 def test_creating_stores_every_field(jeff, ada, project):
     item = actions.create_item(
-        jeff, project, title=" Slow\nsearch ", type="task", priority="high", owner="ada",
-        labels=["a,b", "ui"], milestone="2.0", estimate=2,
+        jeff,
+        project,
+        title=" Slow\nsearch ",
+        type="task",
+        priority="high",
+        owner="ada",
+        labels=["a,b", "ui"],
+        milestone="2.0",
+        estimate=2,
     )
     item = Item.objects.get(pk=item.pk)
-    assert (item.key, item.title, item.type, item.priority) == ("WEB-1", "Slow search", "task", "high")
+    assert (item.key, item.title, item.type, item.priority) == (
+        "WEB-1",
+        "Slow search",
+        "task",
+        "high",
+    )
     assert (item.reporter, item.owner, item.milestone.name, item.estimate) == (jeff, ada, "2.0", 2)
     assert labels(item) == ["a,b", "ui"]
 
@@ -33,7 +45,9 @@ def test_editing_records_only_what_changed(jeff, make_item):
     before = item.updated
     actions.edit_item(jeff, item, title="Slow", priority=None, owner="jeff", labels=["db"])
     assert history(item) == [
-        ("priority", "low", None), ("owner", None, "jeff"), ("labels", ["ui"], ["db"]),
+        ("priority", "low", None),
+        ("owner", None, "jeff"),
+        ("labels", ["ui"], ["db"]),
     ]
     assert item.updated > before
     assert item.changes.first().actor == jeff
@@ -57,12 +71,27 @@ def test_a_stale_copy_does_not_undo_another_edit(jeff, ada, make_item):
 @pytest.mark.parametrize(
     ("field", "value"),
     [
-        ("title", " "), ("title", None), ("title", "x" * 1001), ("title", "a\0b"),
-        ("description", "\ud800"), ("description", 5), ("status", "done"), ("status", []),
-        ("type", None), ("priority", "urgent"), ("estimate", float("nan")), ("estimate", -1),
-        ("estimate", 10**400), ("estimate", True), ("labels", "ui"), ("labels", [None]),
-        ("owner", "nobody"), ("milestone", "\0"), ("duplicate_of", "WEB-" + "9" * 19),
-        ("number", 7), ("actor", "ada"),
+        ("title", " "),
+        ("title", None),
+        ("title", "x" * 1001),
+        ("title", "a\0b"),
+        ("description", "\ud800"),
+        ("description", 5),
+        ("status", "done"),
+        ("status", []),
+        ("type", None),
+        ("priority", "urgent"),
+        ("estimate", float("nan")),
+        ("estimate", -1),
+        ("estimate", 10**400),
+        ("estimate", True),
+        ("labels", "ui"),
+        ("labels", [None]),
+        ("owner", "nobody"),
+        ("milestone", "\0"),
+        ("duplicate_of", "WEB-" + "9" * 19),
+        ("number", 7),
+        ("actor", "ada"),
     ],
     ids=lambda value: ascii(value)[:20],
 )

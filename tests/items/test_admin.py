@@ -31,14 +31,21 @@ def test_only_superusers_enter(client, ada):
 def test_every_list_and_form_opens_in_a_fixed_number_of_queries(client, jeff, make_item):
     def grow_and_count(names):
         for name in names:
-            item = actions.edit_item(jeff, make_item(name), labels=[name], milestone=name, owner="jeff")
+            item = actions.edit_item(
+                jeff, make_item(name), labels=[name], milestone=name, owner="jeff"
+            )
             actions.add_comment(jeff, item, name)
             item.attachments.create(uploader=jeff, name=name, size=1, content=b"x")
         with CaptureQueriesContext(connection) as queries:
             for model in admin.site._registry:
                 if model._meta.app_label == "tracker" and (row := model._base_manager.first()):
                     base = f"/admin/tracker/{model._meta.model_name}/"
-                    for url in (base, f"{base}?q=one", f"{base}{row.pk}/change/", f"{base}{row.pk}/delete/"):
+                    for url in (
+                        base,
+                        f"{base}?q=one",
+                        f"{base}{row.pk}/change/",
+                        f"{base}{row.pk}/delete/",
+                    ):
                         if model._meta.model_name != "user" or "delete" not in url:
                             assert client.get(url).status_code == 200, url
         return len(queries)
@@ -51,7 +58,9 @@ def test_an_edit_records_history(client, root, jeff, make_item):
     item = make_item("Slow", description="a\r\nb\r\n")
     change(client, item, status="qa", owner=jeff.pk, labels=[Label.objects.create(name="ui").pk])
     assert list(item.changes.values_list("actor", "field", "new")) == [
-        (root.pk, "status", "qa"), (root.pk, "owner", "jeff"), (root.pk, "labels", ["ui"]),
+        (root.pk, "status", "qa"),
+        (root.pk, "owner", "jeff"),
+        (root.pk, "labels", ["ui"]),
     ]
 
 
@@ -65,7 +74,12 @@ def test_an_item_can_be_added(client, root, project):
 def test_what_an_action_would_refuse_is_a_form_error(client, make_item, public_project):
     item = make_item("Slow")
     elsewhere = Milestone.objects.create(project=public_project, name="2.0")
-    for bad in ({"estimate": -1}, {"duplicate_of": item.pk}, {"milestone": elsewhere.pk}, {"title": ""}):
+    for bad in (
+        {"estimate": -1},
+        {"duplicate_of": item.pk},
+        {"milestone": elsewhere.pk},
+        {"title": ""},
+    ):
         assert "errorlist" in change(client, item, **bad).text
     assert not item.changes.exists()
 

@@ -41,7 +41,9 @@ def test_only_those_who_see_the_item_get_its_files(client, upload, jeff, project
     assert client.get(url_in(reply)).status_code == 404
 
 
-def test_linking_from_a_public_item_does_not_publish_a_file(client, upload, jeff, ada, make_item, public_project):
+def test_linking_from_a_public_item_does_not_publish_a_file(
+    client, upload, jeff, ada, make_item, public_project
+):
     attached, waiting = upload(), upload()
     actions.add_comment(jeff, make_item("Secret"), attached.text)
     public = make_item("Public", project=public_project)
@@ -61,7 +63,9 @@ def test_linking_from_a_public_item_does_not_publish_a_file(client, upload, jeff
         ("résumé", "application/octet-stream", "attachment"),
     ],
 )
-def test_no_file_is_served_as_a_type_that_runs_scripts(client, upload, name, content_type, disposition):
+def test_no_file_is_served_as_a_type_that_runs_scripts(
+    client, upload, name, content_type, disposition
+):
     response = client.get(url_in(upload(name, b"<script>1</script>")))
     assert response["Content-Type"] == content_type
     assert response["Content-Disposition"].startswith(disposition)

@@ -33,7 +33,9 @@ def test_it_changes_exactly_the_items_counted(client, jeff, make_item):
 def test_corrected_words_are_shown_first(client, jeff, make_item):
     make_item("An exception")
     client.force_login(jeff)
-    assert "<b>exeption</b> also matched <b>exception</b>" in client.get(URL, {"q": "exeption "}).text
+    assert (
+        "<b>exeption</b> also matched <b>exception</b>" in client.get(URL, {"q": "exeption "}).text
+    )
 
 
 def test_a_wrong_query_is_explained(client, jeff):
@@ -106,18 +108,26 @@ def test_undo_restores_each_items_own_values(jeff, ada, make_item):
     first = make_item("a", owner=ada, labels=["ui"], status="qa")
     second = actions.edit_item(jeff, make_item("b", labels=["db"]), duplicate_of=first.key)
     edit = actions.bulk_edit(
-        jeff, [first.pk, second.pk], owner="jeff", status="open", add_labels=["db"], remove_labels=["ui"]
+        jeff,
+        [first.pk, second.pk],
+        owner="jeff",
+        status="open",
+        add_labels=["db"],
+        remove_labels=["ui"],
     )
     actions.undo_bulk_edit(jeff, edit)
     assert list(Item.objects.order_by("pk").values_list("owner", "status", "duplicate_of")) == [
-        (ada.pk, "qa", None), (None, "closed", first.pk),
+        (ada.pk, "qa", None),
+        (None, "closed", first.pk),
     ]
     assert (labels(first), labels(second)) == (["ui"], ["db"])
 
 
 def test_undo_keeps_later_edits(jeff, ada, make_item):
     untouched, moved, reaffirmed = (make_item(title) for title in "abc")
-    edit = actions.bulk_edit(jeff, [untouched.pk, moved.pk, reaffirmed.pk], status="qa", add_labels=["x"])
+    edit = actions.bulk_edit(
+        jeff, [untouched.pk, moved.pk, reaffirmed.pk], status="qa", add_labels=["x"]
+    )
     actions.edit_item(ada, moved, status="closed", add_labels=["later"])
     actions.edit_item(ada, reaffirmed, status="open", remove_labels=["x"])
     actions.edit_item(ada, reaffirmed, status="qa", add_labels=["x"])

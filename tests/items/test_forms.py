@@ -21,7 +21,13 @@ def hidden_fields(response):
 
 
 def test_creating_an_item_opens_it(client):
-    data = {"project": "WEB", "title": "Slow", "description": "a\r\nb", "labels": "a, b\r\nui", "owner": "jeff"}
+    data = {
+        "project": "WEB",
+        "title": "Slow",
+        "description": "a\r\nb",
+        "labels": "a, b\r\nui",
+        "owner": "jeff",
+    }
     assert client.post("/items/new", data).url == "/items/WEB-1"
     item = Item.objects.get()
     assert (item.description, item.owner.username) == ("a\nb", "jeff")
@@ -29,10 +35,13 @@ def test_creating_an_item_opens_it(client):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"title": " "}, {"owner": "nobody"}, {"estimate": "nan"}, {"project": "NO"}, {"labels": "\0"}]
+    "bad",
+    [{"title": " "}, {"owner": "nobody"}, {"estimate": "nan"}, {"project": "NO"}, {"labels": "\0"}],
 )
 def test_a_refused_new_item_keeps_the_draft(client, bad):
-    response = client.post("/items/new", {"project": "WEB", "title": "Slow", "description": "My draft"} | bad)
+    response = client.post(
+        "/items/new", {"project": "WEB", "title": "Slow", "description": "My draft"} | bad
+    )
     assert response.status_code == 422
     assert "My draft" in response.text
     assert "field-error" in response.text
@@ -52,7 +61,12 @@ def test_the_edit_page_saves_only_what_its_user_changed(client, ada, make_item):
     mine = {"title": "Slower", "description": "a\r\nb", "labels": "api"}
     assert client.post("/items/WEB-1/edit", shown | as_shown | mine).status_code == 302
     item.refresh_from_db()
-    assert (item.title, item.description, item.status, item.estimate) == ("Slower", "Theirs", "qa", 3)
+    assert (item.title, item.description, item.status, item.estimate) == (
+        "Slower",
+        "Theirs",
+        "qa",
+        3,
+    )
     assert [label.name for label in item.labels.all()] == ["api", "db"]
 
 

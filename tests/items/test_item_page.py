@@ -9,9 +9,16 @@ from tracker.views.items import timeline
 
 
 def test_anyone_reads_a_public_item(client, make_item, public_project):
-    make_item("Slow <b>", project=public_project, description="**Very**", original={"status": "Triage"})
+    make_item(
+        "Slow <b>", project=public_project, description="**Very**", original={"status": "Triage"}
+    )
     page = client.get("/items/PUB-1").text
-    for shown in ("<h1>Slow &lt;b&gt;</h1>", "<strong>Very</strong>", "Triage", "Sign in</a> to comment"):
+    for shown in (
+        "<h1>Slow &lt;b&gt;</h1>",
+        "<strong>Very</strong>",
+        "Triage",
+        "Sign in</a> to comment",
+    ):
         assert shown in page
     assert "data-quick-edit" not in page
 
@@ -31,7 +38,13 @@ def test_comments_and_changes_share_one_timeline(client, jeff, make_item):
     actions.add_comment(jeff, item, "Last")
     client.force_login(jeff)
     page = " ".join(client.get("/items/WEB-1").text.split())
-    parts = ["First", "from <b>New</b> to <b>QA</b>", "estimate to <b>1.5</b>", "edited the description", "<p>Last"]
+    parts = [
+        "First",
+        "from <b>New</b> to <b>QA</b>",
+        "estimate to <b>1.5</b>",
+        "edited the description",
+        "<p>Last",
+    ]
     assert sorted(parts, key=page.index) == parts
 
 
@@ -71,7 +84,9 @@ def test_a_duplicate_and_its_original_link_to_each_other(client, jeff, make_item
     assert 'href="/items/WEB-1"' in client.get("/items/WEB-2").text
 
 
-def test_duplicate_links_reveal_nothing_of_a_private_project(client, jeff, make_item, public_project):
+def test_duplicate_links_reveal_nothing_of_a_private_project(
+    client, jeff, make_item, public_project
+):
     make_item("Secret original")
     actions.edit_item(jeff, make_item("Public", project=public_project), duplicate_of="WEB-1")
     actions.edit_item(jeff, make_item("Secret copy"), duplicate_of="PUB-1")

@@ -25,7 +25,10 @@ def render(project, jeff):
         ("<details><summary>Log</summary>\n\nlong\n\n</details>", "<summary>Log</summary>"),
         ("```python\ndef f(): pass\n```", '<span class="hl-keyword">def</span>'),
         ("```nonsense\na < b\n```", "a &lt; b"),
-        ("# Title\n\nUse {{name}} and `{code}`", "<h1>Title</h1>\n<p>Use {{name}} and <code>{code}"),
+        (
+            "# Title\n\nUse {{name}} and `{code}`",
+            "<h1>Title</h1>\n<p>Use {{name}} and <code>{code}",
+        ),
     ],
 )
 def test_markdown(render, text, html):
@@ -35,14 +38,20 @@ def test_markdown(render, text, html):
 @pytest.mark.parametrize(
     ("text", "html"),
     [
-        ("h3. Steps\r\n# Run {{make}}\r\n# Wait", "<h3>Steps</h3>\n<ol>\n<li>Run <code>make</code>"),
+        (
+            "h3. Steps\r\n# Run {{make}}\r\n# Wait",
+            "<h3>Steps</h3>\n<ol>\n<li>Run <code>make</code>",
+        ),
         ("Try {code:js}var a{code} now", '<span class="hl-keyword">var</span>'),
         ("{code:title=app.js}\r\nvar a\r\n{code}", '<span class="hl-keyword">var</span>'),
         ("{noformat}\r\n*a* ~~~ #1\r\n~~~\r\n{noformat}", "<code>*a* ~~~ #1\n~~~\n</code>"),
         ("{code}never closed", "<code>never closed"),
         ("{html}<div><p>fixed</p></div>{html}", "<div><p>fixed</p></div>"),
         ("{quote}a\r\n\r\nb{quote}", "<blockquote>\n<p>a</p>\n<p>b</p>"),
-        ("*See* [the docs|https://example.com]", '<strong>See</strong> <a href="https://example.com"'),
+        (
+            "*See* [the docs|https://example.com]",
+            '<strong>See</strong> <a href="https://example.com"',
+        ),
         ("||a||b||\r\n|1|2|", "<th>b</th>"),
         ("h1. Code\r\n{{a*b*c}} {{*p*}}", "<code>a*b*c</code> <code>*p*</code>"),
     ],
@@ -64,7 +73,17 @@ def test_jira_markup(render, text, html):
 )
 def test_nothing_active_survives(render, text):
     html = render(text)
-    for active in ("<script", '="javascript', "src=", " on", "style=", "id=", "hx-", "<form", "button"):
+    for active in (
+        "<script",
+        '="javascript',
+        "src=",
+        " on",
+        "style=",
+        "id=",
+        "hx-",
+        "<form",
+        "button",
+    ):
         assert active not in html
 
 
@@ -91,7 +110,10 @@ def test_a_person_outside_the_project_is_not_confirmed_to_exist(render, otto):
 
 
 def test_mentions_leave_out_code_and_addresses():
-    assert mentions("@ada, see `@property` or a@b.c\n```\n@jeff\n```\n(@vera.w.)") == {"ada", "vera.w"}
+    assert mentions("@ada, see `@property` or a@b.c\n```\n@jeff\n```\n(@vera.w.)") == {
+        "ada",
+        "vera.w",
+    }
 
 
 def test_a_text_that_runs_out_of_time_is_shown_as_typed(render, monkeypatch):
@@ -99,6 +121,8 @@ def test_a_text_that_runs_out_of_time_is_shown_as_typed(render, monkeypatch):
     assert render("**a** <b>") == '<p class="as-typed">**a** &lt;b&gt;</p>'
 
 
-@pytest.mark.parametrize("unit", ["[", "*a ", "> ", "- ", "![a](", "{code", "`a", "|a\n|-\n", "#1 "])
+@pytest.mark.parametrize(
+    "unit", ["[", "*a ", "> ", "- ", "![a](", "{code", "`a", "|a\n|-\n", "#1 "]
+)
 def test_a_megabyte_of_nesting_gives_a_page_of_bounded_size(render, unit):
     assert len(render(unit * 1_000_000)) < 20 * limits.SHOWN_LENGTH

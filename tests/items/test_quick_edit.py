@@ -42,7 +42,9 @@ def test_the_best_match_comes_first_and_a_new_name_last(offered):
     assert offered("estimate", "2.50") == ["2.5"]
 
 
-@pytest.mark.parametrize("find", ["\0", "%", "nan", "1e999", "x" * 5000], ids=lambda text: ascii(text[:5]))
+@pytest.mark.parametrize(
+    "find", ["\0", "%", "nan", "1e999", "x" * 5000], ids=lambda text: ascii(text[:5])
+)
 def test_odd_text_finds_no_existing_value(offered, find):
     for field in ("status", "owner", "labels", "milestone", "estimate", "duplicate_of"):
         assert not {"ui", "jeff", "open", "1"} & set(offered(field, find))

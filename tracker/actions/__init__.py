@@ -1,6 +1,6 @@
 """The one write path. Each action checks permission and values, records history and notifies.
 
-Fields take item-format values. A refusal is PermissionDenied or ValidationError, and writes nothing.
+Fields take item-format values. A refusal (PermissionDenied, ValidationError) writes nothing.
 """
 
 from tracker.actions.access import assignable, may, require

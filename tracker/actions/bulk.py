@@ -6,10 +6,10 @@ from django.db import transaction
 
 from tracker import limits, notifications
 from tracker.actions import history, store, values
-from tracker.actions.access import Actor, may, person, require
+from tracker.actions.access import Actor, person, require
 from tracker.actions.items import check_owner
 from tracker.actions.store import Difference
-from tracker.models import BulkEdit, Change, Item, Role, Status, User
+from tracker.models import BulkEdit, Change, Item, Project, Role, Status, User
 
 BATCH = 5_000  # well under the number of parameters that SQLite takes in one statement
 ONE_ITEM_ONLY = frozenset({"title", "description", "duplicate_of"})
@@ -27,10 +27,7 @@ def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEd
         edit = BulkEdit.objects.create(actor=person(actor), fields=wanted, chosen=len(pks))
         events = []
         for items in locked_batches(pks):
-            projects = {item.project for item in items}
-            for project in projects:
-                require(actor, project, Role.MEMBER)
-            check_owner(actor, projects, wanted)
+            check_owner(actor, _writable_projects(actor, items), wanted)
             differences = history.compare(items, wanted)
             events += history.record(actor, differences, edit)
             edit.changed += len({each.item for each in differences})
@@ -40,7 +37,7 @@ def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEd
 
 
 def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
-    """Puts back every value that nobody has changed since, where the actor may still write."""
+    """Puts back every value that nobody has changed since."""
     if actor is not None and not actor.is_superuser and actor.pk != edit.actor_id:
         raise PermissionDenied("Only the person who made a bulk edit can undo it.")
     with transaction.atomic():
@@ -48,9 +45,8 @@ def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
             raise ValidationError("This bulk edit has already been undone.")
         edit.restored, events = 0, []
         for items in locked_batches(set(edit.changes.values_list("item", flat=True))):
-            projects = {item.project for item in items}
-            writable = {project for project in projects if may(actor, project, Role.MEMBER)}
-            differences = _reversals(edit, [item for item in items if item.project in writable])
+            _writable_projects(actor, items)
+            differences = _reversals(edit, items)
             events += history.record(actor, differences, edit)
             edit.restored += len({each.item for each in differences})
         edit.save(update_fields=["restored"])
@@ -71,6 +67,14 @@ def batches(pks: Collection[int]) -> Iterator[list[int]]:
 
 def locked_batches(pks: Collection[int]) -> Iterator[list[Item]]:
     return map(store.lock, batches(pks))
+
+
+def _writable_projects(actor: Actor, items: list[Item]) -> set[Project]:
+    """The items' projects, or PermissionDenied unless the actor may write in them all."""
+    projects = {item.project for item in items}
+    for project in projects:
+        require(actor, project, Role.MEMBER)
+    return projects
 
 
 def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
@@ -99,7 +103,9 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
             since
             or now != change.new
             or (change.field, change.old) in gone
+            # A duplicate is always closed.
             or (change.field == "duplicate_of" and values_now["status"] != Status.CLOSED)
+            or (change.field == "status" and by_pk[change.item_id].duplicate_of_id)
         ):
             continue
         else:

@@ -26,7 +26,7 @@ class Difference:
 
 
 def lock(pks: Collection[int]) -> list[Item]:
-    """The items as they now are, held until the transaction ends, in an order that cannot deadlock."""
+    """The items as they now are, locked for the transaction in an order that cannot deadlock."""
     items = Item.objects.filter(pk__in=pks).select_for_update(of=("self",), no_key=True)
     return list(items.as_links().order_by("pk"))
 

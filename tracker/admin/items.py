@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from search.admin import reindex_selected
 from tracker import actions
 from tracker.admin.deletion import CountedDeletion
 from tracker.admin.forms import CommentAdminForm, ItemAdminForm
@@ -14,6 +15,7 @@ from tracker.models import Attachment, Change, Comment, Item
 
 @admin.register(Item)
 class ItemAdmin(CountedDeletion[Item]):
+    actions = (reindex_selected,)
     form = ItemAdminForm
     fields = (
         "project",

@@ -106,7 +106,8 @@ def _fence(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: EnvTy
 
 def _image(_: RendererHTML, tokens: list[Token], index: int, __: Any, ___: EnvType) -> str:
     # An outside image would tell its host who reads the item and when, so it becomes a link.
-    source, name = str(tokens[index].attrs["src"]), tokens[index].content
+    source = str(tokens[index].attrs["src"])
+    name = "".join(child.content for child in tokens[index].children or ())
     if ATTACHMENT.fullmatch(source):
         return str(
             Markup('<a href="{0}"><img src="{0}" alt="{1}"></a>').format(source, name or "Image")

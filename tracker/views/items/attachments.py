@@ -26,6 +26,8 @@ SHOWN_TYPES = {
     ".png": "image/png",
     ".webp": "image/webp",
 } | dict.fromkeys((".diff", ".log", ".patch", ".txt"), "text/plain; charset=utf-8")
+# An underscore between two letters or digits is never emphasis.
+MARKUP = re.compile(r"[\\\[\]*`<&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def shown_type(attachment: Attachment) -> str:
@@ -43,7 +45,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
         attachment = actions.upload(request.user, file)
     except ValidationError as error:
         return refusal(error)
-    name = re.sub(r"[\\\[\]*`<&~]|\b_", r"\\\g<0>", attachment.name)
+    name = MARKUP.sub(r"\\\g<0>", attachment.name)
     image = "!" if shown_type(attachment).startswith("image/") else ""
     return plain_text(f"{image}[{name}]({attachment.get_absolute_url()})", 201)
 

@@ -9,9 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 
+from search import QueryError, Unavailable
+from search.query import editing
 from tracker import actions
 from tracker.actions.bulk import batches, check_bulk_size
 from tracker.models import BulkEdit, Item, Project, Role, User
+from tracker.search_index import item_index, searcher_for
 from tracker.views.items.bulk_form import BulkEditForm, seal
 from tracker.views.items.lookup import in_order
 from tracker.views.items.replies import (
@@ -40,8 +43,6 @@ def _count(request: SignedInRequest) -> HttpResponse:
         chosen = Item.objects.visible_to(user).with_keys(keys).order_by("project__key", "number")
         found = list(chosen.values_list("pk", flat=True))
     elif "q" in request.GET:
-        from search import QueryError, Unavailable
-
         try:
             found, context = _matches(user, request.GET["q"])
         except (QueryError, Unavailable, ValidationError) as error:
@@ -54,13 +55,10 @@ def _count(request: SignedInRequest) -> HttpResponse:
 
 
 def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
-    from search.query import editing
-    from tracker.search_index import item_index, searcher_for
-
     searcher = searcher_for(user, timezone.get_current_timezone())
-    result = searcher.search(query, limit=None, facets=())
+    result = searcher.search(query, limit=None)
     check_bulk_size(result.total)
-    return list(result.pks), {
+    return result.pks, {
         "by_query": True,
         "corrections": result.corrections,
         "exact_query": editing.exactly(query, item_index.grammar, result.corrections),

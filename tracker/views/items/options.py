@@ -8,9 +8,11 @@ from functools import partial
 
 from django.db.models import Case, Count, Exists, Max, OuterRef, Q, TextChoices, When
 
+from search import QueryError, Unavailable
 from tracker import actions
 from tracker.actions import store
 from tracker.models import Item, Label, Membership, Milestone, Priority, Project, Status, Type, User
+from tracker.search_index import searcher_for
 from tracker.views.items.lookup import in_order
 from tracker.views.items.similar import similar_to
 
@@ -35,11 +37,12 @@ class Question:
     text: str
 
     def best_first(self, column: str) -> Case:
+        begins = Q(**{f"{column}__istartswith": self.text})
         return Case(
             When(**{column: self.text}, then=0),
             When(**{f"{column}__iexact": self.text}, then=1),
-            When(**{f"{column}__in": self.current}, then=2),
-            When(**{f"{column}__istartswith": self.text}, then=3),
+            When(begins & Q(**{f"{column}__in": self.current}), then=2),
+            When(begins, then=3),
             default=4,
         )
 
@@ -129,16 +132,13 @@ def _estimates(question: Question) -> list[Option]:
 
 
 def _originals(question: Question) -> list[Option]:
-    from search import QueryError, Unavailable
-    from tracker.search_index import searcher_for
-
     viewer, text = question.viewer, question.text
     # A key is looked up in SQL, so that it works while search is unavailable.
     keys = [text, *(f"{project.key}-{text.removeprefix('#')}" for project in question.projects)]
     found = list(Item.objects.visible_to(viewer).with_keys(keys).as_links())
     with suppress(QueryError, Unavailable):
         if text and not found:
-            found = in_order(viewer, searcher_for(viewer).search(text, limit=SHOWN, facets=()).pks)
+            found = in_order(viewer, searcher_for(viewer).search(text, limit=SHOWN).pks)
         elif question.items and not text:
             found = similar_to(question.items[0], viewer, SHOWN)
     return [Option(item.key, item.title, item.key) for item in found if item not in question.items]

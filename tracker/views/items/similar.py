@@ -5,9 +5,11 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from search import Unavailable
 from tracker import limits
 from tracker.models import Item
 from tracker.models.people import Viewer
+from tracker.search_index import searcher_for
 from tracker.views.items.lookup import get_item_or_404, in_order
 from tracker.views.items.replies import Request
 
@@ -15,8 +17,6 @@ SHOWN = 5
 
 
 def similar_to(item: Item, viewer: Viewer, limit: int) -> list[Item]:
-    from tracker.search_index import searcher_for
-
     pks = searcher_for(viewer).similar(
         item.title, item.description, when=item.created, exclude=item.pk, limit=limit
     )
@@ -25,8 +25,6 @@ def similar_to(item: Item, viewer: Viewer, limit: int) -> list[Item]:
 
 @require_safe
 def to_item(request: Request, key: str) -> HttpResponse:
-    from search import Unavailable
-
     item = get_item_or_404(request.user, key)
     try:
         context = {"items": similar_to(item, request.user, SHOWN), "heading": "Similar items"}
@@ -37,9 +35,6 @@ def to_item(request: Request, key: str) -> HttpResponse:
 
 @require_safe
 def to_title(request: Request) -> HttpResponse:
-    from search import Unavailable
-    from tracker.search_index import searcher_for
-
     title = request.GET.get("title", "")[: limits.TITLE_LENGTH]
     try:
         pks = searcher_for(request.user).similar(title, when=timezone.now(), limit=SHOWN)

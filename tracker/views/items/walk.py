@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
+from search import QueryError, Unavailable
 from tracker.models import Item
 from tracker.models.people import Viewer
+from tracker.search_index import searcher_for
 
 REACH = 100  # How many keys on either side walk.js is given to remember.
 PAGE_SIZE = 25
@@ -22,12 +24,9 @@ class Walk:
 
 def walk_around(item: Item, viewer: Viewer, query: str) -> Walk:
     """It has no keys when the item is not among the results, or search cannot answer."""
-    from search import QueryError, Unavailable
-    from tracker.search_index import searcher_for
-
     try:
         searcher = searcher_for(viewer, timezone.get_current_timezone())
-        pks = list(searcher.search(query, limit=None, facets=()).pks)
+        pks = searcher.search(query, limit=None).pks
     except (QueryError, Unavailable):
         return Walk(query)
     if item.pk not in pks:
