@@ -1,0 +1,116 @@
+"""The editor, and every way in which typed text could be lost."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tracker import actions
+
+GIVE_FILE = """async (textarea, how) => {
+    const canvas = new OffscreenCanvas(12, 12);
+    canvas.getContext("2d");
+    const files = new DataTransfer();
+    files.items.add(new File([await canvas.convertToBlob()], "shot.png"));
+    const options = {bubbles: true, cancelable: true, clipboardData: files, dataTransfer: files};
+    textarea.dispatchEvent(new (how === "paste" ? ClipboardEvent : DragEvent)(how, options));
+}"""
+
+
+@pytest.fixture
+def item(page, sign_in, jeff, make_item):
+    item = make_item("Checkout is slow", description="It takes a minute")
+    sign_in(page, jeff)
+    page.goto(item.get_absolute_url())
+    return item
+
+
+@pytest.fixture
+def box(page, item):
+    return page.locator("#new-comment")
+
+
+def test_a_comment_is_previewed_and_posted(page, box):
+    box.fill("**Still** slow, see #1")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator(".editor-preview strong")).to_have_text("Still")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".comment .reference")).to_have_attribute("href", "/items/WEB-1")
+    expect(box).to_be_visible()
+    expect(box).to_have_value("")
+
+
+@pytest.mark.parametrize("how", ["paste", "drop"])
+def test_a_screenshot_is_attached(page, item, box, how):
+    box.evaluate(GIVE_FILE, how)
+    page.wait_for_function("() => document.querySelector('#new-comment').value.startsWith('![')")
+    box.press("Control+Enter")
+    expect(page.locator(".comment img")).to_have_js_property("naturalWidth", 12)
+    assert item.attachments.get().name == "shot.png"
+
+
+def test_a_draft_outlives_a_reload_and_an_edit_of_a_field(page, box):
+    box.fill("Half a thought")
+    page.reload()
+    page.keyboard.press("e")
+    expect(page.locator("#status-value")).to_have_text("Closed")
+    expect(box).to_have_value("Half a thought")
+
+
+def test_the_second_editor_is_told_and_keeps_the_draft(page, item, ada):
+    page.keyboard.press("t")
+    description = page.get_by_role("textbox", name="Description")
+    description.fill("Mine")
+    actions.edit_item(ada, item, description="Theirs")
+    description.press("Control+Enter")
+    expect(page.get_by_label("Their version")).to_have_value("Theirs")
+    expect(description).to_have_value("Mine")
+    description.press("Control+Enter")
+    expect(page.locator("#item-description")).to_have_text("Mine")
+    expect(description).to_have_count(0)
+
+
+def test_an_open_comment_editor_outlives_a_refresh_of_the_timeline(page, item, jeff):
+    actions.add_comment(jeff, item, "Frist")
+    page.reload()
+    page.get_by_role("link", name="Edit comment").click()
+    editor = page.get_by_role("textbox", name="Edit comment")
+    editor.fill("First")
+    page.locator("#open-or-close").click()
+    expect(page.locator(".change")).to_contain_text("closed this")
+    editor.press("Control+Enter")
+    expect(page.locator(".comment-body")).to_have_text("First")
+    expect(editor).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("fail", "message"),
+    [
+        (lambda route: route.abort(), "reach Flyswat"),
+        (lambda route: route.fulfill(status=502, content_type="text/html"), "error 502"),
+    ],
+    ids=["offline", "server error"],
+)
+def test_a_failed_request_is_shown_and_can_be_repeated(page, item, box, fail, message):
+    page.route("**/comments", fail, times=1)
+    box.fill("Careful words")
+    box.press("Control+Enter")
+    expect(page.locator(".toast.error")).to_contain_text(message)
+    box.press("Control+Enter")
+    expect(page.locator(".comment-body")).to_have_text("Careful words")
+
+
+def test_an_expired_sign_in_is_shown_and_keeps_the_text(page, sign_in, jeff, box):
+    box.fill("Careful words")
+    page.context.clear_cookies(name="sessionid")
+    box.press("Control+Enter")
+    expect(page.locator(".toast.error")).to_contain_text("signed out")
+    sign_in(page, jeff)
+    box.press("Control+Enter")
+    expect(page.locator(".comment-body")).to_have_text("Careful words")
+
+
+def test_a_comment_on_a_deleted_item_keeps_the_text(page, item, box):
+    box.fill("Careful words")
+    item.delete()
+    box.press("Control+Enter")
+    expect(page.locator(".toast.error")).to_contain_text("no longer exists")
+    expect(box).to_have_value("Careful words")
