@@ -1,0 +1,215 @@
+"""What a query means, in plain Python. It reads every item, and shares no logic with the engine."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, cached_property
+from itertools import combinations
+
+import Stemmer
+
+from search.query.tree import And, Is, Match, Not, Or, Range, Text
+from tracker.models import Item
+
+ORDERS = {
+    "status": ["new", "open", "in_progress", "qa", "closed"],
+    "priority": ["low", "medium", "high", "critical"],
+}
+stem = cache(Stemmer.Stemmer("english").stemWord)
+
+
+@cache
+def tokens(text):
+    """Tokens, as lists of words, as lists of parts."""
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+    return [
+        [
+            [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|.", word)]
+            for word in re.findall(r"[A-Za-z\d]+|[一-龥]", token)
+        ]
+        for token in re.findall(r"[A-Za-z\d][A-Za-z\d._/:@'-]*|[一-龥]+", text)
+    ]
+
+
+def spelt(text):
+    return [["".join(word) for word in token] for token in tokens(text)]
+
+
+@cache
+def runs(text):
+    words = (word for token in tokens(text) for word in token)
+    return {"".join(w[a:b]) for w in words for a, b in combinations(range(len(w) + 1), 2)}
+
+
+@cache
+def joined(text):
+    """`|` between tokens, `.` between words, and `,` between parts."""
+    return "|".join(".".join(",".join(word) for word in token) for token in tokens(text))
+
+
+@cache
+def spaced(text):
+    return f" {' '.join(word for token in spelt(text) for word in token)} "
+
+
+def has_word(text, word, *, prefix=False, stemmed=False):
+    return any(
+        run == word or (prefix and run.startswith(word)) or (stemmed and stem(run) == stem(word))
+        for run in runs(text)
+    )
+
+
+def has_token(text, words, *, prefix):
+    inner = r"\.".join(",?".join(word) for word in words)
+    return bool(re.search(rf"(?<!\w){inner}{'' if prefix else '(?![^,.|])'}", joined(text)))
+
+
+def has_text(texts, leaf, corrections):
+    wanted = spelt(leaf.text)
+    growing = leaf.match in (Match.TYPING, Match.PREFIX, Match.QUOTING)
+    if len(wanted) > 1:
+        phrase = spaced(leaf.text).rstrip() if growing else spaced(leaf.text)
+        return any(phrase in spaced(text) for text in texts)
+    [words] = wanted
+    if len(words) > 1:
+        return any(has_token(text, words, prefix=growing) for text in texts)
+    loose = leaf.match in (Match.WORD, Match.TYPING)
+    others = corrections.get(words[0], ()) if loose else ()
+    return any(
+        has_word(text, words[0], prefix=growing, stemmed=loose)
+        or any(has_word(text, other, stemmed=True) for other in others)
+        for text in texts
+    )
+
+
+@dataclass(eq=False)
+class Row:
+    pk: int
+    texts: dict
+    values: dict
+    measures: dict
+
+    @classmethod
+    def of(cls, item):
+        comments, labels = item.comments.all(), [label.name for label in item.labels.all()]
+        commenters = [comment.author for comment in comments]
+        people = {
+            "owner": [item.owner],
+            "reporter": [item.reporter],
+            "commenter": commenters,
+            "updater": commenters + [change.actor for change in item.changes.all()],
+        }
+        values = {
+            "status": [item.status],
+            "type": [item.type],
+            "priority": [item.priority],
+            "label": labels,
+            "milestone": [item.milestone and item.milestone.name],
+            "project": [item.project.key],
+        } | {field: [p.username for p in some if p] for field, some in people.items()}
+        return cls(
+            item.pk,
+            {
+                "title": [item.title],
+                "body": [item.description],
+                "comments": [comment.body for comment in comments],
+                "labels": labels,
+            },
+            {field: set(filter(None, some)) or {None} for field, some in values.items()},
+            {
+                "created": item.created,
+                "updated": item.updated,
+                "estimate": item.estimate,
+                "comments": len(comments),
+                "number": item.number,
+            },
+        )
+
+    @cached_property
+    def all_texts(self):
+        return [text for texts in self.texts.values() for text in texts]
+
+    def satisfies(self, node, corrections, zone):
+        match node:
+            case And(children):
+                return all(self.satisfies(each, corrections, zone) for each in children)
+            case Or(children):
+                return any(self.satisfies(each, corrections, zone) for each in children)
+            case Not(child):
+                return not self.satisfies(child, {}, zone)
+            case Is(field, None):
+                return None in self.values[field]
+            case Is(field, value, prefix):
+                own = [each.lower() for each in self.values[field] if each]
+                return value.lower() in ([each[: len(value)] for each in own] if prefix else own)
+            case Range(field):
+                return is_within(self.measures[field], node, zone)
+            case Text(scope=scope):
+                texts = [text for name in scope for text in self.texts[name]]
+                return has_text(texts if scope else self.all_texts, node, corrections)
+
+    def sort_value(self, field):
+        if field in ORDERS:
+            [value] = self.values[field]
+            return value and ORDERS[field].index(value)
+        if field == "key":
+            return min(self.values["project"]), self.measures["number"]
+        return self.measures[field]
+
+
+def is_within(value, node, zone):
+    def side(bound):
+        """Whether the value is below (-1), at (0) or above (1) the bound."""
+        if isinstance(value, datetime):
+            own, other = value.astimezone(zone).isoformat()[: len(bound)], bound
+        else:
+            own, other = value, float(bound)
+        return (own > other) - (own < other)
+
+    least = 0 if node.inclusive else 1
+    return (
+        value is not None
+        and (node.low is None or side(node.low) >= least)
+        and (node.high is None or -side(node.high) >= least)
+    )
+
+
+class Model:
+    """The items that one viewer sees. Which corrections to make is left to the engine."""
+
+    def __init__(self, rows, within, zone, corrections):
+        self.rows = [row for row in rows if within is None or row.values["project"] <= set(within)]
+        self.having = cache(
+            lambda node: {row for row in self.rows if row.satisfies(node, corrections, zone)}
+        )
+
+    def matches(self, clauses):
+        sets = list(map(self.having, clauses))
+        return [row for row in self.rows if all(row in each for each in sets)]
+
+    def facet(self, query, field):
+        """Counted as if nothing were ticked in this field."""
+        rows = self.matches(clause for clause in query.clauses if not ticked(clause, field))
+        return Counter(value for row in rows for value in row.values[field])
+
+
+def ticked(clause, field):
+    options = clause.children if isinstance(clause, Or) else [clause]
+    if all(isinstance(each, Is) and each.field == field and not each.prefix for each in options):
+        return [each.value for each in options]
+    return []
+
+
+def read_rows():
+    items = Item.objects.select_related("project", "owner", "reporter", "milestone").order_by("pk")
+    return list(map(Row.of, items.prefetch_related("labels", "comments__author", "changes__actor")))
+
+
+def in_order(rows, sort):
+    for field, descending in reversed(sort):
+        given = [row for row in rows if row.sort_value(field) is not None]
+        given.sort(key=lambda row: row.sort_value(field), reverse=descending)
+        rows = given + [row for row in rows if row.sort_value(field) is None]
+    return rows

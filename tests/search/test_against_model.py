@@ -1,0 +1,176 @@
+"""Random queries over random edit histories. Set SEEDS=20 for a longer search for faults."""
+
+import os
+from collections import Counter, defaultdict
+from datetime import UTC
+from itertools import permutations
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from search import audit, upkeep
+from search.query.printer import to_text
+from search.query.tree import And, Match, Or, Query, Text
+from search.searcher import Searcher
+from tests.search.model import Model, has_word, in_order, read_rows, spelt, ticked
+from tests.search.world import Queries, World
+from tracker.search_index import FACETS, item_index
+
+SEEDS = range(int(os.environ.get("SEEDS", "1")))
+VIEWERS = [None, None, None, ["WEB"], ["APP", "OPS"], ["OPS", "GONE"]]
+ONE_VALUE_EACH = {*FACETS, "reporter"} - {"label"}
+ZONES = [UTC, ZoneInfo("Pacific/Auckland")]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(
+    ("built", "added", "rounds"),
+    [(0, 25, 4), (0, 200, 3), (150, 10, 4), (500, 40, 3), (2_400, 40, 1)],
+    ids=["tiny", "never rebuilt", "small", "medium", "large"],
+)
+def test_answers_equal_the_models(seed, built, added, rounds):
+    world = World(f"{seed} {built} {added}")
+    with upkeep.bulk(item_index, expected=built):
+        world.add_items(built)
+    upkeep.reindex(item_index)
+    for _ in range(rounds):
+        world.add_items(added)
+        for _ in range(6):
+            world.edit()
+        world.add_items(1)
+        rows = read_rows()
+        for _ in range(40):
+            compare(Queries(world.random, rows).query(), rows, world.random)
+        added //= 4
+    assert audit.differences(item_index) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_kept_index_answers_as_a_rebuilt_one(seed):
+    world = World(seed)
+    world.add_items(120)
+    upkeep.reindex(item_index)
+    for _ in range(40):
+        world.edit()
+    assert audit.differences(item_index) == []
+    queries = Queries(world.random, read_rows())
+    asked = [Query(queries.query().root) for _ in range(80)]
+
+    def answers():
+        found = (Searcher(item_index).search(query, limit=None, facets=FACETS) for query in asked)
+        return [(set(each.pks), each.facets, each.corrections) for each in found]
+
+    kept = answers()
+    upkeep.reindex(item_index)
+    assert answers() == kept
+    assert audit.differences(item_index) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_query_and_its_negation_add_up(seed):
+    world = World(seed)
+    world.add_items(200)
+    upkeep.reindex(item_index)
+    queries = Queries(world.random, read_rows())
+    for _ in range(100):
+        searcher = Searcher(item_index, within=world.random.choice(VIEWERS))
+        text = to_text(Query(queries.node(2)), item_index.grammar)
+        if not searcher.search(text).corrections and not searcher.search(f"-({text})").corrections:
+            inside, outside, everything = searcher.counts([text, f"NOT ({text})", ""])
+            assert inside + outside == everything, text
+
+
+def compare(query, all_rows, random):
+    within, zone = random.choice(VIEWERS), random.choice(ZONES)
+    searcher = Searcher(item_index, within=within, timezone=zone)
+    text = to_text(query, item_index.grammar)
+    note = f"{text!r} within {within}"
+    fields = random.choice([FACETS, FACETS, ("label", "commenter", "status"), ()])
+    size = random.choice([2, 100])
+    found = searcher.search(text, limit=None, facets=fields, facet_size=size)
+    model = Model(all_rows, within, zone, found.corrections)
+    rows = model.matches(query.clauses)
+
+    assert found.query == query, note
+    assert sorted(found.pks) == [row.pk for row in rows], note
+    assert found.total == searcher.count(text) == len(rows), note
+    if query.sort:
+        assert found.pks == [row.pk for row in in_order(rows, query.sort)], note
+    elif not found.corrections:
+        compare_ranking(found.pks, rows, query, model, note)
+    offset, limit = random.choice([0, random.randint(0, len(rows))]), random.choice([1, 7, 25])
+    page = searcher.search(text, offset=offset, limit=limit).pks
+    assert page == found.pks[offset : offset + limit], note
+    for field in fields:
+        counts = model.facet(query, field)
+        compare_facet(found.facets[field], counts, query, field, size, f"{field} of {note}")
+    if random.random() < 0.3:
+        compare_summaries(searcher, text, rows, random.choice(FACETS), zone, note)
+
+
+def compare_facet(listed, counts, query, field, size, note):
+    selected = {value for clause in query.clauses for value in ticked(clause, field)}
+    shown = [each.count for each in listed]
+    assert shown == [counts[each.value] for each in listed], note
+    assert shown[: min(size, len(counts))] == [n for _, n in counts.most_common(size)], note
+    assert {each.value for each in listed if each.selected} == selected, note
+    assert not counts[None] or None in [each.value for each in listed], note
+
+
+def compare_summaries(searcher, text, rows, field, zone, note):
+    assert searcher.explain(text).size == len(rows), note
+    estimates = defaultdict(list)
+    for row in rows:
+        for value in row.values[field]:
+            estimates[value].append(row.measures["estimate"])
+    groups = searcher.aggregate(text, by=field, of="estimate")
+    assert {group.value: (group.count, group.sum) for group in groups} == {
+        value: (len(each), sum(filter(None, each))) for value, each in estimates.items()
+    }, note
+    days = (row.measures["created"].astimezone(zone).date() for row in rows)
+    months = Counter(day.replace(day=1) for day in days)
+    assert {month: n for month, n in searcher.by_month(text, "created") if n} == months, note
+
+
+def compare_ranking(pks, rows, query, model, note):
+    """The weights are the engine's own business. Whatever they are, more merits come first."""
+    wanted = [node for node in asked_for(query.root) if isinstance(node, Text)]
+    alternatives = (node for node in asked_for(query.root) if isinstance(node, Or))
+    branches = [
+        branch
+        for node in alternatives
+        if not any(ticked(node, field) for field in ONE_VALUE_EACH)
+        for branch in node.children
+    ]
+    by_pk = {row.pk: row for row in rows}
+    ranked = [by_pk[pk] for pk in pks]
+    satisfied = [sum(row in model.having(each) for each in branches) for row in ranked]
+    assert satisfied == sorted(satisfied, reverse=True), note
+    # Whether a title has a phrase or a long word is only estimated.
+    if any(spelt(leaf.text) != [[leaf.text]] or len(leaf.text) > 50 for leaf in wanted):
+        return
+    places = defaultdict(list)
+    for place, (row, count) in enumerate(zip(ranked, satisfied, strict=True)):
+        places[count, *(merit for leaf in wanted for merit in merits(row, leaf))].append(place)
+    for equals in places.values():
+        recency = [(ranked[place].measures["updated"], ranked[place].pk) for place in equals]
+        assert recency == sorted(recency, reverse=True), note
+    for better, worse in permutations(places, 2):
+        if all(a >= b for a, b in zip(better, worse, strict=True)):
+            assert places[better][-1] < places[worse][0], note
+
+
+def merits(row, leaf):
+    [title] = row.texts["title"]
+    return (
+        row.satisfies(Text(leaf.text, leaf.match, ("title",)), {}, UTC),
+        row.satisfies(Text(leaf.text, Match.QUOTED), {}, UTC),
+        has_word(title, leaf.text),
+    )
+
+
+def asked_for(node):
+    yield node
+    if isinstance(node, And | Or):
+        for child in node.children:
+            yield from asked_for(child)
