@@ -153,3 +153,20 @@ def test_a_subset_without_titles_imports_and_gains_them_later(load):
     assert only("title") == ["Untitled issue 4"]
     load('[{"number": 4, "title": "Real"}]')
     assert only("title", "description") == [("Real", "Text")]
+
+
+@pytest.mark.parametrize("wrapper", ["items", "value", "issues", "nodes"])
+def test_a_list_may_be_wrapped_in_an_object(load, wrapper):
+    load(json.dumps({wrapper: [issue(1), issue(2)], "Count": 2}))
+    assert only("key") == ["WEB-1", "WEB-2"]
+
+
+def test_gh_search_marks_its_pull_requests(load):
+    found = [{"number": n, "title": "x", "isPullRequest": n == 1} for n in (1, 2)]
+    assert "Skipped 1 pull request." in load(json.dumps(found)).remarks
+    assert only("key") == ["WEB-2"]
+
+
+def test_a_url_is_enough_to_number_an_untitled_issue(load):
+    load(json.dumps([{"url": "https://github.com/example/web/issues/3", "body": "x"}]))
+    assert only("key", "title", "description") == [("WEB-3", "Untitled issue 3", "x")]

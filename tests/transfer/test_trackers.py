@@ -154,3 +154,37 @@ def test_confidential_rows_keep_their_mark_in_a_private_project(load):
 
 def test_a_row_cut_off_before_its_mark_is_refused(load):
     assert "ends before the column Private" in load("Title,Private\nSecret").refused[0]
+
+
+def test_pivotal_tasks_become_a_checklist(load):
+    load(
+        "Id,Story,Current State,Description,Task,Task Status,Task,Task Status\n"
+        "1,x,started,Why,Call,completed,Pay,not completed\n2,y,started,,,,,\n"
+    )
+    assert only("title", "status", "description") == [
+        ("x", "in_progress", "Why\n\n- [x] Call\n- [ ] Pay"),
+        ("y", "in_progress", ""),
+    ]
+
+
+def test_in_a_sheet_of_tasks_they_are_the_items(load):
+    load("Task,Task Status\nCall,completed\n")
+    assert only("title", "status") == [("Call", "closed")]
+
+
+def test_a_component_is_one_label_even_with_commas(load):
+    load('Summary,Component,Owner\nx,"Images, Video",< default >\n')
+    assert only("labels", "owner") == [(["Images, Video"], None)]
+
+
+def test_linear_closes_a_team_s_own_status_by_either_date(load):
+    load(
+        "ID,Title,Description,Status,Completed,Canceled\n"
+        "A-1,x,'> said,Live,2024-03-01,\nA-2,y,,Dropped,,2024-03-02\nA-3,z,,Shaping,,\n"
+    )
+    assert only("status", "description") == [("closed", "> said"), ("closed", ""), ("open", "")]
+
+
+def test_gitlab_counts_a_month_as_four_working_weeks(load):
+    load("Title,Time Estimate\nx,1mo 1w 30m\n")
+    assert only("estimate") == [200.5]

@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -11,7 +12,11 @@ from django.core.exceptions import ValidationError
 from tracker.importers.report import quoted
 from tracker.importers.spelling import squeeze
 
-PLACEHOLDERS = {"-", "--", "---", "none", "null", "n/a", "(none)", "unassigned", "non assigné"}
+PLACEHOLDERS = {
+    *("-", "--", "---", "none", "null", "n/a", "(none)"),
+    *("unassigned", "non assigné", "< default >"),
+}
+LINEAR_GUARD = re.compile(r"\A'(?=[<>])")  # it takes a quotation in Markdown for a formula too
 NO = {
     *("", "no", "n", "false", "f", "0", "none", "public", "non", "faux", "nein", "falsch", "nao"),
     *("falso", "nee", "nie", "nej", "ne", "нет", "ложь", "いいえ", "否", "아니오"),
@@ -19,8 +24,8 @@ NO = {
 YES = {"yes", "y", "true", "x", "1", "oui", "vrai", "ja", "wahr", "si", "sim", "да"}
 JIRA_COMMENT = re.compile(r"(\d[^;\n]{4,30}\d:\d\d[^;\n]{0,12});([^;\n]{0,150});(.*)", re.DOTALL)
 PIVOTAL_SIGNATURE = re.compile(r"\(([^()\n]{1,150}) - (\w{3} \d\d?, \d{4})\)\s*\Z")
-DURATION = re.compile(r"(\d+(?:\.\d+)?) ?(w|d|h|m)[a-z]*[ ,]*")
-HOURS = {"w": 40, "d": 8, "h": 1, "m": 1 / 60}  # a working week and day, as in Jira and GitLab
+DURATION = re.compile(r"(\d+(?:\.\d+)?) ?(mo|w|d|h|m)[a-z]*[ ,]*")
+HOURS = {"mo": 160, "w": 40, "d": 8, "h": 1, "m": 1 / 60}  # working time, as in Jira and GitLab
 
 
 def is_blank(cell: str) -> bool:
@@ -31,6 +36,13 @@ def labels(cell: str) -> list[str]:
     """Names separated by commas; one that holds a comma is quoted."""
     names = next(csv.reader([",".join(cell.splitlines())], skipinitialspace=True), [])
     return [name for name in names if name.strip()]
+
+
+LABEL_READERS: dict[str, Callable[[str], list[str]]] = {
+    "labels": labels,
+    "keywords": re.compile(r"[^,\s]+").findall,
+    "component": str.splitlines,  # Bugzilla has "Layout: Images, Video, and HTML Frames"
+}
 
 
 def is_confidential(cell: str) -> bool:

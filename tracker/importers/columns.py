@@ -17,7 +17,10 @@ from tracker.importers.spelling import meanings, squeeze
 KNOWN = meanings(NAMES)
 RANKS = {name: rank for rank, name in enumerate(KNOWN)}
 HEADER_WITHIN = 50  # rows
-TAKE_MANY = {"description", "labels", "keywords", "comments", "confidential", "keep"}
+TAKE_MANY = {
+    *("description", "labels", "keywords", "component", "comments", "confidential", "keep"),
+    "closed",  # Linear has a date for completed and one for canceled
+}
 VAGUE_DATES = {"time", "date", "reported", "submitted", "opened", "changed"}
 BRACKETED = re.compile(r"([^(]*)\((.*)\)")
 CUSTOM_FIELD = re.compile(
@@ -60,8 +63,11 @@ class Columns:
     def assign(self, names: Cells, examples: Mapping[int, str]) -> dict[str, list[int]]:
         """The columns of each field, best first. `examples` has a value of each filled column."""
         offers = defaultdict(list)
+        steps = _checklist(names)
         for index, name in enumerate(names):
             target, rank = self.meaning(name)
+            if rank >= 0 and index in steps:
+                target, rank = steps[index], 0
             if rank >= 0 and index in examples:
                 target = _going_by(examples[index], squeeze(name), target)
             if target:
@@ -108,6 +114,15 @@ class Columns:
         # be data below a header of unknown names. Otherwise the first wide row is the best guess.
         width = sum(map(bool, header.names))
         return 0, bool(titles) and width == 1, min(width, 2)
+
+
+def _checklist(names: Cells) -> dict[int, str]:
+    """Beside a story's title, Pivotal Tracker repeats Task and Task Status for its steps."""
+    squeezed = [squeeze(REPEAT.sub("", name)) for name in names]
+    roles = {"task": "step", "taskstatus": "step_status"}
+    if "currentstate" not in squeezed or {"title", "story"}.isdisjoint(squeezed):
+        return {}
+    return {index: roles[name] for index, name in enumerate(squeezed) if name in roles}
 
 
 def _going_by(example: str, name: str, target: str) -> str:

@@ -26,7 +26,7 @@ FIELDS = {
     *RENAMED,
     *URLS,
     *("author", "user", "assignee", "assignees", "labels", "milestone", "comments", "closed"),
-    *("type", "issueType", "stateReason", "state_reason"),
+    *("type", "issueType", "stateReason", "state_reason", "isPullRequest", "commentsCount"),
 }
 ONLY_GITHUB = FIELDS - {"title", "labels", "milestone", "comments", "type"}
 ONLY_ITEM_FORMAT = {"key", "status", "description", "owner", "reporter", "created", "updated"}
@@ -54,9 +54,10 @@ def skipped_kind(value: dict[str, Any]) -> str | None:
     on_pull_request = bool(address and address[2] != "issues") or "pull_request_url" in value
     if "event" in value or "description" in value:
         return "other record"
-    if _is_comment(value) or "pull_request_url" in value:
+    if is_comment(value) or "pull_request_url" in value:
         return "pull request comment" if on_pull_request else None
-    if on_pull_request or value.get("pull_request") or not ONLY_PULL_REQUESTS.isdisjoint(value):
+    marked = value.get("pull_request") or value.get("isPullRequest")
+    if on_pull_request or marked or not ONLY_PULL_REQUESTS.isdisjoint(value):
         return "pull request"
     return "pull request" if value.get("state") == "MERGED" else None
 
@@ -66,7 +67,7 @@ def as_row(value: dict[str, Any]) -> Row:
     row: Row = {}
     if address := _address(value):
         row["repository"], row["number"] = address[1].lower(), int(address[3])
-    if _is_comment(value):
+    if is_comment(value):
         return row | {"comments": [_comment(value)]}
     row |= {ours: value[theirs] for theirs, ours in RENAMED.items() if theirs in value}
     if str(row.get("closed")).startswith("0001-"):  # how older versions of `gh` write "never"
@@ -81,7 +82,7 @@ def as_row(value: dict[str, Any]) -> Row:
         row["labels"] = [_part(label, "name") for label in _list(value["labels"])]
     kind = _part(value.get("type") or value.get("issueType"), "name")
     row["type"] = kind or type_from_labels(row.get("labels", []))
-    if isinstance(comments := value.get("comments"), list):
+    if isinstance(comments := value.get("comments", value.get("commentsCount")), list):
         row["comments"] = [_comment(each) for each in comments]
     elif isinstance(comments, int):
         row["comment_count"] = comments
@@ -95,7 +96,7 @@ def as_row(value: dict[str, Any]) -> Row:
     return row
 
 
-def _is_comment(value: dict[str, Any]) -> bool:
+def is_comment(value: dict[str, Any]) -> bool:
     url = str(value.get("html_url") or value.get("url"))
     return "title" not in value and ("issue_url" in value or "#issuecomment" in url)
 

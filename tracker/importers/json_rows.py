@@ -13,6 +13,8 @@ from tracker.importers.records import FIELDS, Row
 from tracker.importers.report import Place, Report
 
 ITEM_FIELDS = {"key", *FIELDS}
+# Search replies, PowerShell's ConvertTo-Json and scripts wrap their list in an object.
+WRAPPERS = ("items", "value", "issues", "nodes")
 
 
 def json_rows(
@@ -35,14 +37,13 @@ def json_rows(
                 row = github.as_row(_known(each, github.FIELDS, name, report))
                 # `gh` gives every issue the same fields, and `title` need not be among them.
                 if untitled is None:
-                    untitled = "title" not in row and "number" in each
+                    untitled = "title" not in row and not github.is_comment(each)
                 yield place, row | {"untitled": untitled}, dates
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    """Search replies, GitHub's and Flyswat's own, wrap their list in an object."""
-    if isinstance(value, dict) and "title" not in value and isinstance(value.get("items"), list):
-        value = value["items"]
+    if isinstance(value, dict) and "title" not in value:
+        value = next((value[name] for name in WRAPPERS if isinstance(value.get(name), list)), value)
     return value if isinstance(value, list) else [value]
 
 

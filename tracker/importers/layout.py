@@ -1,11 +1,13 @@
 """Turns a table's row of cells into a row in the item format's terms."""
 
 import re
+from itertools import chain, repeat
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from tracker import csv_format
+from tracker.actions.values import unix_lines
 from tracker.importers import cells as cell_formats
 from tracker.importers.column_names import TICKED
 from tracker.importers.columns import Header
@@ -16,7 +18,7 @@ from tracker.importers.spelling import squeeze
 from tracker.importers.vocabulary import status_hint, type_from_labels
 from tracker.models.projects import PROJECT_KEY
 
-FREE_TEXT = {"title", "description", "comments"}
+FREE_TEXT = {"title", "description", "comments", "step"}
 Found = dict[str, list[tuple[str, str]]]  # a field → the header and text of each filled cell
 
 
@@ -59,7 +61,7 @@ class Layout:
         cell = csv_format.unguard(cell)
         if self._verbatim:
             return cell
-        cell = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
+        cell = cell_formats.LINEAR_GUARD.sub("", unix_lines(cell)).strip()
         return "" if field not in FREE_TEXT and cell_formats.is_blank(cell) else cell
 
     def _originals(self, found: Found, first: dict[str, str]) -> dict[str, Any]:
@@ -111,6 +113,13 @@ class Layout:
                 f"**{header}**\n\n{text}" if position else text
                 for position, (header, text) in enumerate(found["description"])
             )
+        if steps := found.get("step"):
+            ticks = [text.lower() == "completed" for _, text in found.get("step_status", [])]
+            checklist = "\n".join(
+                f"- [{'x' if ticked else ' '}] {text}"
+                for (_, text), ticked in zip(steps, chain(ticks, repeat(False)), strict=False)
+            )
+            row["description"] = f"{row.get('description', '')}\n\n{checklist}".lstrip()
         if "comments" in found:
             row["comments"] = [
                 comment
@@ -137,18 +146,12 @@ class Layout:
             row["estimate"] = None if amount == -1 or (field, amount) == ("seconds", 0) else amount
 
     def _add_choices(self, row: Row, found: Found, first: dict[str, str]) -> None:
-        if "labels" in found or "keywords" in found:
+        if not found.keys().isdisjoint(cell_formats.LABEL_READERS):
             row["labels"] = [
-                *(
-                    name
-                    for _, text in found.get("labels", [])
-                    for name in cell_formats.labels(text)
-                ),
-                *(
-                    word
-                    for _, text in found.get("keywords", [])
-                    for word in re.findall(r"[^,\s]+", text)
-                ),
+                name
+                for field, names_in in cell_formats.LABEL_READERS.items()
+                for _, text in found.get(field, [])
+                for name in names_in(text)
             ]
         if "severity" in first:
             row["priority"] = first["severity"]

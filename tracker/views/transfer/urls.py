@@ -1,17 +1,10 @@
 from django.urls import path
 
-from tracker.views.transfer import imports
-
-
-def download(request):  # until the engine lands
-    from tracker.views.transfer import exports
-
-    return exports.download(request)
-
+from tracker.views.transfer import exports, imports
 
 urlpatterns = [
     path("import", imports.upload, name="import"),
     path("import/<uuid:pk>", imports.job_page, name="import-job"),
     path("import/<uuid:pk>/report", imports.report, name="import-report"),
-    path("export", download, name="export"),
+    path("export", exports.download, name="export"),
 ]
