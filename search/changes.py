@@ -12,6 +12,7 @@ from django.db import connection, transaction
 
 from search import sync
 from search.errors import CatchingUp, Unavailable
+from search.jobs import Job
 from search.models import Status
 from search.schema import Index
 from search.store import channels
@@ -20,24 +21,24 @@ SECONDS_TO_SYNC = 10
 SECONDS_TO_REST = 5
 
 logger = logging.getLogger(__name__)
-_holding: ContextVar[tuple[Index, ...]] = ContextVar("holding", default=())
+_holding: ContextVar[tuple[Job, ...]] = ContextVar("holding", default=())
 # A cascade records its rows one at a time, and the ORM would take most of that time.
 _INSERT = "INSERT INTO search_pendingchange (name, key, held, covered_by) VALUES (%s, %s, %s, '')"
 
 
 def record(index: Index, pks: Iterable[Any]) -> None:
-    held = index in _holding.get()
-    if rows := [(index.name, str(pk), held) for pk in dict.fromkeys(pks) if pk is not None]:
+    if keys := [str(pk) for pk in dict.fromkeys(pks) if pk is not None]:
         with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-            cursor.executemany(_INSERT, rows)
+            held = _is_held(index)
+            cursor.executemany(_INSERT, [(index.name, key, held) for key in keys])
             if not is_uncommitted(index):
                 transaction.on_commit(_AfterCommit(index))
 
 
 @contextmanager
-def holding(index: Index) -> Iterator[None]:
+def holding(job: Job) -> Iterator[None]:
     """What this thread changes meanwhile is left for its job to index."""
-    token = _holding.set((*_holding.get(), index))
+    token = _holding.set((*_holding.get(), job))
     try:
         yield
     finally:
@@ -47,6 +48,11 @@ def holding(index: Index) -> Iterator[None]:
 def is_uncommitted(index: Index) -> bool:
     """Whether the open transaction, if there is one, has changed any of the index's rows."""
     return any(callback == _AfterCommit(index) for _, callback, _ in connection.run_on_commit)
+
+
+def _is_held(index: Index) -> bool:
+    """Nobody would release what a job held once it was taken for dead, so lock it until commit."""
+    return any(job.index is index and job.state.select_for_update() for job in _holding.get())
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from search.documents import Document
 from search.errors import CatchingUp, IndexLost
 from search.indexing.layout import Layout
 from search.indexing.terms import lookup_terms
-from search.models import IndexState, PendingChange, Status
+from search.models import IndexState, PendingChange, Status, Task
 from search.schema import Index
 from search.store import feed, writer
 from search.store.reader import read_layout, read_records
@@ -115,7 +115,8 @@ def _confirm(index: Index, status: Status, stamp: str, ids: list[int], held: boo
         return False
     done = PendingChange.objects.filter(pk__in=ids)
     # A rebuild may have read these rows before they changed, so it gets to see them again.
-    if Status.of(index).job and not held:
+    task = Status.of(index).task
+    if task == Task.REBUILD or (task == Task.IMPORT and not held):
         done.update(held=True)
     else:
         done.delete()

@@ -124,7 +124,7 @@ def bulk(index: Index, *, expected: int, progress: Progress | None = None) -> It
         with suppress(Unavailable):
             if expected > SMALL_IMPORT:
                 job = stack.enter_context(jobs.claim(index, Task.IMPORT, progress))
-        with changes.holding(index) if job else ExitStack():
+        with changes.holding(job) if job else ExitStack():
             yield
         with suppress(Unavailable):
             if job and _is_due(index, held=True):

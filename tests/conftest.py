@@ -12,7 +12,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
-from search import upkeep
+from search import changes, upkeep
 from tests.installation import Installation
 from tracker.models import Item, Label, Membership, Project, Role, User
 
@@ -33,6 +33,7 @@ def django_db_modify_db_settings():
 def _empty_tracker(transactional_db):
     get_redis_connection("search").flushall()
     cache.clear()
+    changes._AfterCommit.resting_until = 0.0  # The last test may have cut Redis off.
     upkeep.bring_up_to_date()
 
 

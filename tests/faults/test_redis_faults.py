@@ -5,6 +5,15 @@ import psutil
 from tests.faults.team import Team
 from tests.installation import eventually, free_port
 
+IMPORT_IN_STEPS = """
+from search import upkeep
+from tracker.search_index import item_index
+with upkeep.bulk(item_index, expected=5000):
+    input("Begun.\\n")
+    Item.objects.filter(number=1).update(title="cherry")
+    input("Written.\\n")
+"""
+
 
 def assert_only_search_is_down(team):
     team.work()
@@ -86,6 +95,20 @@ def test_new_writes_do_not_hide_that_the_snapshot_is_old(team, redis):
         team.create("cherry")
         team.search_answers()
     background.resume()
+    team.assert_recovers()
+
+
+def test_redis_is_restarted_under_an_import_that_carries_on(team, redis):
+    importing = team.flyswat.start("shell", "--verbosity=0", "--command", IMPORT_IN_STEPS)
+    assert importing.stdout.readline() == "Begun.\n"
+    redis.kill()
+    redis.start()
+    eventually(team.search_answers)
+    print(file=importing.stdin, flush=True)
+    assert importing.stdout.readline() == "Written.\n"
+    team.fruits["WEB-1"] = "cherry"
+    eventually(team.search_answers)
+    assert importing.communicate("\n") == ("", "")
     team.assert_recovers()
 
 
