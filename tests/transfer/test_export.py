@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.transfer.conftest import jsonl, only
 from tracker import actions, exporting
 from tracker.models import Label, Project, User
+from tracker.search_index import searcher_for
 
 
 def export(query="", form="jsonl"):
@@ -140,3 +141,16 @@ def test_export_import_export_gives_the_same_bytes(load, some, form):
     empty_tracker()
     load(first)
     assert export(form=form) == first
+
+
+def test_a_large_import_is_indexed_at_its_end(load, monkeypatch):
+    monkeypatch.setattr("search.upkeep.SMALL_IMPORT", 1)
+    seen = []
+
+    def progress(stage, *_):
+        if stage == "Importing":
+            seen.append(searcher_for(None).search("").importing)
+
+    load("Title,Labels\nLeak,nginx\nHang,\n", progress=progress)
+    assert seen == [True]
+    assert keys(export("label:nginx")) == ["WEB-1"]

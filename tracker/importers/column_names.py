@@ -22,7 +22,7 @@ TARGETS = {
     "closed": "Closed",
     "comments": "Comment",
     "confidential": "Confidential",
-    "keep": "Keep as an original value",
+    "keep": "Original value",
 }
 # Columns that serve one of the above.
 HELPERS = {
@@ -75,9 +75,9 @@ NAMES = {
         tipo de item, tipo de problema, tipo di ticket, tipo ticket, tipo, typ zgłoszenia,
         тип задачи, тип запроса, тип, трекер, 課題タイプ, トラッカー, 问题类型, 事务类型, 跟踪,
         이슈 유형, tipo de actividad""",
-    "status": """status, bug status, current state, state, issue status, task status,
-        état, statut, estado,
-        situação, stato, stan, stav, durum, статус, ステータス, 状態, 状态, 상태, done""",
+    "status": """status, bug status, current state, state, issue status, task status, état,
+        statut, estado, situação,
+        stato, stan, stav, durum, статус, ステータス, 状態, 状态, 상태, done""",
     "category": """status category, catégorie d'état, statuskategorie, categoría de estado,
         categoria do status, категория статуса""",
     "priority": """priority, prio, priorité, priorität, prioridad, prioridade, priorità, prioriteit,
@@ -130,8 +130,7 @@ NAMES = {
     "closed": """closed, closed at, closed on, closed date, date closed, resolved, resolved at,
         resolution date, last resolved, accepted at, completed, completed at, résolu, résolue,
         fermé, erledigt, gelöst, resuelta, resuelto, resolvido, дата решения, 解決日,
-        geschlossen am,
-        cerrada, закрыто, 終了日, canceled, cancelled""",
+        geschlossen am, cerrada, закрыто, 終了日, canceled, cancelled""",
     "comments": """comment, comments, note, last notes, commentaire, commentaires, kommentar,
         kommentare, comentario, comentarios, comentar, commento, opmerking, komentarz, комментарий,
         コメント, 评论, 댓글, dernières notes, letzte kommentare, últimas notas, 最新のコメント""",

@@ -14,8 +14,11 @@ from tracker.importers.records import Record
 from tracker.importers.snapshots import DEFAULTS, DIGESTED, first_values
 from tracker.importers.staging import Entry, digest, stand_in_title
 from tracker.models import Comment, ImportedRow, Item, Label, Milestone, Project
+from tracker.search_index import item_index
 
 Batch = list[tuple[Entry, Record]]
+
+AS_THEY_ARE = ("type", "status", "estimate", "title", "description")
 
 
 def usernames(batch: Batch) -> Iterable[str | None]:
@@ -36,36 +39,35 @@ def create(project: Project, batch: Batch, people: People) -> None:
     milestones = _milestones(project, {record["milestone"] for record in records} - {None})
     labels = _labels({name for record in records for name in record["labels"]})
     now = timezone.now().replace(microsecond=0)
-    items = Item.objects.bulk_create(
-        Item(
-            project=project,
-            number=entry.number,
-            priority=record["priority"] or "",
-            owner_id=users[record["owner"]],
-            reporter_id=users[record["reporter"]],
-            milestone_id=milestones.get(record["milestone"]),
-            **_dates(record, now),
-            **{
-                field: record[field]
-                for field in ("type", "status", "estimate", "title", "original", "description")
-            },
-        )
-        for (entry, _), record in zip(batch, records, strict=True)
-    )
-    links, comments, rows = [], [], []
     moment = connection.ops.adapt_datetimefield_value
-    for (entry, _), item, record in zip(batch, items, records, strict=True):
-        links += [(item.pk, labels[name]) for name in record["labels"]]
+    numbers = [entry.number for entry, _ in batch]
+    dates = [[*map(moment, _dates(record, now))] for record in records]
+    items = [
+        (
+            *(project.pk, number, *(record[field] for field in AS_THEY_ARE)),
+            *(record["priority"] or "", users[record["owner"]], users[record["reporter"]]),
+            *(milestones.get(record["milestone"]), *times, _json(record["original"])),
+        )
+        for number, record, times in zip(numbers, records, dates, strict=True)
+    ]
+    converted = "priority owner reporter milestone created updated original"
+    _insert(Item, f"project number {' '.join(AS_THEY_ARE)} {converted}", items)
+    pks = dict(Item.objects.filter(project=project, number__in=numbers).values_list("number", "pk"))
+    item_index.touch(pks.values())
+    links, comments, rows = [], [], []
+    for (entry, _), record, (created, _) in zip(batch, records, dates, strict=True):
+        pk = pks[entry.number]
+        links += [(pk, labels[name]) for name in record["labels"]]
         comments += [
-            (item.pk, users[author], moment(when or item.created), body)
+            (pk, users[author], moment(when) or created, body)
             for author, when, body in record["comments"]
         ]
         rows.append(
             (
-                *(project.pk, item.number, entry.checksum),
+                *(project.pk, entry.number, entry.checksum),
                 *(digest(record[field]) for field in DIGESTED),
                 *(moment(record.get("created")), moment(record.get("updated"))),
-                orjson.dumps(first_values(record), default=list).decode(),
+                _json(first_values(record)),
             )
         )
     _insert(Item.labels.through, "item label", links)
@@ -76,7 +78,7 @@ def create(project: Project, batch: Batch, people: People) -> None:
 def _insert(model: type[Model], fields: str, rows: Sequence[tuple[Any, ...]]) -> None:
     """Several times faster than `bulk_create`, which builds a model and SQL for every row.
 
-    The index needs no word of these rows: their items are new in the same transaction.
+    It sends no signals, so the caller tells the index.
     """
     quote = connection.ops.quote_name
     columns = {field.name: quote(field.column or "") for field in model._meta.fields}
@@ -89,14 +91,15 @@ def _insert(model: type[Model], fields: str, rows: Sequence[tuple[Any, ...]]) ->
         cursor.executemany(statement, rows)
 
 
-def _dates(record: Record, now: datetime) -> dict[str, datetime]:
-    """Where the source lacks one, the earliest or latest moment that it does give."""
+def _json(value: object) -> str:
+    return orjson.dumps(value, default=list).decode()
+
+
+def _dates(record: Record, now: datetime) -> tuple[datetime, datetime]:
+    """Created and updated; where the source lacks one, its earliest or latest moment."""
     known = [record.get(field) for field in ("created", "updated", "closed")]
     moments = [*filter(None, known + [when for _, when, _ in record["comments"]])] or [now]
-    return {
-        "created": record.get("created") or min(moments),
-        "updated": record.get("updated") or max(moments),
-    }
+    return record.get("created") or min(moments), record.get("updated") or max(moments)
 
 
 def _labels(names: set[str]) -> dict[str, int]:
