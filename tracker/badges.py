@@ -5,10 +5,11 @@ functions, where a macro would render each anew.
 """
 
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from tracker.models import Priority, Status, Type
 
@@ -44,6 +45,11 @@ def symbol(field: str, value: str | None) -> Markup:
 
 
 @remembered
+def state(priority: str, status: str, type: str) -> Markup:
+    return symbol("priority", priority) + symbol("status", status) + symbol("type", type)
+
+
+@remembered
 def avatar(username: str | None) -> Markup:
     face = Markup('<span class="avatar {0}" role="img" aria-label="{1}" title="{1}">{2}</span>')
     if not username:
@@ -57,7 +63,8 @@ def chip(name: str, matched: bool = False) -> Markup:
     return Markup('<span class="chip {}">{}</span>').format(hue(name), text)
 
 
-def chips(names: Sequence[str], matched: Collection[str]) -> Markup:
+@remembered
+def chips(names: tuple[str, ...], matched: tuple[str, ...]) -> Markup:
     """A row's first few labels, those that matched before the others."""
     ordered = sorted(names, key=lambda name: name not in matched)
     html = "".join(chip(name, name in matched) for name in ordered[:CHIPS])
@@ -82,6 +89,12 @@ def caption(field: str, value: str | None) -> Markup:
         before = icon(f"{field}s")
     text = NAMES.get(field, {}).get(value) or value or f"No {field}"
     return Markup('{0}<span class="truncate" title="{1}">{1}</span>').format(before, text)
+
+
+@remembered
+def checkbox(field: str, value: str | None, ticked: bool) -> Markup:
+    box = Markup('<input type="checkbox" name="{}" value="{}"{}>')
+    return box.format(field, value or "", " checked" if ticked else "") + caption(field, value)
 
 
 def marked(pieces: Iterable[tuple[str, bool]]) -> Markup:

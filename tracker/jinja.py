@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from datetime import date, datetime
+import time
+from datetime import date, datetime, tzinfo
 from typing import Any
 
 from django.contrib.messages import get_messages
@@ -13,7 +14,7 @@ from django.utils.http import urlencode
 from jinja2 import Environment
 from markupsafe import Markup
 
-from tracker import badges, notifications
+from tracker import badges, limits, notifications
 from tracker.models import Priority, Status, Type
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -24,8 +25,11 @@ def environment(**options: Any) -> Environment:
     env.globals.update(
         url=url,
         static=static,
+        limits=limits,
         icon=badges.icon,
         symbol=badges.symbol,
+        state=badges.state,
+        checkbox=badges.checkbox,
         face=badges.avatar,
         caption=badges.caption,
         chips=badges.chips,
@@ -49,10 +53,9 @@ def url(name: str, /, *args: object, **query: Any) -> str:
 
 def ago(moment: datetime) -> Markup:
     """A <time> element: an age for the last month, a date before that."""
-    local = timezone.localtime(moment)
-    age = int((timezone.now() - moment).total_seconds())
+    age = int(time.time() - moment.timestamp())
     if not -MINUTE < age < 30 * DAY:
-        text = day(local.date())
+        text = None
     elif age < MINUTE:
         text = "just now"
     elif age < HOUR:
@@ -61,7 +64,13 @@ def ago(moment: datetime) -> Markup:
         text = f"{age // HOUR}h ago"
     else:
         text = f"{age // DAY}d ago"
-    stamp = local.isoformat(timespec="seconds")
+    return _time_element(moment, timezone.get_current_timezone(), text)
+
+
+@badges.remembered
+def _time_element(moment: datetime, zone: tzinfo, age: str | None) -> Markup:
+    local = moment.astimezone(zone)
+    stamp, text = local.isoformat(timespec="seconds"), age or day(local.date())
     return Markup(f'<time datetime="{stamp}" title="{stamp[:10]} {stamp[11:16]}">{text}</time>')
 
 

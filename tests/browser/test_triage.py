@@ -67,6 +67,7 @@ def test_moving_past_the_end_turns_the_page_and_skips_nothing(page, listing):
 
 
 def test_keys_act_on_the_selection(page, listing):
+    expect(page.get_by_role("form", name="Selected rows")).to_be_hidden()
     page.keyboard.type("xjjx")
     expect(page.get_by_text("2 selected")).to_be_visible()
     page.keyboard.press("e")

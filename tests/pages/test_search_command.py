@@ -31,4 +31,4 @@ def test_a_title_cannot_drive_the_terminal(make_item, capsys):
 
 
 def test_it_works_on_an_empty_data_folder(flyswat):
-    assert flyswat.run("search", "nginx").stderr.endswith("0 items\n")
+    assert flyswat.run("search", "nginx") == ""

@@ -49,6 +49,13 @@ def test_a_facet_ignores_its_own_selection_and_keeps_its_order(visit, items):
     assert page.facet("owner") == {"jeff": (1, False)}
 
 
+@pytest.mark.parametrize("name", ["priority", "owner", "label"])
+def test_none_is_listed_only_when_a_match_lacks_the_value_or_it_is_ticked(visit, items, name):
+    assert "" not in visit(q="timeout ").facet(name)
+    assert visit(q="disk ").facet(name)[""] == (1, False)
+    assert visit(q=f"timeout no:{name} ").facet(name)[""] == (0, True)
+
+
 def test_every_count_is_what_ticking_that_value_alone_gives(visit, items):
     page = visit(q="status:open,qa,new ")
     for name in ("status", "type", "priority", "owner", "label", "milestone", "project"):

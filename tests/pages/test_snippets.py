@@ -18,6 +18,18 @@ def test_the_snippet_shows_the_word_that_the_title_lacks(keystroke, make_item):
     assert "Then nginx has a timeout." in reply.text
 
 
+def test_two_words_far_apart_are_both_shown(keystroke, make_item):
+    make_item("It fails", description=f"First nginx starts. {FILLER * 30} Then a timeout.")
+    assert keystroke("nginx timeout ").marks == ["nginx", "timeout"]
+
+
+def test_a_snippet_leaves_out_the_layout_of_markdown(keystroke, make_item):
+    text = "## Steps\n**Run** `nginx -t` in C#\n```\nf(**kwargs)\n```\n| a | b |\n|---|---|"
+    make_item("It fails", description=text)
+    for query in ("nginx ", "fails "):
+        assert "Steps Run nginx -t in C# f(**kwargs) a b " in keystroke(query).text
+
+
 def test_a_snippet_from_a_comment_names_its_author(keystroke, make_item, ada):
     item = make_item("Slow page", description="It takes a minute.")
     Comment.objects.create(item=item, body="Nothing of interest")

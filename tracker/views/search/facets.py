@@ -44,5 +44,6 @@ def choices(searcher: Searcher, asked: Asked, results: Results) -> dict[str, lis
 
 def _in_fixed_order(name: str, values: Sequence[FacetValue]) -> list[Choice]:
     """Every value keeps its place, matched or not, so that nothing jumps while typing."""
-    found = {each.value: Choice(each.value, each.count, each.selected) for each in values}
-    return [found.get(value) or Choice(value, 0, False) for value in {**NAMES[name], **found}]
+    found = {each.value: Choice(*each) for each in values if each.count or each.selected}
+    fixed = {value: Choice(value, 0, False) for value in NAMES[name] if value is not None}
+    return list((fixed | found).values())

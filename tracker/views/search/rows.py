@@ -5,7 +5,7 @@ several times longer than running them.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -41,7 +41,7 @@ class Row:
     created: datetime
     updated: datetime
     comments: int
-    labels: list[str] = field(default_factory=list)
+    labels: tuple[str, ...] = ()
 
 
 def load(pks: Sequence[int], within: Collection[str] | None) -> list[Row]:
@@ -52,7 +52,7 @@ def load(pks: Sequence[int], within: Collection[str] | None) -> list[Row]:
             dates = (created.replace(tzinfo=UTC), updated.replace(tzinfo=UTC))
             rows[pk] = Row(*(pk, f"{project}-{number}", *shown, *dates, comments))
     for pk, name in select(LABELS, rows):
-        rows[pk].labels.append(name)
+        rows[pk].labels += (name,)
     return [rows[pk] for pk in pks if pk in rows]
 
 

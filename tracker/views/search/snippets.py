@@ -4,6 +4,7 @@ A keystroke reads only the start of long texts. Where that does not find the mat
 left unfinished, and the page asks for the rest once the typing pauses.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,9 @@ TEXT_START = 4_000  # characters that a keystroke reads of one text
 MOST_COMMENTS = 200  # that it reads for the whole page
 OPENING = 240
 OVERLAP = 1_000
+HALF_LINE = 60
+# Markdown's code quotes, headings, rules and table borders mean nothing once lines are joined.
+LAYOUT = re.compile(r"(?<!\w)`+|`+(?!\w)|(?<!\S)(?:#+|[-|:=]{3,}|\|)(?!\S)|\*\*(\w[^*]*)\*\*")
 
 DESCRIPTIONS = "SELECT id, SUBSTR(description, 1, {length:d}) FROM tracker_item WHERE id IN ({pks})"
 COMMENTS = """
@@ -29,7 +33,7 @@ COMMENTS = """
 @dataclass(slots=True)
 class Evidence:
     title: Pieces
-    labels: list[str]
+    labels: tuple[str, ...]
     """Those that matched."""
     wanted: Highlighter | None
     """The words that nothing shown so far has."""
@@ -45,7 +49,7 @@ def gather(rows: list[Row], query: Query, highlighter: Highlighter) -> dict[int,
         if "body" in scopes and evidence.wanted:
             _try(evidence, highlighter, description)
         if not evidence.snippet:
-            opening = " ".join(description[:OPENING].split())
+            opening = _plain(description[:OPENING])
             evidence.snippet = highlighter.mark(opening) if "body" in scopes else [(opening, False)]
     lacking = [pk for pk, evidence in found.items() if evidence.wanted and "comments" in scopes]
     for pk, author, body in select(COMMENTS, lacking, length=TEXT_START, most=MOST_COMMENTS):
@@ -71,22 +75,45 @@ def _scopes(query: Query) -> set[str]:
 
 
 def _from_heading(row: Row, highlighter: Highlighter, scopes: set[str]) -> Evidence:
-    title, labels, wanted = [(row.title, False)], [], highlighter
+    title, wanted = [(row.title, False)], highlighter
+    labels: tuple[str, ...] = ()
     if "title" in scopes:
         title, wanted = highlighter.mark(row.title), highlighter.beyond(row.title)
-    if "labels" in scopes and wanted.words:
-        labels = [name for name in row.labels if any(hit for _, hit in wanted.mark(name))]
-        wanted = wanted.beyond(" ".join(labels)) if labels else wanted
+    if "labels" in scopes and wanted.words and _has(wanted, "\n".join(row.labels)):
+        labels = tuple(name for name in row.labels if _has(wanted, name))
+        wanted = wanted.beyond(" ".join(labels))
     return Evidence(title, labels, wanted if wanted.words else None)
+
+
+def _has(wanted: Highlighter, text: str) -> bool:
+    return bool(text) and any(hit for _, hit in wanted.mark(text))
 
 
 def _try(
     evidence: Evidence, highlighter: Highlighter, text: str, commenter: str | None = None
 ) -> None:
-    if evidence.wanted and (pieces := evidence.wanted.snippet(text)):
+    if evidence.wanted and (line := _line(evidence.wanted, text)):
         # The line was chosen for the words that the title lacks, and it may hold the others too.
-        evidence.snippet = highlighter.mark("".join(piece for piece, _ in pieces))
+        evidence.snippet = highlighter.mark(_plain(line))
         evidence.commenter, evidence.wanted = commenter, None
+
+
+def _line(wanted: Highlighter, text: str) -> str:
+    """The text around the first match, or around two where another word lies further on."""
+    if not (line := _joined(wanted.snippet(text))):
+        return ""
+    others = wanted.beyond(line)
+    if others.words and (second := _joined(others.snippet(text, 2 * HALF_LINE))):
+        return f"{_joined(wanted.snippet(text, HALF_LINE)).removesuffix('…')} {second}"
+    return line
+
+
+def _joined(pieces: Pieces | None) -> str:
+    return "".join(piece for piece, _ in pieces or ())
+
+
+def _plain(line: str) -> str:
+    return " ".join(LAYOUT.sub(lambda found: found[1] or "", line).split())
 
 
 def _texts(pk: int, scopes: set[str]) -> Iterator[tuple[str | None, str]]:
