@@ -1,7 +1,8 @@
 """Build a new generation of an index beside the live one, then switch to it."""
 
+import gc
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.db import transaction
@@ -29,7 +30,8 @@ def rebuild(job: jobs.Job) -> None:
     job.state.update(rebuild_wanted=False)
     pending.update(covered_by=job.keys.generation)
     try:
-        size, stamp = _build(job)
+        with _without_collection():
+            size, stamp = _build(job)
         with transaction.atomic():
             live = {"generation": job.keys.generation, "signature": index.signature}
             if not job.state.update(**live, size=size, stamp=stamp):
@@ -57,6 +59,16 @@ def all_keys(index: Index) -> list[Any]:
 
 def read_all(index: Index, pks: list[Any]) -> Iterator[list[Document]]:
     return (documents.load(index, batch) for batch in batches(pks, BATCH))
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A build keeps millions of objects, and the collector would walk them again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _build(job: jobs.Job) -> tuple[int, str]:

@@ -1,20 +1,22 @@
 """Turn many rows, each with its terms, into many terms, each with its rows."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
-from itertools import count, pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, count, pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from search.arrays import Integers, ranges
 from search.indexing import phrases, terms
-from search.indexing.layout import Layout, chunk_terms, word_terms
+from search.indexing.layout import Layout, chunk_terms, title_chunks
 from search.schema import Index
 from search.store.records import Record
-from search.text.words import chunks
+from search.text.words import FIELD_BREAK, chunks
 
-CACHED_CHUNKS = 1 << 19
+T = TypeVar("T")
 
 
 class Inversion:
@@ -24,25 +26,25 @@ class Inversion:
         self._numbered: defaultdict[str, int] = defaultdict(count().__next__)
         self._terms = _Pairs()
         self._phrases = _Pairs()
-        self._chunk_terms = lru_cache(CACHED_CHUNKS)(lambda c: chunk_terms(c, layout.leads))
-        self._chunk_codes = lru_cache(CACHED_CHUNKS)(phrases.chunk_codes.__wrapped__)
+        number, codes = self._numbered.__getitem__, phrases.chunk_codes.__wrapped__
+        self._texts = _Chunks(
+            lambda chunk: map(number, chunk_terms(chunk, layout.leads)),
+            lambda chunk: array("q", codes(chunk)),
+        )
+        self._titles = _Chunks(
+            lambda chunk: map(number, map(terms.in_title, chunk_terms(chunk, layout.leads)))
+        )
 
     def add(self, records: Sequence[Record]) -> None:
-        sets: list[int] = []
-        counts, codes = [], []
-        for _, (row, text) in records:
-            pieces = chunks(text)
-            found = word_terms(text, pieces, self._chunk_terms)
-            found.update(terms.lookup_terms(self._index, row))
-            sets += map(self._numbered.__getitem__, found)
-            counts.append(len(found))
-            codes.append(b"".join(map(self._chunk_codes, pieces)) + phrases.BREAK)
         numbers = np.array([record.number for record in records], np.int32)
-        places = np.arange(len(records))
-        self._terms.add(np.array(sets, np.int64), places.repeat(counts), numbers)
-        positions, phrase_sets = self.layout.phrases.find(phrases.as_stream(b"".join(codes)))
-        owners = places.repeat([len(each) // 8 for each in codes])
-        self._phrases.add(phrase_sets, owners[positions], numbers)
+        texts = [record.document.text for record in records]
+        words, (codes, places) = self._texts.expand([chunks(text + FIELD_BREAK) for text in texts])
+        (title_words,) = self._titles.expand(list(map(title_chunks, texts)))
+        values = [list(terms.lookup_terms(self._index, each.document.row)) for each in records]
+        for found in (words, title_words, _numbered(values, self._numbered)):
+            self._terms.add(*found, numbers)
+        positions, phrase_sets = self.layout.phrases.find(phrases.as_stream(codes.tobytes()))
+        self._phrases.add(phrase_sets, places[positions], numbers)
 
     def sizes(self) -> dict[str, int]:
         """Of the sets for lookups, words and tokens. Nothing can be added after this."""
@@ -62,9 +64,36 @@ class Inversion:
 
     @cached_property
     def _rows(self) -> dict[str, Integers]:
-        self._chunk_terms.cache_clear()
-        self._chunk_codes.cache_clear()
+        self._texts.clear()
         return dict(zip(self._numbered, self._terms.by_set(), strict=True))
+
+
+class _Chunks(dict[bytes, int]):
+    """Chunks repeat, so each is analysed once, into numbers. NumPy does the repeating."""
+
+    def __init__(self, *analyses: Callable[[bytes], Iterable[int]]) -> None:
+        self._tables = [(analyse, array("q"), array("q", [0])) for analyse in analyses]
+
+    def __missing__(self, chunk: bytes) -> int:
+        for analyse, values, edges in self._tables:
+            values.extend(analyse(chunk))
+            edges.append(len(values))
+        self[chunk] = number = len(self)
+        return number
+
+    def expand(self, texts: list[list[bytes]]) -> Iterator[tuple[Integers, Integers]]:
+        """For each analysis: its numbers for the texts end to end, and which text each is from."""
+        which, places = _numbered(texts, self)
+        for _, values, edges in self._tables:
+            starts = np.frombuffer(edges, np.int64).take(which)
+            lengths = np.frombuffer(edges, np.int64).take(which + 1) - starts
+            found = np.frombuffer(values, np.int64).take(ranges(starts, lengths))
+            yield found, places.repeat(lengths)
+
+
+def _numbered(lists: list[list[T]], numbers: dict[T, int]) -> tuple[Integers, Integers]:
+    places = np.arange(len(lists)).repeat(list(map(len, lists)))
+    return np.fromiter(map(numbers.__getitem__, chain(*lists)), np.int64, len(places)), places
 
 
 def _union(parts: list[Integers]) -> Integers:

@@ -5,7 +5,7 @@ It only decides which answers are kept ready. Any layout, even an empty one, giv
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -40,12 +40,25 @@ class Layout:
     def largest_set(self) -> int:
         return max(32, self.capacity // DENSITY)
 
+    @cached_property
+    def largest_bucket(self) -> int:
+        """Only phrases read buckets, so those stay SETs for as long as that takes less memory."""
+        return min(self.largest_set * DENSITY // 32, 4_000)
+
+    def is_bitmap(self, term: str, size: int) -> bool:
+        """write.lua has the same rule, for sets that grow."""
+        if size > self.largest_set:
+            return term[0] != "#" or size > self.largest_bucket
+        return term[0] == "F"
+
     def is_outgrown(self, next_number: int) -> bool:
         return next_number > self.capacity - (self.capacity - self.size) // 4
 
     def text_terms(self, text: str) -> set[str]:
         pieces = chunks(text)
-        found = word_terms(text, pieces, self._cached_chunk_terms)
+        of_chunk = self._cached_chunk_terms
+        found = set(chain.from_iterable(map(of_chunk, set(pieces))))
+        found.update(map(terms.in_title, chain.from_iterable(map(of_chunk, title_chunks(text)))))
         found.update([wider for term in found for wider in self.wider_terms(term)])
         stream = phrases.as_stream(b"".join(map(phrases.chunk_codes, pieces)))
         return found.union(map(self.phrases.term, set(self.phrases.find(stream)[1].tolist())))
@@ -75,14 +88,8 @@ class Layout:
         return cls(size, frozenset(leads), Phrases(common), frozenset(prefixes), frozenset(stems))
 
 
-def word_terms(
-    text: str, pieces: list[bytes], of_chunk: Callable[[bytes], Iterable[str]]
-) -> set[str]:
-    """The terms for the words and tokens of a text, whose chunks are `pieces`."""
-    title = chunks(text[: text.find(FIELD_BREAK)] if FIELD_BREAK in text else text)
-    found = set(chain.from_iterable(map(of_chunk, set(pieces))))
-    found.update(map(terms.in_title, chain.from_iterable(map(of_chunk, title))))
-    return found
+def title_chunks(text: str) -> list[bytes]:
+    return chunks(text.partition(FIELD_BREAK)[0])
 
 
 def chunk_terms(chunk: bytes, leads: Container[str]) -> list[str]:
@@ -102,9 +109,12 @@ def chunk_terms(chunk: bytes, leads: Container[str]) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def _parts(word: str) -> tuple[list[str], list[str], list[tuple[int, str]]]:
     """Its terms, the runs that a token may end with, and those that one may start with."""
-    lowered, spans = word.lower(), runs(word)
+    lowered = word.lower()
+    if word.isascii() and (word.isdigit() or (word.isalpha() and word[1:] == lowered[1:])):
+        return [terms.token([lowered])], [lowered], [(1, lowered)]
+    spans = runs(word)
     return (
-        [terms.token([lowered[start:end]]) for start, end in spans],
+        [terms.WORD + run[: terms.LONGEST] for run in {lowered[a:b] for a, b in spans}],
         [lowered[:end] for start, end in spans if start == 0],
         [(1, lowered[start:]) for start, end in spans if end == len(word)],
     )

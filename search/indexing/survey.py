@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 
 from search.documents import Document
 from search.indexing import phrases, terms
-from search.indexing.layout import Layout, chunk_terms, word_terms
+from search.indexing.layout import Layout, chunk_terms
 from search.text.words import chunks, stem
 
 SAMPLE = 2_048
 SAMPLED_LENGTH = 20_000
 FEWEST_ROWS = 4
-LEAD_RARITY = 512
+LEAD_RARITY = 400
 """A lead is common if one row in this many has it."""
 PHRASE_RARITY = (128, 48, 48)
 """The same, for phrases of two, three and four words."""
@@ -64,7 +64,7 @@ def _common_leads(texts: list[str]) -> frozenset[str]:
     of_chunk = cache(lambda chunk: chunk_terms(chunk, any_lead))
     rows: Counter[str] = Counter()
     for text in texts:
-        rows.update(word_terms("", chunks(text), of_chunk))
+        rows.update(set(chain.from_iterable(map(of_chunk, set(chunks(text))))))
     least = max(FEWEST_ROWS, len(texts) // LEAD_RARITY)
     common = (term.partition(":")[2] for term, count in rows.items() if count >= least)
     return frozenset(lead for lead in common if lead in any_lead)

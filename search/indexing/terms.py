@@ -65,9 +65,5 @@ def is_listed(term: str) -> bool:
     return term[0] in "wt"
 
 
-def is_always_dense(term: str) -> bool:
-    return term[0] == "F"
-
-
 def last_word_start(term: str) -> int:
     return max(term.rfind("."), term.find(":")) + 1

@@ -7,17 +7,19 @@ from itertools import chain
 from typing import Any, Self
 
 import numpy as np
+import orjson
 import zstandard
+from numpy.typing import NDArray
 
 from search.arrays import Integers, to_bitmap
 from search.errors import CatchingUp
 from search.indexing import terms
 from search.indexing.layout import Layout
 from search.store import feed, records
-from search.store.connection import connected
+from search.store.connection import connected, script
 from search.store.keys import Keys
 
-BATCH = 20_000
+BATCH = 30_000
 """About how many members go to Redis at once. Searches get their turns in between."""
 SETS_PER_REPORT = 50_000
 
@@ -45,30 +47,44 @@ class Loader:
 
     def add_sets(self, sets: Iterable[tuple[str, Integers]], layout: Layout) -> Iterator[int]:
         """Now and then, yields how many it has stored."""
-        commands: list[Command] = []
-        listed: list[str] = []
-        start, load = self._keys.sets, 0
+        spelt = np.array(list(map(str, range(layout.capacity))), object)
+        bitmaps: dict[str, bytes] = {}
+        small: dict[str, Integers] = {}
+        load = 0
         for done, (term, numbers) in enumerate(sets, 1):
-            if len(numbers) > layout.largest_set or terms.is_always_dense(term):
-                commands.append(("SET", start + term, to_bitmap(numbers, layout.capacity)))
-                load += layout.largest_set
+            if layout.is_bitmap(term, len(numbers)):
+                bitmaps[term] = to_bitmap(numbers, layout.capacity)
+                load += layout.largest_set // 2
             else:
-                commands.append(("SADD", start + term, *numbers.tolist()))
-                load += len(numbers) + 4
-            if terms.is_listed(term):
-                listed += ("0", term)
+                small[term] = numbers
+                load += len(numbers) + 12
             if load > BATCH:
-                self._send(commands, listed)
-                commands, listed, load = [], [], 0
+                self._send(self._storing(bitmaps, small, spelt))
+                bitmaps, small, load = {}, {}, 0
             if done % SETS_PER_REPORT == 0:
                 yield done
-        self._send(commands, listed)
+        self._send(self._storing(bitmaps, small, spelt))
+
+    def _storing(
+        self, bitmaps: dict[str, bytes], small: dict[str, Integers], spelt: NDArray[np.object_]
+    ) -> list[Command]:
+        keys = self._keys
+        members = spelt.take(np.concatenate(list(small.values()))).tolist() if small else []
+        listed = list(filter(terms.is_listed, [*bitmaps, *small]))
+        batch = orjson.dumps([list(small), list(map(len, small.values())), members, listed])
+        return [
+            ("EVAL", script("load").script, 2, keys.sets, keys.vocabulary, batch),
+            *(("SET", keys.sets + term, bitmap) for term, bitmap in bitmaps.items()),
+        ]
 
     def finish(self, size: int, layout: Layout, arrays: Mapping[str, Any]) -> str:
         """Make the generation readable, and return its first stamp."""
         keys, stamp, snapshot = self._keys, feed.next_stamp(), io.BytesIO()
         np.savez(snapshot, **arrays)
-        meta = ("next", size, "capacity", layout.capacity, "largest_set", layout.largest_set)
+        meta = (
+            *("next", size, "capacity", layout.capacity),
+            *("largest_set", layout.largest_set, "largest_bucket", layout.largest_bucket),
+        )
         self._send(
             [
                 ("SET", keys.layout, layout.dump()),
@@ -84,9 +100,7 @@ class Loader:
                 raise CatchingUp
         return stamp
 
-    def _send(self, commands: list[Command], listed: list[str] | None = None) -> None:
-        if listed:
-            commands.append(("ZADD", self._keys.vocabulary, *listed))
+    def _send(self, commands: list[Command]) -> None:
         commands.append(("HINCRBY", self._keys.meta, "batches", 1))
         self._batches += 1
         self._wait()

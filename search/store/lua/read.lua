@@ -69,7 +69,7 @@ local function node_of(set)
         end
       end
     end
-    if node.size > 4 * largest_set then node.size = LARGE end
+    if op == 'or' and node.size > 4 * largest_set then node.size = LARGE end
     if #node == 1 and op ~= 'not' then node = node[1] end
   end
   known[set] = node

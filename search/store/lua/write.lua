@@ -6,9 +6,9 @@ local sets, meta, feed, vocabulary, records, newer_rows, newer_words = unpack(KE
 local call = redis.call
 local write = cjson.decode(ARGV[1])
 
-local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set')
+local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set', 'largest_bucket')
 if state[1] ~= write.expected then return 0 end
-local capacity, largest_set = tonumber(state[2]), tonumber(state[3])
+local capacity, largest_set, largest_bucket = tonumber(state[2]), state[3] + 0, state[4] + 0
 
 -- An error would not undo what came before it. Without a stamp, the index counts as lost.
 call('HDEL', meta, 'stamp')
@@ -37,7 +37,7 @@ local function add(term, numbers)
   if kind == 'none' and is_listed(term) then call('ZADD', vocabulary, '0', term) end
   local added = call('SADD', key, unpack(numbers))
   local size = call('SCARD', key)
-  if size > largest_set or term:find('^F') then
+  if size > (term:find('^#') and largest_bucket or largest_set) or term:find('^F') then
     numbers = call('SMEMBERS', key)
     call('DEL', key)
     call('SETBIT', key, capacity - 1, '0')
