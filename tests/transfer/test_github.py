@@ -170,3 +170,9 @@ def test_gh_search_marks_its_pull_requests(load):
 def test_a_url_is_enough_to_number_an_untitled_issue(load):
     load(json.dumps([{"url": "https://github.com/example/web/issues/3", "body": "x"}]))
     assert only("key", "title", "description") == [("WEB-3", "Untitled issue 3", "x")]
+
+
+@pytest.mark.parametrize("above", ["```json", "// Saved on Monday"])
+def test_a_line_above_the_json_is_named_as_the_fault(load, above):
+    report = load(f"{above}\n{json.dumps([issue(1)])}\n")
+    assert report.refused[0].startswith("file1, line 1: This is not valid JSON")

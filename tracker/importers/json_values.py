@@ -17,7 +17,8 @@ from tracker.importers.files import BLOCK, lines_of, too_long
 from tracker.importers.report import UnreadableFile
 
 BETWEEN_VALUES = re.compile(r"[\s\[\],\ufeff]*")
-JSON_START = re.compile(r'[\s\ufeff]*(\{\s*["}]|\[\s*([\[\]{]|\Z))')
+# JSON below a code fence or a comment is refused as JSON, not as a table without titles.
+JSON_START = re.compile(r'[\s\ufeff]*((```|//).*\n\s*)?(\{\s*["}]|\[\s*([\[\]{]|\Z))')
 
 
 def is_json(text: IO[str], suffixes: list[str]) -> bool:
