@@ -24,7 +24,7 @@ from search.query.tree import (
 )
 from search.text.words import tokens
 
-_SYNTAX = re.compile(rf"[(){QUOTES}*]|(?<![^\s(){QUOTES}*])-(?!-)")
+_SYNTAX = re.compile(rf"[(){QUOTES}*\0]|(?<![^\s(){QUOTES}*\0])-(?!-)")
 _OPERATOR = re.compile(r"\b(AND|OR|NOT)\b")
 _FIELD = re.compile(r"(?<!\S)([A-Za-z_]+):(?!:|//)")
 

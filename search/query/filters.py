@@ -11,9 +11,10 @@ from search.query.tree import Is, Node, Not, Range, Sort, all_of, any_of
 
 QUOTES = '"“”„'
 _VALUE = re.compile(
-    rf'(?:[{QUOTES}](?P<quoted>(?:[^"”]|"")*)(?P<closed>["”]?)|(?P<bare>[^\s,()]*?))'
+    rf'(?:[{QUOTES}](?P<quoted>(?:[^"”]|""|””)*)(?P<closed>["”]?)|(?P<bare>[^\s,()]*?))'
     r"(?P<star>\*?)(?=[\s,()]|\Z)"
 )
+_DOUBLED_QUOTE = re.compile(r'(["”])\1')
 _ANY_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -41,8 +42,8 @@ def scan_values(text: str, position: int) -> tuple[list[Value], int]:
         if found["quoted"] is None:
             value, prefix = found["bare"], bool(found["star"])
         else:
-            value, prefix = found["quoted"].replace('""', '"'), bool(found["star"])
-            prefix |= not found["closed"]
+            value = _DOUBLED_QUOTE.sub(r"\1", found["quoted"])
+            prefix = bool(found["star"]) or not found["closed"]
         if value or found["star"]:
             values.append(Value(value, *found.span(), prefix, position == len(text)))
         if not text.startswith(",", position):

@@ -47,7 +47,8 @@ def describe(node: Node, grammar: Grammar) -> str:
 
 
 def quote(value: str) -> str:
-    return '"{}"'.format(value.replace('"', '""')) if _NEEDS_QUOTES.search(value) else value
+    doubled = re.sub('["”]', r"\g<0>\g<0>", value)
+    return f'"{doubled}"' if _NEEDS_QUOTES.search(value) else value
 
 
 def _words(root: Node) -> list[Text]:
