@@ -7,6 +7,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from functools import lru_cache
+from operator import itemgetter
 
 import regex
 
@@ -28,6 +29,8 @@ _OPTIONAL = regex.compile(
 )
 _KEPT = regex.compile(r"[\p{L}\p{N}\p{M}\p{Extended_Pictographic}\x00-\x7f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# What folds as one: a letter with its marks, or Korean letters that join into syllables.
+_PIECE = regex.compile(r"[\p{Hangul}--\p{Block=HangulSyllables}]{2,}|\X", regex.V1)
 
 
 def fold(text: str) -> str:
@@ -57,20 +60,29 @@ def _fold_character(character: str) -> str:
 
 
 class Folded:
-    """Folded text that can say where each of its positions was in the original."""
+    """Folded text that can say where each of its spans was in the original."""
 
     def __init__(self, original: str) -> None:
         self.text = fold(original)
-        self._positions = [0]
-        self._shifts = [0]
+        # Where each piece that changed its length starts and ends, here and in the original.
+        self._resized = [(0, 0, 0, 0)]
         if original.isascii():
             return
+        shift = 0
         for run in _NOT_ASCII.finditer(original):
-            for cluster in regex.finditer(r"\X", run[0]):
-                if lost := len(cluster[0]) - len(_fold_run(cluster[0])):
-                    shift = self._shifts[-1] + lost
-                    self._positions.append(run.start() + cluster.end() - shift)
-                    self._shifts.append(shift)
+            for piece in _PIECE.finditer(original, *run.span()):
+                if lost := len(piece[0]) - len(_fold_run(piece[0])):
+                    start, end = piece.span()
+                    self._resized.append((start - shift, end - shift - lost, start, end))
+                    shift += lost
 
-    def original(self, position: int) -> int:
-        return position + self._shifts[bisect_right(self._positions, position) - 1]
+    def original(self, start: int, end: int) -> tuple[int, int]:
+        """A span that has part of what `ß` or `½` became has all of that character."""
+        return self._around(start)[0], self._around(end)[1]
+
+    def _around(self, position: int) -> tuple[int, int]:
+        place = bisect_right(self._resized, position, key=itemgetter(0)) - 1
+        start, end, old_start, old_end = self._resized[place]
+        if position >= end:
+            return position + old_end - end, position + old_end - end
+        return old_start, old_end if position > start else old_start

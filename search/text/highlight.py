@@ -75,7 +75,7 @@ class Highlighter:
         folded = Folded(text)
         lowered = folded.text.lower()
         return [
-            (folded.original(start), folded.original(end))
+            folded.original(start, end)
             for pattern in self._patterns
             for start, end in islice(pattern.find(folded.text, lowered), each)
         ]
