@@ -11,7 +11,7 @@ from django.db.models import ManyToManyField, Model, QuerySet, signals
 from search.changes import record
 from search.documents import steps
 from search.schema import Index, paths
-from search.tracking import TrackedQuerySet, bulk_write
+from search.tracking import bulk_write, track_link_table
 
 
 def watch(index: Index) -> None:
@@ -120,12 +120,11 @@ class _Links:
     def connect(self) -> None:
         signals.m2m_changed.connect(self.on_change, self.table, weak=False)
         bulk_write.connect(self.on_bulk_write, self.table, weak=False)
-        for signal in (signals.pre_save, signals.post_save, signals.pre_delete):
-            if not self.table._meta.auto_created:
-                signal.connect(self.on_link, self.table, weak=False)
         if self.table._meta.auto_created:
-            self.table.objects = TrackedQuerySet.as_manager()
-            self.table.objects.model = self.table
+            track_link_table(self.table)
+        else:
+            for signal in (signals.pre_save, signals.post_save, signals.pre_delete):
+                signal.connect(self.on_link, self.table, weak=False)
 
     def on_change(self, instance: Model, action: str, reverse: bool, pk_set: Any, **_: Any) -> None:
         if action not in ("post_add", "post_remove", "pre_clear") or pk_set == set():

@@ -4,8 +4,9 @@ Django saves outside a transaction and says nothing of queryset writes. These cl
 write and its signals into one transaction, and announce the silent writes with `bulk_write`.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any, TypeVar
 
 from django.db import models, router, transaction
@@ -48,13 +49,6 @@ class TrackedQuerySet(models.QuerySet[M]):
                 bulk_write.send(self.model, rows=rows, fields=None)
         return created
 
-    # The link table of a many-to-many field sends no signals of its own.
-
-    def create(self, **values: Any) -> M:
-        if not self.model._meta.auto_created:
-            return super().create(**values)
-        return self.bulk_create([self.model(**values)])[0]
-
     def delete(self) -> tuple[int, dict[str, int]]:
         if not self.model._meta.auto_created:
             return super().delete()
@@ -91,6 +85,26 @@ class TrackedModel(models.Model):
         database = kwargs.get("using") or router.db_for_write(type(self), instance=self)
         with transaction.atomic(database, savepoint=False):
             super().save_base(*args, **kwargs)
+
+
+def track_link_table(table: Any) -> None:
+    """The table that Django makes for a many-to-many field sends no signals of its own."""
+
+    def announcing(write: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(write)
+        def announced(link: models.Model, *args: Any, **kwargs: Any) -> Any:
+            with transaction.atomic(router.db_for_write(table), savepoint=False):
+                table.objects.all()._announce([link.pk])
+                result = write(link, *args, **kwargs)
+                table.objects.all()._announce([link.pk])
+            return result
+
+        return announced
+
+    table.objects = TrackedQuerySet.as_manager()
+    table.objects.model = table
+    table.save_base = announcing(models.Model.save_base)
+    table.delete = announcing(models.Model.delete)
 
 
 def batches(values: list[Any], size: int = BATCH) -> Iterator[list[Any]]:
