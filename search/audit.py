@@ -16,6 +16,8 @@ from search.store.keys import Keys
 from search.store.sets import Request
 
 SETS_AT_ONCE = 200
+UNKNOWN = "?"
+"""Stands for the key of a row that some set has, and no record."""
 
 
 def differences(index: Index) -> list[str]:
@@ -32,8 +34,8 @@ class _Audit:
     def __init__(self, index: Index) -> None:
         self._index = index
         status = sync.catch_up(index, math.inf)
-        self._head = feed.since(status.keys, status.stamp)
-        self._status = sync.catch_up(index, math.inf, beyond=self._head.stamp)
+        head = feed.since(status.keys, status.stamp)
+        self._status = sync.catch_up(index, math.inf, beyond=head.stamp)
         self._keys_by_number: dict[int, str] = {}
         self._found: list[tuple[str, str]] = []
         """Each difference, with the primary key that it is about."""
@@ -51,7 +53,9 @@ class _Audit:
         for term, _, stored in self._read((term, None) for term in unexpected):
             self._differ(term, stored)
         pending = PendingChange.objects.filter(name=self._index.name).values_list("key", flat=True)
-        changed = {*pending, *feed.since(keys, self._status.stamp).changed}
+        changed = set(pending)
+        if written := feed.since(keys, self._status.stamp).changed:
+            changed.update(written, [UNKNOWN])  # Any of these may have added or deleted a row.
         return [f"Row {key}: {problem}" for key, problem in self._found if key not in changed]
 
     def _compare_rows(self, keys: Keys, inversion: Inversion) -> None:
@@ -82,11 +86,5 @@ class _Audit:
 
     def _differ(self, term: str, numbers: set[int]) -> None:
         for number in numbers:
-            if number in self._keys_by_number:
-                self._found.append((self._keys_by_number[number], f"wrong in the set {term}"))
-            elif number < self._head.next_number and not self._has_deletions():
-                self._found.append(("?", f"the set {term} has a deleted row"))
-
-    def _has_deletions(self) -> bool:
-        """Any write since the start could have been one."""
-        return bool(feed.since(self._status.keys, self._status.stamp).changed)
+            key = self._keys_by_number.get(number, UNKNOWN)
+            self._found.append((key, f"wrong in the set {term}"))
