@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -84,7 +84,7 @@ def _period(bound: str, now: datetime) -> tuple[datetime, datetime]:
     if date := _CALENDAR.fullmatch(bound):
         year, month, day = date.groups()
         start = datetime(int(year), int(month or 1), int(day or 1), tzinfo=now.tzinfo)
-        if start.year == datetime.max.year:
+        if start.year == MAXYEAR:
             return start, datetime.max.replace(tzinfo=now.tzinfo)
         return start, start + _UNITS["d" if day else "m" if month else "y"]
     raise ValueError(bound)

@@ -47,9 +47,13 @@ class Highlighter:
 
     def snippet(self, text: str, width: int = 160) -> Pieces | None:
         """A marked line around the first match, or None if there is none."""
+        return self.mark(self.line(text, width)) or None
+
+    def line(self, text: str, width: int = 160) -> str:
+        """The same line unmarked, or "" if there is no match."""
         position = self._first(text)
         if position is None:
-            return None
+            return ""
         start = max(0, position - width // 4)
         if start and (space := _SPACE.search(text, start, position)):
             start = space.end()
@@ -57,7 +61,7 @@ class Highlighter:
         if space := _SPACE.search(text, end, end + width // 4):
             end = space.start()
         line = _SPACE.sub(" ", text[start:end]).strip()
-        return self.mark(f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}")
+        return f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}"
 
     def _first(self, text: str) -> int | None:
         """Reads a window at a time, since most matches come early and texts can be huge."""

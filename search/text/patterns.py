@@ -1,6 +1,5 @@
 """What one piece of a query looks for, and where a text has it."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import regex
+from rapidfuzz.distance import Prefix
 
 from search.text.words import ALONE, JOINERS, LANGUAGE_NAME, Span, runs, stem
 
@@ -83,7 +83,7 @@ class Pattern:
 
 def _root(word: str, word_stem: str) -> str:
     """What every word with this stem starts with: `happi` has `happy`, and `die` has `dying`."""
-    root = os.path.commonprefix([word, word_stem])
+    root = word[: Prefix.similarity(word, word_stem)]
     if root.endswith("ie") and len(root) == 3:
         return root[0]
     return root[:-1] if len(root) > 2 and root[-1] in "eil" else root
