@@ -28,8 +28,7 @@ from tracker.settings import DATABASES, INSTALLED_APPS
 DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
 if "init_command" in DATABASES["default"]["OPTIONS"]:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
-if (Path(__file__).parent / "search" / "toys" / "models.py").exists():
-    INSTALLED_APPS = [*INSTALLED_APPS, "tests.search.toys"]
+INSTALLED_APPS = [*INSTALLED_APPS, "tests.search.toys"]
 PASSWORD_HASHERS = [
     "django.contrib.auth.hashers.MD5PasswordHasher",
     "django.contrib.auth.hashers.PBKDF2PasswordHasher",
