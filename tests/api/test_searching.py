@@ -7,6 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from search import Unavailable
 from tests.api.conftest import api_as
 from tracker.api import schemas, searching
+from tracker.api.summaries import summaries
+from tracker.item_format import as_record
 
 
 def keys(reply):
@@ -51,8 +53,23 @@ def test_without_a_token_only_public_items_count(make_item, public_project):
 
 def test_rows_are_checked_again_whatever_the_index_says(make_item, public_project):
     private, public = make_item("Private"), make_item("Public", project=public_project)
-    rows = searching._summaries([private.pk, 10**6, public.pk], within=["PUB"])
+    rows = summaries([private.pk, 10**6, public.pk], within=["PUB"])
     assert [row["key"] for row in rows] == ["PUB-1"]
+
+
+def test_results_are_in_the_item_format(api, ada, jeff, project, make_item):
+    full = make_item(
+        "Every field",
+        priority="high",
+        owner=jeff,
+        reporter=ada,
+        labels=["b", "É", "a", "Z"],
+        milestone=project.milestones.create(name="2.0"),
+        estimate=1.5,
+        original={"status": "Triage"},
+    )
+    records = [as_record(item, full=False) for item in (full, make_item("None"))]
+    assert api.get("/api/search?q=sort:key-asc").json()["items"] == records
 
 
 def test_a_search_takes_a_handful_of_queries(api, jeff, make_item):
@@ -90,12 +107,15 @@ def test_similar_takes_a_title_or_an_item(api, make_item):
     assert "WEB-1" not in like_the_first
 
 
-def test_aggregate_sums_by_group_largest_first(api, jeff, make_item):
+def test_aggregate_sums_by_group_largest_first(api, jeff, vera, make_item):
     make_item("One", owner=jeff, estimate=1.5)
     make_item("Two", owner=jeff, estimate=2)
     make_item("Three", estimate=8)
+    make_item("Four", owner=vera)
     groups = api.get("/api/aggregate?by=owner&sum=estimate").json()["groups"]
-    assert [(g["value"], g["count"], g["sum"]) for g in groups] == [("jeff", 2, 3.5), (None, 1, 8)]
+    sums = [(each["value"], each["count"], each["sum"]) for each in groups]
+    assert sums == [(None, 1, 8), ("jeff", 2, 3.5), ("vera", 1, 0)]
+    assert api.get("/api/aggregate?by=owner").json()["groups"][0]["value"] == "jeff"
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ class SimilarItems(BaseModel):
 
 
 class Group(FacetValue):
-    sum: float | None
+    sum: float
     average: float | None
     minimum: float | None
     maximum: float | None

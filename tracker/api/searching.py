@@ -1,4 +1,4 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from time import perf_counter
 from typing import Annotated
 
@@ -11,9 +11,8 @@ from pydantic import BaseModel, Field
 from tracker import limits
 from tracker.api import schemas
 from tracker.api.replies import reply
+from tracker.api.summaries import summaries
 from tracker.api.tokens import READERS, ApiRequest
-from tracker.item_format import as_record, with_related
-from tracker.models import Item
 from tracker.search_index import FACETS, item_index, searcher_for
 from tracker.views.items.lookup import get_item_or_404
 
@@ -53,7 +52,7 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     results = searcher.search(asked.q, offset=offset, limit=asked.limit, facets=FACETS)
     body = {
         "total": results.total,
-        "items": _summaries(results.pks, searcher.within),
+        "items": summaries(results.pks, searcher.within),
         "facets": {
             name: [{"value": each.value, "count": each.count} for each in values]
             for name, values in results.facets.items()
@@ -76,12 +75,12 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
     else:
         pks = searcher.similar(asked.title or "", limit=asked.limit)
     seconds = perf_counter() - start
-    return _timed({"items": _summaries(pks, searcher.within)}, seconds)
+    return _timed({"items": summaries(pks, searcher.within)}, seconds)
 
 
 @router.get("/aggregate", response={200: schemas.Groups, **REFUSED}, summary="Group the matches")
 def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpResponse:
-    """The largest group comes first. An item with two labels counts in both of their groups."""
+    """Largest first, by sum and then by count. An item with two labels is in both groups."""
     _check_field("by", asked.by, item_index.lookups)
     if asked.sum:
         _check_field("sum", asked.sum, item_index.numbers)
@@ -96,17 +95,6 @@ def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpRes
 def _check_field(parameter: str, name: str, allowed: Collection[str]) -> None:
     if name not in allowed:
         raise HttpError(400, f"{parameter}: Use one of {', '.join(allowed)}.")
-
-
-def _summaries(pks: Sequence[int], within: Collection[str] | None) -> list[dict[str, object]]:
-    """In the order given. The index has filtered them, but SQL decides who sees what."""
-    found = with_related(Item.objects.all(), full=False).in_bulk(pks)
-    items = (found[pk] for pk in pks if pk in found)
-    return [
-        as_record(item, full=False)
-        for item in items
-        if within is None or item.project.key in within
-    ]
 
 
 def _timed(body: object, seconds: float) -> HttpResponse:

@@ -10,6 +10,13 @@ from tracker.models import ApiToken, User
 from tracker.models.credentials import digest_of
 from tracker.models.people import Viewer
 
+# For every keystroke: the ORM takes longer to build this than the search takes to run.
+HOLDER = """
+    SELECT person.*, token.last_used AS token_last_used
+    FROM tracker_apitoken token JOIN tracker_user person ON person.id = token.user_id
+    WHERE token.digest = %s AND person.is_active
+"""
+
 
 class ApiRequest(HttpRequest):
     auth: Viewer
@@ -17,12 +24,12 @@ class ApiRequest(HttpRequest):
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        tokens = ApiToken.objects.filter(digest=digest_of(token.strip()), user__is_active=True)
-        for found in tokens.select_related("user"):
+        digest, today = digest_of(token.strip()), timezone.now().date()
+        for user in User.objects.raw(HOLDER, [digest]):
             # By the day, so that a script's reads do not each become a write.
-            if found.last_used != (today := timezone.now().date()):
-                ApiToken.objects.filter(pk=found.pk).update(last_used=today)
-            return found.user
+            if vars(user)["token_last_used"] != today:
+                ApiToken.objects.filter(digest=digest).update(last_used=today)
+            return user
         raise AuthenticationError(message="That token is wrong or has been revoked.")
 
 
