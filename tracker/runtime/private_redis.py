@@ -19,6 +19,8 @@ from typing import IO
 
 import redis
 from django.conf import settings
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from tracker.runtime import data_folder, redis_keeper
 from tracker.runtime.environment import SetupError
@@ -86,7 +88,7 @@ def _start(folder: Path, keeper_lock: IO[str]) -> None:
             start_new_session=True,  # Ctrl-C is for this process, which may not be the only user.
         )
     deadline = time.monotonic() + SECONDS_TO_START
-    client = redis.Redis(unix_socket_path=str(socket_path), retry=None)
+    client = redis.Redis(unix_socket_path=str(socket_path), retry=Retry(NoBackoff(), 0))
     while time.monotonic() < deadline:
         with suppress(redis.ConnectionError, redis.TimeoutError), client:
             client.ping()  # Refused until the snapshot is loaded.

@@ -59,7 +59,7 @@ def _copy(model: type[models.Model], source: str, target: str) -> None:
     )
     holds_files = any(isinstance(field, models.BinaryField) for field in fields)
     size = 2 if holds_files else 200
-    queryset = models.QuerySet(model, using=source).order_by()
+    queryset: models.QuerySet[models.Model] = models.QuerySet(model, using=source).order_by()
     rows = (
         [
             field.get_db_prep_save(value, connection)
