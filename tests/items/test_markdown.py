@@ -67,7 +67,8 @@ def test_jira_markup(render, text, html):
         "[x](javascript:alert(1))",
         "![x](https://example.com/pixel.png)",
         '{html}<img src="//example.com/a" onerror="alert(1)"><script>1</script>{html}',
-        '{html}<a href="javascript:1" style="top:0" id="picker" hx-post="/" class="button">x</a>{html}',
+        '{html}<a href="javascript:1" style="top:0" id="picker">x</a>{html}',
+        '{html}<a hx-post="/" class="button">x</a>{html}',
         '{html}<form action="/"><input name="x"></form><svg onload="1"></svg>{html}',
     ],
 )

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from tracker import actions
 from tracker.models import ApiToken, ImportJob, Invitation, User
@@ -88,7 +89,8 @@ class Walker:
         if user:
             (client := Client()).force_login(user)
             self.headers["Cookie"] = client.cookies.output(attrs=[], header="").strip()
-            self.headers["Authorization"] = f"Bearer {ApiToken(user=user, name='Walk').issue()}"
+            token = ApiToken(user=user, name="Walk", last_used=timezone.now().date())
+            self.headers["Authorization"] = f"Bearer {token.issue()}"
 
     def visit(self, visit, htmx=False):
         client = Client(headers=self.headers | ({"HX-Request": "true"} if htmx else {}))
