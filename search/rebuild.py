@@ -27,8 +27,9 @@ def rebuild(job: jobs.Job) -> None:
     connection.check_server()
     index = job.index
     pending = PendingChange.objects.filter(name=index.name)
-    job.state.update(rebuild_wanted=False)
-    pending.update(covered_by=job.keys.generation)
+    with transaction.atomic():  # A sync locks the state first too, so the two cannot deadlock.
+        job.state.update(rebuild_wanted=False)
+        pending.update(covered_by=job.keys.generation)
     try:
         with _without_collection():
             size, stamp = _build(job)
