@@ -22,15 +22,24 @@ def test_one_moment_in_many_spellings():
         ),
         *("2024年3月21日 午後7:30", "March 21st, 2024 at 7:30pm", "Thu, 21 Mar 2024 19:30:00 GMT"),
         *("Thu Mar 21 12:30:00 PDT 2024", "Thu Mar 21 2024 14:30:00 GMT-0500 (CDT)"),
-        *("45372.8125", "1711049400", "1711049400000"),
+        *("45372.8125", "1711049400", "1711049400000", "/Date(1711049400000)/"),
+        *("21/Mär/24 7:30 nachm.", "21/Mar/24 7:30 ÖS", "21/mar/24 7:30 p. m.", "21.3.2024 19.30"),
+        *("21-MAR-24 07.30.00 PM", "2024-03-21 20:30 Europe/Paris", "19:30 March 21, 2024"),
     ]
     read = {text: timestamp(Dates(UTC).read(text, "date")) for text in spellings}
     assert read == dict.fromkeys(spellings, "2024-03-21T19:30:00Z")
 
 
+def test_an_hour_needs_no_minutes():
+    assert timestamp(Dates(UTC).read("21 Mar 2024 7pm", "date")) == "2024-03-21T19:00:00Z"
+
+
 @pytest.mark.parametrize(
     "text",
-    ["soon", "31/31/2024", "March 2024", "2024-03-21 25:00", "2024-03-21 9:00 IST", "0001-01-01"],
+    [
+        *("soon", "31/31/2024", "March 2024", "2024-03-21 25:00", "0001-01-01"),
+        *("2024-03-21 9:00 IST", "2024-03-21 9:00 Pacific Time", "2024-03-21 9:00 вечера"),
+    ],
 )
 def test_what_is_not_one_moment_is_refused(text):
     with pytest.raises(ValidationError, match="not a date"):

@@ -176,3 +176,12 @@ def test_a_url_is_enough_to_number_an_untitled_issue(load):
 def test_a_line_above_the_json_is_named_as_the_fault(load, above):
     report = load(f"{above}\n{json.dumps([issue(1)])}\n")
     assert report.refused[0].startswith("file1, line 1: This is not valid JSON")
+
+
+def test_gh_search_names_each_issue_s_repository(load):
+    issues = [
+        {"number": 1, "title": name, "repository": {"nameWithOwner": f"example/{name}"}}
+        for name in ("api", "site")
+    ]
+    load(json.dumps(issues), project="")
+    assert only("key") == ["API-1", "SITE-1"]

@@ -130,3 +130,8 @@ def test_a_missing_file_stops_the_import_even_with_skip_bad(mixed):
     with pytest.raises(CommandError, match=r"gone\.csv: No such file"):
         call_command("import_items", mixed, mixed.with_name("gone.csv"), "--skip-bad")
     assert stored() == []
+
+
+def test_an_estimate_may_be_quoted(load):
+    load(jsonl({"title": "x", "estimate": "1.5"}))
+    assert only("estimate") == [1.5]

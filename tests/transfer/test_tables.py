@@ -41,10 +41,28 @@ def test_the_encoding_is_found_past_megabytes_of_ascii(load, encoding):
 
 
 def test_a_code_page_is_reported_and_can_be_chosen(load):
-    content = "Title\nОшибка\n".encode("cp1251")
+    content = "Title\nBłąd hasła\n".encode("cp1250")
     assert "is not Unicode" in load(content, dry_run=True).notes[0]
-    load(content, encoding="cp1251")
-    assert only("title") == ["Ошибка"]
+    load(content, encoding="cp1250")
+    assert only("title") == ["Błąd hasła"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "title"),
+    [
+        ("cp932", "#;ステータス;題名", "ログインできない"),
+        ("cp949", "#;상태;제목", "로그인이 되지 않습니다"),
+        ("gb18030", "#;状态;主题", "用户无法登录系统"),
+    ],
+)
+def test_code_pages_of_other_scripts_are_recognised(load, encoding, header, title):
+    load(f"{header}\n1;;{title}\n".encode(encoding))
+    assert only("title") == [title]
+
+
+def test_a_column_may_be_named_after_the_kind_of_item(load):
+    load("Defect ID,Defect Summary,Ticket Owner,Bug Priority\n7,Leak,ada,High\n")
+    assert only("key", "title", "owner", "priority") == [("WEB-7", "Leak", "ada", "high")]
 
 
 @pytest.mark.parametrize("heading", ["Title", "My list\nTask"])

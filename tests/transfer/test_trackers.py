@@ -42,8 +42,12 @@ def test_jira_repeats_columns_and_signs_comments_with_account_ids(load):
         "x;APP-1;Aufgabe;Fertig;Hoch;19.02.2026 19:31",
         "要約,課題キー,課題タイプ,ステータス,優先度,作成日\n"
         "x,APP-1,タスク,完了,高,2026/02/19 7:31 午後",
+        "요약,이슈 키,이슈 유형,상태,우선 순위,만듦,상태 범주\n"
+        "x,APP-1,작업,배포,높음,19/2월/26 7:31 오후,완료",
+        "Resumo,Chave da item,Tipo de item,Status,Prioridade,Criado,Categoria do status\n"
+        "x,APP-1,Tarefa,Entregue,Alta,19/fev/26 7:31 PM,Itens concluídos",
     ],
-    ids=["fr", "es", "de", "ja"],
+    ids=["fr", "es", "de", "ja", "ko", "pt"],
 )
 def test_jira_in_other_languages(load, text):
     load(text)
@@ -132,28 +136,6 @@ def test_an_unknown_status_gets_the_nearest_and_stays_visible(load, given, statu
     report = load(f"Title,Status\nx,{given}\n")
     assert only("status", "original") == [(status, {"status": given})]
     assert f"  status {given} → {status} (1)" in report.lines()
-
-
-SECRET = "Title,{}\nOpen,\nSecret,{}\n"
-
-
-@pytest.mark.parametrize(
-    ("column", "mark"),
-    [("Confidential", "Yes"), ("Private", "true"), ("Security Level", "Staff"), ("Privé", "Oui")],
-)
-def test_confidential_rows_never_land_in_a_public_project(load, column, mark):
-    report = load(SECRET.format(column, mark), public=True, skip_bad=True)
-    assert report.refused[0].startswith("file1, line 3: It is marked confidential")
-    assert only("title") == ["Open"]
-
-
-def test_confidential_rows_keep_their_mark_in_a_private_project(load):
-    load(SECRET.format("Confidential", "Yes"))
-    assert only("title", "original") == [("Open", None), ("Secret", {"confidential": "Yes"})]
-
-
-def test_a_row_cut_off_before_its_mark_is_refused(load):
-    assert "ends before the column Private" in load("Title,Private\nSecret").refused[0]
 
 
 def test_pivotal_tasks_become_a_checklist(load):

@@ -45,11 +45,6 @@ LABEL_READERS: dict[str, Callable[[str], list[str]]] = {
 }
 
 
-def is_confidential(cell: str) -> bool:
-    """Anything but a clear no counts, since a security level can have any name."""
-    return squeeze(cell[:50]) not in NO
-
-
 def ticked_status(cell: str) -> str:
     """A "Done" column of yes and no, as a status."""
     word = squeeze(cell[:50])

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from tracker import limits
+from tracker.importers import secrecy
 from tracker.importers.column_names import NAMES, STAND_INS, TICKED
 from tracker.importers.records import KEY
 from tracker.importers.report import UnreadableFile
 from tracker.importers.sheets import SEPARATORS, Cells, Sheet
-from tracker.importers.spelling import meanings, squeeze
+from tracker.importers.spelling import fold, meanings, squeeze
 
 KNOWN = meanings(NAMES)
 RANKS = {name: rank for rank, name in enumerate(KNOWN)}
@@ -24,8 +25,9 @@ TAKE_MANY = {
 VAGUE_DATES = {"time", "date", "reported", "submitted", "opened", "changed"}
 BRACKETED = re.compile(r"([^(]*)\((.*)\)")
 CUSTOM_FIELD = re.compile(
-    "custom|person|benutzerdef|aangepast|niestandard|пользов|カスタム|自定义", re.I
+    "custom|person|benutzerdef|aangepast|niestandard|пользов|カスタム|自定义|사용자", re.I
 )
+OF_AN_ITEM = re.compile("(?:issue|bug|defect|ticket|task|story|card|item|work item) (.+)")
 # pandas and spreadsheets number repeated headers: Labels.1, Labels_2, Labels3.
 REPEAT = re.compile(r"[._]?\d+\Z")
 
@@ -92,28 +94,35 @@ class Columns:
             return "", 0
         if (chosen := self._chosen.get(squeeze(name) or name)) is not None:
             return chosen, -1
-        spellings = [name, REPEAT.sub("", name)]
-        if found := BRACKETED.fullmatch(
-            unicodedata.normalize("NFKC", name)
-        ):  # "Created At (UTC)", "Custom field (Story Points)"
-            spellings.append(found[2] if CUSTOM_FIELD.search(found[1]) else found[1])
-        for doubt, spelling in enumerate(map(squeeze, spellings)):
-            if spelling in KNOWN:
-                return KNOWN[spelling], RANKS[spelling] + (len(RANKS) if doubt == 2 else 0)
-        return "", 0
+        for spelling, doubtful in _spellings(name):
+            if (squeezed := squeeze(spelling)) in KNOWN:
+                return KNOWN[squeezed], RANKS[squeezed] + doubtful * len(RANKS)
+        return "confidential" if secrecy.is_mark(name) else "", 0
 
     def _likeness(self, header: Header) -> tuple[int, int, int]:
         # Split at the wrong separator, "Task;Name" would read as "Task name".
         unsplit = len(header.names) == 1 and any(each in header.names[0] for each in SEPARATORS)
         found = [self.meaning(name) for name in header.names if not unsplit]
         titles = [rank for target, rank in found if target == "title"]
-        fields = {target for target, _ in found if target}
+        # Any text that mentions privacy passes for a mark of secrecy, so that proves no header.
+        fields = {target for target, _ in found} - {"", "confidential"}
         if len(fields) > 1 or any(rank < RANKS["story"] for rank in titles):
             return len(fields), -min(titles, default=len(RANKS)), 0
         # One vague name, such as "Task", counts only alone on its row: beside other cells it may
         # be data below a header of unknown names. Otherwise the first wide row is the best guess.
         width = sum(map(bool, header.names))
         return 0, bool(titles) and width == 1, min(width, 2)
+
+
+def _spellings(name: str) -> Iterator[tuple[str, bool]]:
+    """A header, then what is left of it without each kind of ornament, which ranks lower."""
+    yield name, False
+    yield REPEAT.sub("", name), False
+    # "Created At (UTC)", "Custom field (Story Points)"
+    if found := BRACKETED.fullmatch(unicodedata.normalize("NFKC", name)):
+        yield found[2] if CUSTOM_FIELD.search(found[1]) else found[1], True
+    if found := OF_AN_ITEM.match(fold(name)):
+        yield found[1], True
 
 
 def _checklist(names: Cells) -> dict[int, str]:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from django.core.exceptions import ValidationError
 from openpyxl.utils.datetime import from_excel
@@ -14,13 +16,19 @@ from tracker.importers.months import month_number
 from tracker.importers.report import UnreadableFile, quoted
 from tracker.importers.spelling import fold
 
-AFTERNOON = r"p\.? ?m\b\.?|午後|下午|오후"
-HALF_DAY = rf"(?<![a-z])(?:{AFTERNOON}|a\.? ?m\b\.?|午前|上午|오전)"
+AFTERNOON = r"p\.? ?m|nachm|odp|ip|du|em|ös|пп|午後|下午|오후"
+MORNING = r"a\.? ?m|vorm|dop|ap|de\.|fm|öö|дп|午前|上午|오전"
+# A long word after the time may be the month, unless nothing follows it.
+ZONE = r"[a-z]+/[a-z_/-]+|[a-z]{1,4}\b|[^\W\d]\D*\Z"
 CLOCK = re.compile(
-    r"t?(?<!\d)(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    rf" ?(?P<half>{HALF_DAY})? ?(?P<zone>[a-z]{{1,4}}\b)?"
+    r"t?(?<!\d)(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)|(?= ?[ap]m\b))"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    rf" ?(?P<half>(?:{AFTERNOON}|{MORNING})(?![a-z])\.?)? ?(?P<zone>{ZONE})?"
     r" ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?: \(.*\))?"
 )
+DOTTED_CLOCK = re.compile(r"(?<=\d\d )\d\d?(\.\d\d){1,2}(?=( ?[ap]m)?\Z)")  # Nordic, and Oracle
+# Down to microseconds, and also as Windows PowerShell wraps it.
+UNIX_TIME = re.compile(r"(?:/Date\()?([1-4]\d{9}|[5-9]\d{8})(?:\d{3}|\d{6}|\.\d+)?(?:\)/)?")
 ALL_DIGITS = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
 # Abbreviations that mean one offset wherever trackers print them, in hours.
 ZONES = {
@@ -90,11 +98,12 @@ class Dates:
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
             moment: datetime = from_excel(float(text.replace(",", ".")))
             return moment + timedelta(milliseconds=500)
-        if re.fullmatch(r"\d{9,10}(\d{3}|\d{6}|\.\d+)?", text):  # Unix time, down to microseconds
-            return datetime.fromtimestamp(int(text[: 9 + (text[0] < "5")]), UTC)
+        if found := UNIX_TIME.fullmatch(text):
+            return datetime.fromtimestamp(int(found[1]), UTC)
         with suppress(ValueError):
             return datetime.fromisoformat(text)
         spelled = unicodedata.normalize("NFKC", text).lower()
+        spelled = DOTTED_CLOCK.sub(lambda found: found[0].replace(".", ":"), spelled)
         clock = CLOCK.search(spelled)
         if not clock:
             return datetime.combine(self._day(spelled, text), time())
@@ -162,12 +171,24 @@ def _time(clock: re.Match[str], half: str | None) -> time:
     hour = int(clock["hour"])
     if (half := clock["half"] or half) and hour <= 12:
         hour = hour % 12 + (12 if re.match(AFTERNOON, half) else 0)
-    zone = None
+    return time(hour, int(clock["minute"] or 0), int(clock["second"] or 0), tzinfo=_zone(clock))
+
+
+def _zone(clock: re.Match[str]) -> tzinfo | None:
+    """A word that is not understood may change the moment, so it is never passed over."""
+    name = clock["zone"]
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
-        zone = timezone(offset if clock["sign"] == "+" else -offset)
-    elif clock["zone"] in ZONES:
-        zone = timezone(timedelta(hours=ZONES[clock["zone"]]))
-    elif clock["zone"] not in (None, "uhr", "h"):
-        raise ValueError(clock["zone"])
-    return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=zone)
+        return timezone(offset if clock["sign"] == "+" else -offset)
+    if name in (None, "uhr", "h"):
+        return None
+    if name in ZONES:
+        return timezone(timedelta(hours=ZONES[name]))
+    if name in _places():
+        return ZoneInfo(_places()[name])
+    raise ValueError(name)
+
+
+@cache
+def _places() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones() if "/" in name}

@@ -17,8 +17,11 @@ from tracker.importers.report import UnreadableFile
 
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".gz"}
 BLOCK = 1 << 20
-# Other code pages cannot be told from these by a few accents, and only add wrong guesses.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932"]
+# Other one-byte code pages cannot be told from cp1252 by a few accents, and add wrong guesses.
+ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp932", "cp949", "gb18030"),
+]
 
 
 def find(paths: Iterable[Path]) -> Iterator[tuple[str, Path]]:

@@ -27,8 +27,9 @@ FIELDS = {
     *URLS,
     *("author", "user", "assignee", "assignees", "labels", "milestone", "comments", "closed"),
     *("type", "issueType", "stateReason", "state_reason", "isPullRequest", "commentsCount"),
+    "repository",
 }
-ONLY_GITHUB = FIELDS - {"title", "labels", "milestone", "comments", "type"}
+ONLY_GITHUB = FIELDS - {"title", "labels", "milestone", "comments", "type", "repository"}
 ONLY_ITEM_FORMAT = {"key", "status", "description", "owner", "reporter", "created", "updated"}
 ONLY_PULL_REQUESTS = {"headRefName", "baseRefName", "isDraft", "mergedAt", "merged_at", "head"}
 ADDRESS = re.compile(r"/([^/]+/[^/]+)/(issues|pulls?)/([0-9]{1,18})(?:#|\Z)")
@@ -67,6 +68,8 @@ def as_row(value: dict[str, Any]) -> Row:
     row: Row = {}
     if address := _address(value):
         row["repository"], row["number"] = address[1].lower(), int(address[3])
+    elif isinstance(repository := _part(value.get("repository"), "nameWithOwner"), str):
+        row["repository"] = repository.lower()  # from `gh search issues`
     if is_comment(value):
         return row | {"comments": [_comment(value)]}
     row |= {ours: value[theirs] for theirs, ours in RENAMED.items() if theirs in value}

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import orjson
 
-from tracker.importers import github
+from tracker.importers import github, secrecy
 from tracker.importers.dates import Dates
 from tracker.importers.json_values import json_values
 from tracker.importers.options import Options
@@ -30,11 +30,11 @@ def json_rows(
             elif not isinstance(each, dict):
                 report.refuse(place, "This is not a JSON object.")
             elif not github.is_github(each):
-                yield place, _known(each, ITEM_FIELDS, name, report), dates
+                yield place, _marked(_known(each, ITEM_FIELDS, name, report), each), dates
             elif kind := github.skipped_kind(each):
                 report.tallies[kind] += 1
             else:
-                row = github.as_row(_known(each, github.FIELDS, name, report))
+                row = _marked(github.as_row(_known(each, github.FIELDS, name, report)), each)
                 # `gh` gives every issue the same fields, and `title` need not be among them.
                 if untitled is None:
                     untitled = "title" not in row and not github.is_comment(each)
@@ -47,10 +47,18 @@ def _unwrapped(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def _marked(row: Row, value: dict[str, Any]) -> Row:
+    """Neither format has a field for secrecy, but GitLab's JSON and people's own scripts do."""
+    for name in value.keys() - ITEM_FIELDS:
+        if secrecy.is_mark(name[:100]) and isinstance(row.get("original"), dict | None):
+            row["original"] = (row.get("original") or {}) | secrecy.marking(name, value[name])
+    return row
+
+
 def _known(value: dict[str, Any], fields: set[str], file: str, report: Report) -> dict[str, Any]:
     if value.keys() <= fields:
         return value
     for name in value:
-        if name not in fields:
+        if name not in fields and not secrecy.is_mark(name[:100]):
             report.leave_out(file, name[:100])
     return {name: each for name, each in value.items() if name in fields}

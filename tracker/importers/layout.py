@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from tracker import csv_format
 from tracker.actions.values import unix_lines
 from tracker.importers import cells as cell_formats
+from tracker.importers import secrecy
 from tracker.importers.column_names import TICKED
 from tracker.importers.columns import Header
 from tracker.importers.records import KEY, Row
@@ -74,9 +75,8 @@ class Layout:
             if not isinstance(carried, dict):
                 raise ValidationError("The original cell must hold a JSON object.")
             originals |= carried
-        for _, text in found.get("confidential", []):
-            if cell_formats.is_confidential(text):
-                originals["confidential"] = text
+        for header, text in found.get("confidential", []):
+            originals |= secrecy.marking(header, text)
         return originals
 
     def _add_key(self, row: Row, first: dict[str, str]) -> None:

@@ -27,6 +27,7 @@ FIELDS = (
     *("created", "updated", "title", "description", "comments", "original"),
 )
 KEY = re.compile(rf"(?:({PROJECT_KEY})-|#)?([0-9]{{1,30}})", re.IGNORECASE | re.ASCII)
+PLAIN_NUMBER = re.compile(r"[0-9]+(\.[0-9]{1,2})?")  # 1.234 could be thousands
 
 
 class Checker:
@@ -68,6 +69,8 @@ class Checker:
     def _plain(self, name: str, value: Any) -> Any:
         if value is None and name in ("title", "labels"):
             value = "" if name == "title" else []
+        if name == "estimate" and isinstance(value, str) and PLAIN_NUMBER.fullmatch(value):
+            value = float(value)
         return values.CHECKS[name](self._storable(value))
 
     def _original(self, original: Any) -> dict[str, str]:
@@ -127,7 +130,7 @@ class Checker:
         project = self.options.into or project or self.options.project or _named_after(row)
         if not project:
             raise UnreadableFile(
-                "Its rows do not say which project they belong to. Name one (--project KEY)."
+                "The row does not say which project it belongs to. Name one (--project KEY)."
             )
         record["project"], record["number"] = project, number
 
