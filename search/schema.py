@@ -84,6 +84,7 @@ class Index:
 
     def __post_init__(self) -> None:
         self.texts = [each for each in self.fields if isinstance(each, Text)]
+        self.text_places = {each.name: place for place, each in enumerate(self.texts)}
         self.lookups = {each.name: each for each in self.fields if isinstance(each, Lookup)}
         self.measures = {each.name: each for each in self.fields if isinstance(each, Number)}
         shown = [each for each in self.measures.values() if not each.hidden]

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, date, datetime, tzinfo
+from functools import partial
 from typing import Any, TypeVar
 
 from search.errors import QueryError
@@ -55,7 +56,7 @@ class Searcher:
         for field in facets:
             _require(field, self.index.lookups, "count by")
         wanted = range(offset, sys.maxsize if limit is None else offset + limit)
-        results = self._ask(query, lambda *of: listing.find(*of, wanted, facets, facet_size))
+        results = self._ask(query, partial(listing.find, wanted=wanted, fields=facets, size=facet_size))
         results.seconds = time.perf_counter() - started
         return results
 

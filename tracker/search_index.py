@@ -1,6 +1,7 @@
 """The one place that describes items to the search engine."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, tzinfo
 
 from django.db import connection
@@ -27,7 +28,8 @@ def usernames(typed: str, viewer: Viewer | None) -> list[str]:
     """People go by `@me`, by username with or without `@`, by id, or by full name."""
     if typed.casefold() == "@me":
         return [viewer.username] if viewer and viewer.is_authenticated else []
-    name, people = typed.removeprefix("@"), User.objects.none()
+    name = typed.removeprefix("@")
+    people: Iterable[User] = ()
     if name.isascii() and name.isdigit() and len(name) <= 18:
         people = User.objects.filter(username=name) or User.objects.filter(pk=int(name))
     elif " " in name:

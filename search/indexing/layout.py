@@ -20,7 +20,7 @@ DENSITY = 256
 """A set with more than one row in this many is a bitmap."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     size: int = 0
     leads: frozenset[str] = frozenset()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 
-class Match(Enum):
+class Match(StrEnum):
     WORD = auto()  # crash: also its other forms, and corrections
     TYPING = auto()  # the same, and whatever starts with it, because it ends the query
     PREFIX = auto()  # crash*
@@ -131,8 +131,11 @@ def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
 
 def selection(node: Node) -> tuple[str, list[str | None]] | None:
     """The field and its values, if the node only picks values of one field, as checkboxes do."""
-    options = node.children if isinstance(node, Or) else (node,)
-    picked = [option for option in options if isinstance(option, Is) and not option.prefix]
-    if len(picked) == len(options) and len({option.field for option in picked}) == 1:
+    if isinstance(node, Is):
+        return None if node.prefix else (node.field, [node.value])
+    if not isinstance(node, Or):
+        return None
+    picked = [option for option in node.children if isinstance(option, Is) and not option.prefix]
+    if len(picked) == len(node.children) and len({option.field for option in picked}) == 1:
         return picked[0].field, [option.value for option in picked]
     return None

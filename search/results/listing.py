@@ -7,8 +7,8 @@ from typing import Any
 
 from search.query.tree import Node, Query
 from search.results import corrections, facets, ordering
-from search.results.corrections import Frequencies
 from search.results.facets import Facets
+from search.results.frequencies import Frequencies
 from search.results.meaning import Meaning
 from search.results.plan import Corrections, Plan
 from search.results.ranking import Ranking
@@ -39,25 +39,22 @@ class Results:
         return Highlighter(corrections.all_patterns(self._words, self._corrections))
 
 
-def find(
-    view: View,
-    meaning: Meaning,
-    wanted: range,
-    fields: Sequence[str],
-    size: int,
-    chosen: Corrections | None = None,
-) -> Results:
-    """Most words are spelt right, so the first try assumes that all are."""
+def find(view: View, meaning: Meaning, wanted: range, fields: Sequence[str], size: int) -> Results:
+    """Most words are spelt right, so the first try assumes that each new one is."""
     query, columns = meaning.query, view.mirror.columns
-    plan = Plan(view, chosen)
-    selected = _ask_for_matches(plan, meaning, fields)
-    frequencies = Frequencies(plan, meaning.words)
-    ranking = Ranking(plan, meaning, frequencies.words) if wanted and not query.sort else None
-    with plan.run() as reply:
-        counted = frequencies.read(reply.counts)
-        if chosen or not (found := corrections.choose(view, *counted)):
+    frequencies = Frequencies(view, meaning.words)
+    chosen = frequencies.corrections_so_far()
+    while True:
+        plan = Plan(view, chosen)
+        selected = _ask_for_matches(plan, meaning, fields)
+        ranking = Ranking(plan, meaning, frequencies) if wanted and not query.sort else None
+        frequencies.ask(plan)
+        with plan.run() as reply:
+            frequencies.read(reply.counts)
+            if (chosen := frequencies.corrections()) != plan.corrections:
+                continue
             matches, wider = reply.sets[0], dict(zip(selected, reply.sets[1:], strict=False))
-            scores = reply.scores(ranking.weights(*counted)) if ranking else None
+            scores = reply.scores(ranking.weights()) if ranking else None
             page = ordering.page(view.index, columns, matches, scores, query.sort, wanted)
             return Results(
                 query,
@@ -66,9 +63,8 @@ def find(
                 facets.listed(columns, meaning, fields, matches, wider, size) if fields else {},
                 view.importing,
                 meaning.words,
-                plan.corrections,
+                chosen,
             )
-    return find(view, meaning, wanted, fields, size, found)
 
 
 def _ask_for_matches(plan: Plan, meaning: Meaning, fields: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from search.arrays import Integers
 from search.query.tree import Node
-from search.results import corrections
+from search.results.frequencies import corrections_for
 from search.results.meaning import Meaning
 from search.results.plan import Plan
 from search.results.view import View
@@ -13,7 +13,7 @@ from search.results.view import View
 
 def plan_for(view: View, *meanings: Meaning) -> Plan:
     """An empty plan, with the corrections that searching for each of these would make."""
-    found = (corrections.look_up(view, meaning.words) for meaning in meanings)
+    found = (corrections_for(view, meaning.words) for meaning in meanings)
     return Plan(view, {word: others for each in found for word, others in each.items()})
 
 

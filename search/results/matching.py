@@ -45,6 +45,7 @@ def any_form(word: str) -> Pattern:
     return Pattern((word,), stemmed=True)
 
 
+@lru_cache(maxsize=1 << 10)
 def bounds(layout: Layout, pattern: Pattern, *, title: bool = False) -> Bounds:
     words = pattern.words
     if pattern.phrase:

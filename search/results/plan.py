@@ -42,7 +42,7 @@ class Plan:
         chosen = list(sets)
         if not chosen or self.visible != terms.EVERYTHING:
             chosen.append(self.visible)
-        return chosen[0] if len(chosen) == 1 else intersection(chosen)
+        return intersection(chosen)
 
     def require(self, clauses: Sequence[Node]) -> list[Set]:
         """The sets of clauses that every answer has to satisfy."""
@@ -58,15 +58,16 @@ class Plan:
         return sets
 
     def set_of(self, node: Node, *, negated: bool = False) -> Set:
-        if (node, negated) not in self._sets:
-            self._sets[node, negated] = self._share(self._build(node, negated))
-        return self._sets[node, negated]
+        if (found := self._sets.get((node, negated))) is None:
+            found = self._sets[node, negated] = self._share(self._build(node, negated))
+        return found
 
     def bounds(self, pattern: Pattern, *, title: bool = False) -> Bounds:
-        if (pattern, title) not in self._bounds:
+        if (found := self._bounds.get((pattern, title))) is None:
             sure, maybe = matching.bounds(self.view.mirror.layout, pattern, title=title)
-            self._bounds[pattern, title] = Bounds(self._share(sure), maybe and self._share(maybe))
-        return self._bounds[pattern, title]
+            found = Bounds(self._share(sure), maybe and self._share(maybe))
+            self._bounds[pattern, title] = found
+        return found
 
     def counts(self, sets: Iterable[Set]) -> list[int]:
         """How many visible rows each has."""
@@ -99,11 +100,11 @@ class Plan:
     def _build(self, node: Node, negated: bool) -> Set:
         index, columns = self.view.index, self.view.mirror.columns
         match node:
-            case Text(scope=scope):
-                found = [self._word(each, scope, negated) for each in matching.patterns(node)]
-                return found[0] if len(found) == 1 else intersection(found) if found else EMPTY
-            case Is(field, str(value), prefix=True):
-                return self._from_worker(lambda: columns.starting_with(field, value))
+            case Text():
+                found = [self._word(each, node.scope, negated) for each in matching.patterns(node)]
+                return intersection(found) if found else EMPTY
+            case Is(field, str(start), prefix=True):
+                return self._from_worker(lambda: columns.starting_with(field, start))
             case Is(field, value):
                 return terms.lookup(index, field, value)
             case Range(field):
@@ -126,7 +127,7 @@ class Plan:
 
     def matches(self, pattern: Pattern, scope: tuple[str, ...]) -> Set:
         """The rows that have exactly this, with no corrections."""
-        texts = [place for place, text in enumerate(self.view.index.texts) if text.name in scope]
+        texts = sorted(map(self.view.index.text_places.__getitem__, scope))
         sure, maybe = self.bounds(pattern, title=texts == [0])
         if any(texts):  # Only the title has sets of its own.
             maybe = self.bounds(pattern).widest

@@ -1,11 +1,14 @@
 """Score matches by the sets that they are in. Each weight outweighs all those below it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from search.documents import relation_to_many
+from search.indexing.layout import Layout
 from search.query.tree import And, Node, Or, selection
 from search.results import matching
+from search.results.frequencies import Frequencies
 from search.results.meaning import Meaning
 from search.results.plan import Plan
 from search.schema import Index, paths
@@ -24,41 +27,38 @@ SEQUENCE_RARITY = 48
 
 
 class Ranking:
-    def __init__(self, plan: Plan, meaning: Meaning, words: Sequence[Pattern]) -> None:
-        self._plan = plan
-        self._weights: list[tuple[int, Pattern | None]] = []
-        for node in meaning.named:
-            self._rank(plan.set_of(node), NAMED)
-        for clause in meaning.clauses:
-            for branch in _branches(plan.view.index, clause):
-                self._rank(plan.set_of(branch), BRANCH)
-        for word in words:
-            self._rank_word(word)
+    def __init__(self, plan: Plan, meaning: Meaning, frequencies: Frequencies) -> None:
+        self._frequencies = frequencies
+        ranks, layout = plan.request.ranks, plan.view.mirror.layout
+        branches = [each for c in meaning.clauses for each in _branches(plan.view.index, c)]
+        corrected = [plan.bounds(word).widest for word in plan.corrections]
+        ranks += [*map(plan.set_of, meaning.named + branches), *corrected]
+        self._fixed = [NAMED] * len(meaning.named) + [BRANCH] * len(branches)
+        self._fixed += [UNCORRECTED] * len(corrected)
+        for word in frequencies.words:
+            ranks += _merits(layout, word, *plan.corrections.get(word, ()))
 
-    def weights(self, total: int, rows: Mapping[Pattern, int]) -> list[int]:
-        def rarity(word: Pattern) -> int:
-            if word not in rows:
-                return SEQUENCE_RARITY
-            return round(8 * math.log2(1 + total / max(rows[word], 1)))
+    def weights(self) -> list[int]:
+        """One for each of the plan's ranks."""
+        weights, total = [*self._fixed], self._frequencies.total
+        for word in self._frequencies.words:
+            if (rows := self._frequencies.rows(word)) is None:
+                weights.append(IN_TITLE * SEQUENCE_RARITY)
+            else:
+                rarity = round(8 * math.log2(1 + total / (rows or 1)))
+                weights += IN_TITLE * rarity, EXACT * rarity, EXACT_IN_TITLE * rarity
+        return weights
 
-        return [weight * (rarity(word) if word else 1) for weight, word in self._weights]
 
-    def _rank_word(self, word: Pattern) -> None:
-        plan, layout = self._plan, self._plan.view.mirror.layout
-        in_title = matching.roughly_in_title(layout, word)
-        exact = Pattern(word.words)
-        if others := plan.corrections.get(word):
-            self._rank(plan.bounds(word).widest, UNCORRECTED)
-            corrected = (matching.roughly_in_title(layout, matching.any_form(o)) for o in others)
-            in_title, exact = union([in_title, *corrected]), Pattern((others[0],))
-        self._rank(in_title, IN_TITLE, word)
-        if len(word.words) == 1:
-            self._rank(plan.bounds(exact).widest, EXACT, word)
-            self._rank(matching.roughly_in_title(layout, exact), EXACT_IN_TITLE, word)
-
-    def _rank(self, members: Set, weight: int, word: Pattern | None = None) -> None:
-        self._plan.request.ranks.append(members)
-        self._weights.append((weight, word))
+@lru_cache(maxsize=1 << 10)
+def _merits(layout: Layout, word: Pattern, *corrections: str) -> tuple[Set, ...]:
+    """The rows that have it in the title. For a single word: also exactly, and exactly there."""
+    forms = [word, *map(matching.any_form, corrections)]
+    in_title = union(matching.roughly_in_title(layout, form) for form in forms)
+    if len(word.words) > 1:
+        return (in_title,)
+    exact = Pattern(corrections[:1] or word.words)
+    return in_title, matching.bounds(layout, exact).widest, matching.roughly_in_title(layout, exact)
 
 
 def _branches(index: Index, node: Node) -> Iterator[Node]:

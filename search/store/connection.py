@@ -1,7 +1,9 @@
 """The Redis of the django-redis cache called "search", and what it means when that fails."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,11 +11,14 @@ from typing import Any
 import redis
 from django_redis import get_redis_connection
 from redis.commands.core import Script
+from redis.exceptions import NoPermissionError, NoScriptError
 
 from search.errors import IndexLost, Misconfigured, Unavailable
 
 ALIAS = "search"
 OLDEST_VERSION = 7
+
+_this_thread = threading.local()
 
 
 @contextmanager
@@ -23,6 +28,10 @@ def connected() -> Iterator[Any]:
         yield _client()
     except redis.OutOfMemoryError as error:
         raise Unavailable("Search is unavailable: Redis is out of memory.") from error
+    except (redis.AuthenticationError, NoPermissionError) as error:
+        raise Unavailable("Search is unavailable: Redis refuses this user or password.") from error
+    except redis.ReadOnlyError as error:
+        raise Unavailable("Search is unavailable: this Redis is a read-only replica.") from error
     except redis.RedisError as error:
         if str(error).startswith("LOST"):
             raise IndexLost from error
@@ -32,6 +41,16 @@ def connected() -> Iterator[Any]:
 @cache
 def script(name: str) -> Script:
     return _client().register_script((files(__package__) / "lua" / f"{name}.lua").read_bytes())
+
+
+def ask(name: str, keys: Sequence[bytes], arguments: Sequence[bytes]) -> Any:
+    """Run a script that changes nothing. The pool would add a tenth to a keystroke's time."""
+    with connected():
+        with suppress(redis.ConnectionError, NoScriptError):  # As after a restart.
+            connection = _own_client().connection
+            connection.send_command(b"EVALSHA", script(name).sha, len(keys), *keys, *arguments)
+            return connection.read_response()
+        return script(name)(keys, arguments)
 
 
 def server_info() -> dict[str, Any]:
@@ -54,3 +73,10 @@ def check_server() -> None:
 @cache
 def _client() -> redis.Redis:
     return get_redis_connection(ALIAS)
+
+
+def _own_client() -> Any:
+    """It keeps one of the pool's connections for as long as this thread lives."""
+    if getattr(_this_thread, "process", None) != os.getpid():
+        _this_thread.client, _this_thread.process = _client().client(), os.getpid()
+    return _this_thread.client

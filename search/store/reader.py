@@ -16,7 +16,7 @@ from search.errors import IndexLost
 from search.indexing import terms
 from search.indexing.layout import Layout
 from search.store import feed, records
-from search.store.connection import connected, script
+from search.store.connection import ask, connected
 from search.store.keys import Keys
 from search.store.sets import Request
 
@@ -39,7 +39,7 @@ class Reply:
         if not self._ranks:
             return None
         if isinstance(self._ranks, bytes):
-            flags = np.frombuffer(self._ranks, np.uint8).reshape(-1, len(matches)) & 1
+            flags = np.frombuffer(self._ranks, np.uint8).reshape(-1, len(matches))
             return np.dot(weights, flags)
         length = int(matches.max()) + 1
         scores = np.zeros(len(matches))
@@ -62,10 +62,8 @@ def read(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
         "shared": request.shared,
         "everything": terms.EVERYTHING,
     }
-    with connected():
-        stamp, entries, sets, counts, ranks = script("read")(
-            _read_keys(keys), [confirmed, seen, orjson.dumps(program), *request.bitmaps]
-        )
+    arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
+    stamp, entries, sets, counts, ranks = ask("read", _read_keys(keys), arguments)
     rows = [row for _, fields in entries for row in fields[3].splitlines()]
     words = [word for _, fields in entries for word in fields[5].split()]
     changes = feed.read_changes(stamp, rows, zip(words[::2], words[1::2], strict=True))
@@ -100,8 +98,9 @@ def read_snapshot(keys: Keys) -> tuple[Any, feed.Changes]:
 
 
 @lru_cache(maxsize=8)
-def _read_keys(keys: Keys) -> tuple[str, ...]:
-    return keys.sets, keys.meta, keys.feed, keys.vocabulary, keys.scratch
+def _read_keys(keys: Keys) -> list[bytes]:
+    names = keys.sets, keys.meta, keys.feed, keys.vocabulary, keys.scratch
+    return [name.encode() for name in names]
 
 
 def _numbers(members: Members) -> Integers:

@@ -16,12 +16,12 @@ MOST_LISTED = 100
 
 
 def union(sets: Iterable[Set]) -> Set:
-    return ("or", *sets)
+    return _combined("or", *sets)
 
 
 def intersection(sets: Iterable[Set]) -> Set:
     """Of one set or more."""
-    return ("and", *sets)
+    return _combined("and", *sets)
 
 
 def complement(inside: Set) -> Set:
@@ -31,6 +31,10 @@ def complement(inside: Set) -> Set:
 def starting_with(term: str) -> Set:
     """The union of every term in the vocabulary that starts so."""
     return ("prefix", term)
+
+
+def _combined(operation: str, *sets: Set) -> Set:
+    return sets[0] if len(sets) == 1 else (operation, *sets)
 
 
 @dataclass(slots=True)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
+from string import ascii_lowercase
 
 import regex
 from rapidfuzz.distance import Prefix
@@ -16,6 +17,7 @@ _WORD = regex.compile(rf"{LANGUAGE_NAME}|{ALONE}|{_LETTER}+", regex.V1)
 _LETTERS_BEFORE = regex.compile(rf"{_LETTER}*", regex.V1 | regex.REVERSE)
 _ALONE = regex.compile(ALONE, regex.V1)
 _JOINT = f"[{re.escape(JOINERS)}]"
+_INSIDE_A_PART = frozenset(map("".join, product(ascii_lowercase, repeat=2)))
 _GAP = r"[\x00\x03-/:-@\[-`{-\x7f]"
 
 
@@ -36,6 +38,8 @@ class Pattern:
         position = 0
         while found := self._needle.search(lowered, position):
             position = found.start() + 1
+            if position > 1 and text[position - 2 : position] in _INSIDE_A_PART:
+                continue
             if end := self._confirm(text, found):
                 yield found.start(), end
                 position = end

@@ -61,6 +61,8 @@ def tidy(chunk: bytes) -> bytes:
 
 def tokens(text: str) -> list[tuple[str, ...]]:
     """Each token of the text, as its words in lower case."""
+    if text.isascii() and text.isalnum():
+        return [(text.lower(),)]
     tidied = b" ".join(map(tidy, chunks(without_breaks(text)))).decode().lower()
     return [tuple(token.split(".")) for token in tidied.split()]
 

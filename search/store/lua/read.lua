@@ -19,7 +19,7 @@ for i = 1, 2 do
 end
 local changes = ARGV[2] == stamp and {} or call('XRANGE', feed, '(' .. ARGV[2], '+')
 local request = cjson.decode(ARGV[3])
-local few = 32 + capacity / 4096
+local few = math.min(32 + capacity / 4096, 1000)
 
 local scratches = 0
 local function new_key()
@@ -78,58 +78,81 @@ end
 
 -- Lists
 
-local list_of, mark
-
-local function keep(node, numbers)
-  local marked, kept = {}, {}
-  mark(node, numbers, marked)
-  for _, number in ipairs(numbers) do
-    if marked[number] then kept[#kept + 1] = number end
-  end
-  return kept
-end
+local list_of, flags
 
 local function keep_all(node, first, numbers)
   for i = first, #node do
     if #numbers == 0 then break end
-    numbers = keep(node[i], numbers)
+    local found, kept = flags(node[i], numbers), {}
+    for place = 1, #numbers do
+      if found[place] == 1 then kept[#kept + 1] = numbers[place] end
+    end
+    if #kept < #numbers then numbers = kept end
   end
   return numbers
 end
 
--- Marks those of the numbers that are in the node, and perhaps other members too.
-function mark(node, numbers, marked)
-  local only_listed = node.list and not (node.set or node.bitmap)
-  if only_listed or node.size <= #numbers or (node.set and #numbers > MOST_UNPACKED) then
-    for _, number in ipairs(list_of(node)) do marked[number] = true end
-  elseif node.set then
-    for i, found in ipairs(call('SMISMEMBER', node.set, unpack(numbers))) do
-      if found == 1 then marked[numbers[i]] = true end
+local function flag_members(list, numbers, found)
+  if not numbers.places then
+    numbers.places = {}
+    for place = 1, #numbers do numbers.places[numbers[place]] = place end
+  end
+  for i = 1, #list do
+    local place = numbers.places[list[i]]
+    if place then found[place] = 1 end
+  end
+end
+
+local function bits(node, numbers)
+  if #numbers < few then
+    if not numbers.fields then
+      local fields = {}
+      for i = 1, #numbers do fields[3 * i - 2], fields[3 * i - 1], fields[3 * i] = 'GET', 'u1', numbers[i] end
+      numbers.fields = fields
     end
-  elseif node.bitmap and #numbers < few and not node.bytes then
-    for _, number in ipairs(numbers) do
-      if call('GETBIT', node.bitmap, number) == 1 then marked[number] = true end
-    end
-  elseif node.bitmap then
-    local bytes = node.bytes or call('GET', node.bitmap)
-    node.bytes = bytes
-    for _, number in ipairs(numbers) do
-      local n = number + 0
-      if band(byte(bytes, rshift(n, 3) + 1) or 0, rshift(128, band(n, 7))) > 0 then
-        marked[number] = true
+    return call('BITFIELD_RO', node.bitmap, unpack(numbers.fields))
+  end
+  node.bytes = node.bytes or call('GET', node.bitmap)
+  local bytes, found = node.bytes, {}
+  for place = 1, #numbers do
+    local n = numbers[place] + 0
+    found[place] = band(rshift(byte(bytes, rshift(n, 3) + 1) or 0, 7 - band(n, 7)), 1)
+  end
+  return found
+end
+
+local function is_quicker_to_list(node, numbers)
+  if node.set then return 2 * node.size < #numbers or #numbers > MOST_UNPACKED end
+  return not node.bitmap and (node.list or node.size < #numbers)
+end
+
+-- For each of the numbers, 1 if it is in the node, and otherwise 0.
+function flags(node, numbers)
+  local listed = is_quicker_to_list(node, numbers)
+  if not listed and node.set then return call('SMISMEMBER', node.set, unpack(numbers)) end
+  if node.bitmap then return bits(node, numbers) end
+  local found = {}
+  for place = 1, #numbers do found[place] = 0 end
+  if listed then
+    flag_members(list_of(node), numbers, found)
+  elseif node.op == 'and' then
+    flag_members(keep_all(node, 1, numbers), numbers, found)
+  elseif node.op == 'not' then
+    local inside = flags(node[1], numbers)
+    for place = 1, #numbers do found[place] = 1 - inside[place] end
+  else
+    for _, child in ipairs(node) do
+      if is_quicker_to_list(child, numbers) then
+        flag_members(list_of(child), numbers, found)
+      else
+        local inside = flags(child, numbers)
+        for place = 1, #numbers do
+          if inside[place] == 1 then found[place] = 1 end
+        end
       end
     end
-  elseif node.op == 'or' then
-    for _, child in ipairs(node) do mark(child, numbers, marked) end
-  elseif node.op == 'and' then
-    for _, number in ipairs(keep_all(node, 1, numbers)) do marked[number] = true end
-  else
-    local inside = {}
-    mark(node[1], numbers, inside)
-    for _, number in ipairs(numbers) do
-      if not inside[number] then marked[number] = true end
-    end
   end
+  return found
 end
 
 function list_of(node)
@@ -190,8 +213,9 @@ end
 -- Answers
 
 local function count(node)
-  if node.set then return node.size end
-  return node.size < LARGE and #list_of(node) or call('BITCOUNT', bitmap_of(node))
+  node.count = node.count or node.set and node.size or node.size < LARGE and #list_of(node)
+    or call('BITCOUNT', bitmap_of(node))
+  return node.count
 end
 
 local function shrink(node)
@@ -212,18 +236,15 @@ local function members(node)
   return node.bytes or call('GET', bitmap_of(node))
 end
 
--- For a few matches, a 1 or a 0 for each in each set. For more, the sets themselves.
+-- For a few matches, a byte for each in each set. For more, the sets themselves.
 local function ranks(matches)
-  local size, answer = count(matches), {}
+  local size, answer, done = count(matches), {}, {}
   if size < 2 then return '' end
-  for _, set in ipairs(request.ranks) do
-    if size < few then
-      local marked = {}
-      mark(node_of(set), list_of(matches), marked)
-      for _, number in ipairs(matches.list) do answer[#answer + 1] = marked[number] and '1' or '0' end
-    else
-      answer[#answer + 1] = members(node_of(set))
-    end
+  for i, set in ipairs(request.ranks) do
+    local node = node_of(set)
+    done[node] = done[node] or size < few and string.char(unpack(flags(node, list_of(matches))))
+      or members(node)
+    answer[i] = done[node]
   end
   return size < few and table.concat(answer) or answer
 end

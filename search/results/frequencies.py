@@ -1,0 +1,87 @@
+"""How many of the viewer's rows each word has, which decides its weight and its corrections.
+
+Each keystroke repeats the words of the last, so both are remembered until the index next changes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from search.results import corrections
+from search.results.plan import Corrections, Plan
+from search.results.view import View
+from search.text.patterns import Pattern
+
+MOST_WORDS = 32
+"""That are counted, to correct and to rank by: the last ones, since those are being typed."""
+MOST_CORRECTED = 4
+MOST_REMEMBERED = 2_000
+
+
+@dataclass
+class _Known:
+    total: int | None = None
+    rows: dict[Pattern, int] = field(default_factory=dict)
+    corrections: dict[Pattern, Sequence[str]] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=32)
+def _known_at(stamp: str, within: tuple[str, ...] | None) -> _Known:
+    return _Known()
+
+
+class Frequencies:
+    """Counting rides on another plan, so it costs no round trip of its own."""
+
+    def __init__(self, view: View, words: Sequence[Pattern]) -> None:
+        within = view.viewer.within
+        self._view = view
+        self._known = _known_at(view.status.stamp, None if within is None else tuple(within))
+        if len(self._known.rows) > MOST_REMEMBERED:
+            _known_at.cache_clear()
+        self.words = words[-MOST_WORDS:]
+        self._single = [word for word in self.words if len(word.words) == 1]
+        self._asked: list[Pattern] = []
+
+    @property
+    def total(self) -> int:
+        return self._known.total or 0
+
+    def rows(self, word: Pattern) -> int | None:
+        """Phrases and tokens of several words are not counted."""
+        return self._known.rows.get(word)
+
+    def ask(self, plan: Plan) -> bool:
+        """Whether there is anything left to count."""
+        self._asked = [word for word in self._single if word not in self._known.rows]
+        counts = [plan.among_visible([plan.bounds(word).widest]) for word in self._asked]
+        plan.request.counts = [*counts, plan.visible] if self._known.total is None else counts
+        return bool(counts)
+
+    def read(self, counts: Sequence[int]) -> None:
+        if len(counts) > len(self._asked):
+            self._known.total = counts[-1]
+        self._known.rows.update(zip(self._asked, counts, strict=False))
+
+    def corrections_so_far(self) -> Corrections:
+        known = self._known.corrections
+        return {word: found for word in self._single if (found := known.get(word))}
+
+    def corrections(self) -> Corrections:
+        """Call it under the mirror's lock, once the counts are read."""
+        rows, known = self._known.rows, self._known.corrections
+        suspects = [w for w in self._single if corrections.is_suspect(w, rows[w], self.total)]
+        suspects = sorted(suspects, key=rows.__getitem__)[:MOST_CORRECTED]
+        for word in suspects:
+            if word not in known:
+                known[word] = corrections.correct(self._view, word, rows[word])
+        return {word: known[word] for word in suspects if known[word]}
+
+
+def corrections_for(view: View, words: Sequence[Pattern]) -> Corrections:
+    frequencies, plan = Frequencies(view, words), Plan(view)
+    if frequencies.ask(plan):
+        with plan.run() as reply:
+            frequencies.read(reply.counts)
+    with view.mirror.lock:
+        return frequencies.corrections()
