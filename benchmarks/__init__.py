@@ -1,0 +1,1 @@
+"""Measurements of Flyswat. Each module that can be run says how with --help."""

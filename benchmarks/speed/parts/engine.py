@@ -1,0 +1,123 @@
+"""The same keystrokes in Flyswat's engine and in each peer."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from benchmarks.speed import slowlog
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.keystrokes import Keystroke
+from benchmarks.speed.options import PEERS
+from benchmarks.speed.peers.base import Answer, Question
+from benchmarks.speed.report import Cell, progress, ratio
+from benchmarks.speed.timing import Spread, timed
+
+SLOW_WARM_UP = 20
+BREADTHS = {"Under 100": (0, 100), "100 to 9,999": (100, 10_000), "More": (10_000, math.inf)}
+COMPARISON = (
+    "Keystrokes",
+    "Median, ms",
+    "95th, ms",
+    "Median ÷ Flyswat's",
+    "95th ÷ Flyswat's",
+    "Faster than Flyswat",
+)
+
+
+class Taken(NamedTuple):
+    """One keystroke, as Flyswat took it."""
+
+    query: str
+    milliseconds: float
+    question: Question
+    answer: Answer
+    corrected: bool
+
+
+class Pair(NamedTuple):
+    ours: Taken
+    milliseconds: float
+    answer: Answer
+
+
+def measure(bench: Bench) -> None:
+    warm_up = [_take(bench, stroke) for stroke in bench.warm_up]
+    slowlog.start(bench.redis)
+    taken = [_take(bench, stroke) for stroke in bench.keystrokes]
+    held = slowlog.finish(bench.redis)
+    ours = bench.figures.engines["Flyswat"] = Spread.of(each.milliseconds for each in taken)
+    bench.figures.costs |= {"Keystroke, median": ours.median, "Keystroke, 95th": ours.p95}
+    paired = {name: _type_into(bench, name, warm_up, taken) for name in bench.peers}
+    bench.report.table(
+        "A keystroke in the engine",
+        ("Engine", *COMPARISON, "Same counts"),
+        [
+            ("Flyswat", len(taken), *ours, "", "", "", ""),
+            *(
+                (PEERS[name], *_compare(pairs), _check(bench, name, pairs))
+                for name, pairs in paired.items()
+            ),
+        ],
+        f"Flyswat corrected a word in {sum(each.corrected for each in taken):,} keystrokes, and"
+        f" held Redis for {held:.1f} ms at most. Ratios compare the same keystrokes.",
+    )
+    if "tantivy" in paired:
+        _beside_tantivy(bench, ours, paired["tantivy"])
+
+
+def _take(bench: Bench, stroke: Keystroke) -> Taken:
+    query = stroke.query
+    took, results = timed(bench.search, query)
+    facets = {
+        field: [(each.value, each.count) for each in values]
+        for field, values in results.facets.items()
+    }
+    question = Question.of(stroke, results.corrections, bench.hidden_project)
+    answer = Answer(results.total, results.pks, facets)
+    return Taken(query, took, question, answer, bool(results.corrections))
+
+
+def _type_into(bench: Bench, name: str, warm_up: list[Taken], taken: list[Taken]) -> list[Pair]:
+    index = bench.peer_index(name)
+    progress(f"Typing into {PEERS[name]}")
+    if name != "tantivy":
+        warm_up = warm_up[:SLOW_WARM_UP]
+        taken = bench.random("slow").sample(taken, min(len(taken), bench.options.slow_keystrokes))
+    with bench.peers[name].opened(index) as ask:
+        for each in warm_up:
+            ask(each.question)
+        pairs = [Pair(each, *timed(ask, each.question)) for each in taken]
+    bench.figures.engines[PEERS[name]] = Spread.of(pair.milliseconds for pair in pairs)
+    return pairs
+
+
+def _compare(pairs: Sequence[Pair]) -> list[Cell]:
+    theirs = Spread.of(pair.milliseconds for pair in pairs)
+    ours = Spread.of(pair.ours.milliseconds for pair in pairs)
+    wins = sum(pair.milliseconds < pair.ours.milliseconds for pair in pairs)
+    return [len(pairs), *theirs, *map(ratio, theirs, ours), f"{wins / len(pairs):.0%}"]
+
+
+def _check(bench: Bench, name: str, pairs: Sequence[Pair]) -> str:
+    wrong = [pair for pair in pairs if pair.answer.counts() != pair.ours.answer.counts()]
+    for ours, _, answer in wrong:
+        progress(f"{ours.query!r}: {answer.counts()} in {name}, not {ours.answer.counts()}")
+    if wrong:
+        bench.figures.faults.append(f"{PEERS[name]} counted {len(wrong):,} keystrokes differently.")
+    return f"{len(pairs) - len(wrong):,} of {len(pairs):,}"
+
+
+def _beside_tantivy(bench: Bench, ours: Spread, pairs: Sequence[Pair]) -> None:
+    theirs = bench.figures.engines["Tantivy"]
+    lead = 1 if bench.copies == 1 else 2
+    bench.figures.aim("Engine, median, ms", ours.median, theirs.median / lead)
+    bench.figures.aim("Engine, 95th, ms", ours.p95, theirs.p95 / (2 * lead))
+    bench.report.table(
+        "Tantivy, by the number of matches",
+        ("Matches", *COMPARISON),
+        [
+            (breadth, *_compare(some))
+            for breadth, (least, beyond) in BREADTHS.items()
+            if (some := [pair for pair in pairs if least <= pair.answer.total < beyond])
+        ],
+    )
