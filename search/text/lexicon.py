@@ -6,16 +6,24 @@ decide which words are worth asking Redis about.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from metaphone import doublemetaphone
 from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from search.arrays import Integers
 
 LONGEST = 30
+FIRST = 4
+"""How many of a word's letters count as its first."""
+LAG = 2
+"""A word has fewer rows than this many times its size."""
 MOST_SOUNDED = 15_000
 """Metaphone is slow, so only this many of the commonest words can be found by sound alone."""
 _COLUMNS = ("sizes", "lengths", "letters", "first_letters", "heads", "sounds", "other_sounds")
@@ -33,27 +41,39 @@ def is_spelt(word: str) -> bool:
     return 2 <= len(word) <= LONGEST and word.isalpha()
 
 
+class Nearby(NamedTuple):
+    words: list[str]
+    compared: int
+    """How many letters of each were compared with the typed word."""
+    most_rows: Integers
+    edits: Integers
+    strays: NDArray[np.uint8]
+    """How many of the typed word's distinct letters each one lacks."""
+
+
 class Lexicon:
     """Words in ascending order of size, then those that have appeared or doubled since."""
 
-    def __init__(self, words: list[str], columns: Mapping[str, NDArray[Any]]) -> None:
-        self._words = words
+    def __init__(self, text: str, columns: Mapping[str, NDArray[Any]]) -> None:
+        self._text = text
+        """The words, with spaces between them. A list of them would be slow to load."""
         self._columns = dict(columns)
+        self._ends = np.cumsum(columns["lengths"] + 1, dtype=np.int64) - 1
         self._sorted_sizes = columns["sizes"]
         self._newer: dict[str, int] = {}
 
     @classmethod
     def of(cls, sizes: Mapping[str, int]) -> Lexicon:
         words = sorted(filter(is_spelt, sizes), key=sizes.__getitem__)
-        return cls(words, _describe(words, sizes))
+        return cls(" ".join(words), _describe(words, sizes))
 
     @classmethod
     def load(cls, arrays: Mapping[str, NDArray[Any]]) -> Lexicon:
-        words = arrays["words"].tobytes().decode().split()
-        return cls(words, {name: arrays[f"word_{name}"] for name in _COLUMNS})
+        text = arrays["words"].tobytes().decode()
+        return cls(text, {name: arrays[f"word_{name}"] for name in _COLUMNS})
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        words = np.frombuffer(" ".join(self._words).encode(), np.uint8)
+        words = np.frombuffer(self._text.encode(), np.uint8)
         return {"words": words} | {f"word_{name}": each for name, each in self._columns.items()}
 
     def add(self, sizes: Mapping[str, int]) -> None:
@@ -61,46 +81,70 @@ class Lexicon:
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The commonest first."""
-        columns = self._from_size(0)[1]
+        columns = self._with_rows(0)[1]
         head = prefix.encode()[:8]
         low, high = (int.from_bytes(head.ljust(8, pad)) for pad in (b"\0", b"\xff"))
         places = np.flatnonzero(columns["heads"] - np.uint64(low) <= high - low)
         places = places[columns["sizes"][places].argsort(kind="stable")[: -8 * limit : -1]]
-        words = dict.fromkeys(self._words[place] for place in places.tolist())
+        words = dict.fromkeys(self._words(places))
         return [word for word in words if word.startswith(prefix)][:limit]
 
-    def near(self, word: str, edits: int, size: int) -> dict[str, int]:
-        """Words of about this size or more: all within so many edits, and some that are not."""
-        start, columns = self._from_size(size)
-        own, letters = _letters([word])[0], columns["letters"]
-        close = np.bitwise_count(letters ^ own) <= edits + 1
+    def near(self, word: str, edits: int, rows: int) -> Nearby:
+        """Words that may have so many rows, and sound like this one or are few edits from it."""
+        start, columns = self._with_rows(rows)
+        close = np.bitwise_count(columns["letters"] ^ _letters(word)) <= edits + 1
         close &= columns["lengths"] - np.uint8(max(len(word) - edits, 0)) <= 2 * edits
+        alike = np.zeros(len(close), bool)
         for code in map(_number, sounds(word)):
-            close |= (columns["sounds"] == code) | (columns["other_sounds"] == code)
-        return self._picked(start, close)
+            alike |= (columns["sounds"] == code) | (columns["other_sounds"] == code)
+        places = (close | alike).nonzero()[0]
+        away = _edits(word, self._words(start + places))
+        chosen = (away > 0) & ((away <= edits) | alike.take(places))
+        return self._nearby(word, start + places[chosen], away[chosen], LONGEST)
 
-    def near_start(self, word: str, size: int) -> dict[str, int]:
-        """Words of about this size or more, whose beginning may be one edit from this one."""
-        start, columns = self._from_size(size)
-        own = _letters([word])[0]
-        close = np.bitwise_count(own & ~columns["letters"]) <= 1
-        close &= np.bitwise_count(columns["first_letters"] & ~own) <= 1
-        close &= columns["lengths"] > len(word)
-        return self._picked(start, close)
+    def near_start(self, word: str, rows: int) -> Iterator[Nearby]:
+        """Words that may have so many rows, and that start one edit from this one."""
+        start, columns = self._with_rows(rows)
+        places = (np.bitwise_count(_letters(word) & ~columns["letters"]) <= 1).nonzero()[0]
+        first = columns["first_letters"].take(places)
+        close = np.bitwise_count(first & ~_letters(word[: FIRST + 1])) <= 1
+        close &= np.bitwise_count(_letters(word[: FIRST - 1]) & ~first) <= 1
+        close &= columns["lengths"].take(places) > len(word)
+        places = start + places[close]
+        # With no edit the word is matched already. A shift by one letter can look like two.
+        away = _edits(word, self._words(places, len(word)))
+        places = places[(away > 0) & (away <= 2)]
+        for length in range(len(word) - 1, len(word) + 2):
+            away = _edits(word, self._words(places, length))
+            yield self._nearby(word, places[away == 1], away[away == 1], length)
 
-    def _from_size(self, size: int) -> tuple[int, dict[str, NDArray[Any]]]:
+    def _with_rows(self, rows: int) -> tuple[int, dict[str, NDArray[Any]]]:
         if self._newer:
-            added = _describe(list(self._newer), self._newer)
-            self._columns = {n: np.append(self._columns[n], added[n]) for n in _COLUMNS}
-            self._words += self._newer
-            self._newer = {}
-        start = int(self._sorted_sizes.searchsorted(np.int32(size // 2)))
+            self._take_in_newer()
+        start = int(self._sorted_sizes.searchsorted(np.int32(rows // LAG), "right"))
         return start, {name: column[start:] for name, column in self._columns.items()}
 
-    def _picked(self, start: int, chosen: NDArray[np.bool_]) -> dict[str, int]:
-        places = np.flatnonzero(chosen) + start
-        words = map(self._words.__getitem__, places.tolist())
-        return dict(zip(words, self._columns["sizes"][places].tolist(), strict=True))
+    def _take_in_newer(self) -> None:
+        newer = Lexicon.of(self._newer)
+        self._columns = {n: np.append(self._columns[n], newer._columns[n]) for n in _COLUMNS}
+        self._ends = np.append(self._ends, newer._ends + len(self._text) + 1)
+        self._text += f" {newer._text}"
+        self._newer = {}
+
+    def _nearby(self, word: str, places: Integers, edits: Integers, length: int) -> Nearby:
+        strays = np.bitwise_count(_letters(word) & ~self._columns["letters"].take(places))
+        sizes = self._columns["sizes"].take(places)
+        return Nearby(self._words(places), length, sizes * LAG, edits, strays)
+
+    def _words(self, places: Integers, length: int = LONGEST) -> list[str]:
+        lengths, text = self._columns["lengths"].take(places), self._text
+        starts = self._ends.take(places) - lengths
+        ends = starts + np.minimum(lengths, length)
+        return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _edits(word: str, others: list[str]) -> Integers:
+    return process.cdist([word], others, scorer=OSA.distance, dtype=np.int64)[0]
 
 
 def _describe(words: list[str], sizes: Mapping[str, int]) -> dict[str, NDArray[Any]]:
@@ -112,16 +156,20 @@ def _describe(words: list[str], sizes: Mapping[str, int]) -> dict[str, NDArray[A
     return {
         "sizes": np.array([sizes[word] for word in words], np.int32),
         "lengths": np.array(list(map(len, words)), np.uint8),
-        "letters": _letters(words),
-        "first_letters": _letters(words, 4),
+        "letters": _letters_of_each(words),
+        "first_letters": _letters_of_each(words, FIRST),
         "heads": heads.view(">u8").astype(np.uint64),
         "sounds": codes[0],
         "other_sounds": codes[1],
     }
 
 
-def _letters(words: list[str], first: int = LONGEST) -> NDArray[np.uint32]:
-    """For each word, one bit for each letter that it has."""
+def _letters(word: str) -> np.uint32:
+    """One bit for each letter that it has."""
+    return np.uint32(sum({1 << (ord(letter) & 31) for letter in word}))
+
+
+def _letters_of_each(words: list[str], first: int = LONGEST) -> NDArray[np.uint32]:
     points = np.array(words, f"U{first}").view(np.uint32).reshape(len(words), first)
     return np.bitwise_or.reduce((points > 0).astype(np.uint32) << (points & 31), axis=1)
 

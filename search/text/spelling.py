@@ -1,84 +1,160 @@
-"""Which words a misspelt one may stand for, by edit distance, sound and frequency."""
+"""Which words a misspelt one may stand for, by edit distance, sound and frequency.
+
+A correction's cost is its distance from the typed word, less a little for each doubling of its
+rows. docs/relevance.md says how the constants were chosen.
+"""
 
 import math
-from collections.abc import Mapping
-from heapq import nsmallest
-from itertools import groupby
+import re
+from collections.abc import Iterator, Mapping
+from heapq import heappop, heappush
+from typing import Any, NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA, Indel, Prefix
+import numpy as np
+from rapidfuzz.distance import OSA, LCSseq
 
 from search.text.lexicon import Lexicon, is_spelt, sounds
+from search.text.words import stem
 
 MOST_CORRECTIONS = 3
+MOST_WEIGHED = 150
 SHORTEST = 3
 SHORTEST_HALF_TYPED = 4
+LONG = 10
+"""Letters beyond this many excuse no further mistakes."""
+
+STRAY = 2
+"""The distance added by each typed letter that the meant word lacks."""
+UNFINISHED = 2
+"""The cost of taking the typed word for only the start of the meant one."""
+UNFINISHED_RARITY = 5_000
+"""That is only tried with words that one row in this many has."""
+FREQUENCY = 0.5
+"""The distance that each doubling of a word's rows makes up for."""
+MARGIN = 4.0
+"""How much more than the best correction another may cost."""
+
 RARITY = 200
-"""A word is suspect if fewer than one row in this many has it,"""
-RATIO = 12
-"""and then a neighbour has to be this many times as common."""
-MOST_WEIGHED = 40
-FREQUENCY = 0.11
-"""What each doubling of a word's rows is worth, in edits."""
-MARGIN = 1.0
-"""How many edits worse than the best correction another may be."""
+"""A word that matches something is suspect only if at most one row in this many has it,"""
+RATIO = 5
+"""and then a correction has to be this many times as common."""
+
+_REPEATS = re.compile(r"(.)(?=\1)")
+
+
+class Typed(NamedTuple):
+    word: str
+    half_typed: bool
+    rows: int
+    """That have it as it was typed. At least 1 if it matches anything, as by its stem."""
+    total: int
+    """All the rows that the viewer can see."""
+
+    def fewest_rows(self, *, unfinished: bool) -> int:
+        """That a correction must have."""
+        return max(1, self.rows * RATIO, self.total // UNFINISHED_RARITY if unfinished else 0)
+
+    def reach(self, rows: Any) -> Any:
+        """How far away a correction with so many rows may be. It takes arrays too."""
+        length = min(len(self.word), LONG)
+        if not self.rows:
+            return 1.2 * length + 2
+        return 0.8 * (length + np.log2(rows / self.rows)) - 5
 
 
 def is_suspect(word: str, rows: int, total: int) -> bool:
-    """Whether to look for corrections of a word that so many of all the rows match."""
-    return len(word) >= SHORTEST and is_spelt(word) and rows * RARITY <= total
+    """Whether to look for corrections of a word that so many of all the rows have."""
+    return rows * RARITY <= total and len(word) >= SHORTEST and is_spelt(word)
 
 
-def neighbours(lexicon: Lexicon, word: str, rows: int, *, half_typed: bool) -> dict[str, float]:
-    """The words that could correct this one, each with its distance. The likeliest come first."""
-    edits = 1 + (len(word) > 4) + (len(word) > 7 and not rows)
-    sizes = lexicon.near(word, edits, rows * RATIO)
-    close = process.extract(
-        word, list(sizes), scorer=OSA.distance, score_cutoff=edits + 1 + (not rows), limit=None
-    )
-    weighed = nsmallest(MOST_WEIGHED, close, key=lambda each: _cost(each[1], sizes[each[0]]))
-    distances = {other: _distance(word, other, count) for other, count, _ in weighed}
-    furthest = (1.0 + 0.08 * len(word)) if rows else (0.8 + 0.3 * min(len(word), 9))
-    distances = {other: each for other, each in distances.items() if each <= furthest}
-
-    if half_typed and not rows and len(word) >= SHORTEST_HALF_TYPED:
-        longer = lexicon.near_start(word, 0)
-        sizes |= longer
-        for length in (len(word) - 1, len(word), len(word) + 1):
-            starts = {other: other[:length] for other in longer}
-            found = process.extract(word, starts, scorer=OSA.distance, score_cutoff=1, limit=None)
-            for _, _, other in found:
-                distances[other] = min(distances.get(other, math.inf), 1.5)
-
-    distances.pop(word, None)
-    return dict(sorted(distances.items(), key=lambda each: _cost(each[1], sizes[each[0]])))
-
-
-def best(distances: Mapping[str, float], counts: Mapping[str, int], rows: int) -> list[str]:
-    """The corrections to use, given how many rows each neighbour really has."""
-    costs = sorted(
-        (_cost(distances[word], count), word)
-        for word, count in counts.items()
-        if count and count >= rows * RATIO
-    )
-    return [word for cost, word in costs[:MOST_CORRECTIONS] if cost <= costs[0][0] + MARGIN]
-
-
-def _cost(distance: float, rows: int) -> float:
-    return distance - FREQUENCY * math.log2(rows)
-
-
-def _distance(typed: str, meant: str, edits: float) -> float:
-    """Edits, weighed by the mistakes that people make: they keep the sound and the first letter."""
-    alike = not set(sounds(typed)).isdisjoint(sounds(meant))
+def distance(typed: str, meant: str) -> int:
+    """Edits, weighed by how people err: they keep the sound and the first letter, mistake double
+    letters, and drop or swap letters far more often than they add one."""
+    by_sound = (OSA.distance(one, other) for one in sounds(typed) for other in sounds(meant))
     return (
-        0.45 * edits
-        + 0.15 * Indel.distance(typed, meant)
-        + 0.25 * OSA.distance(_single(typed), _single(meant))
-        + (0.0 if alike else 0.45)
-        + (0.0 if Prefix.similarity(typed, meant) else 0.35)
+        OSA.distance(typed, meant)
+        + OSA.distance(_REPEATS.sub("", typed), _REPEATS.sub("", meant))
+        + min(by_sound, default=0)
+        + STRAY * (len(typed) - LCSseq.similarity(sorted(typed), sorted(meant)))
+        + (typed[0] != meant[0])
     )
 
 
-def _single(word: str) -> str:
-    return "".join(letter for letter, _ in groupby(word))
+class _Candidate(NamedTuple):
+    least_cost: float
+    word: str
+    start: str
+    """The part of the word that the typed one is taken for."""
+    most_rows: int
+    weighed: bool = False
+
+
+class Speller:
+    """The search for one word's corrections: `ask` for words, then `learn` their rows.
+
+    Candidates wait in order of the least that they can cost, until none could be chosen. So the
+    lexicon's sizes, which include hidden rows, change the work and not the answer.
+    """
+
+    def __init__(self, lexicon: Lexicon, typed: Typed) -> None:
+        self._typed = typed
+        self._waiting = sorted(_candidates(lexicon, typed))
+        self._distances: dict[str, int] = {}
+        self._asked: list[_Candidate] = []
+        self._costs: dict[str, float] = {}
+
+    def ask(self, most: int) -> list[str]:
+        """The next words whose rows have to be counted, until there are none."""
+        self._asked = []
+        limit = min(self._costs.values(), default=math.inf) + MARGIN
+        while self._waiting and len(self._asked) < most and self._waiting[0].least_cost <= limit:
+            candidate = heappop(self._waiting)
+            if candidate.weighed:
+                self._asked.append(candidate)
+            elif (cost := self._cost(candidate, candidate.most_rows)) < math.inf:
+                heappush(self._waiting, candidate._replace(least_cost=cost, weighed=True))
+        return list(dict.fromkeys(candidate.word for candidate in self._asked))
+
+    def learn(self, rows: Mapping[str, int]) -> None:
+        for candidate in self._asked:
+            cost = self._cost(candidate, rows[candidate.word])
+            if cost < self._costs.get(candidate.word, math.inf):
+                self._costs[candidate.word] = cost
+
+    def best(self) -> list[str]:
+        """One word for each stem, since a correction matches in every form."""
+        ranked = sorted((cost, word) for word, cost in self._costs.items())
+        own, chosen = stem(self._typed.word), dict[str, str]()
+        for cost, word in ranked:
+            # Another form of the typed word already matches, and explains it better than the rest.
+            if cost > ranked[0][0] + MARGIN or stem(word) == own:
+                break
+            chosen.setdefault(stem(word), word)
+        return list(chosen.values())[:MOST_CORRECTIONS]
+
+    def _cost(self, candidate: _Candidate, rows: int) -> float:
+        """Infinite, if the candidate cannot be a correction."""
+        typed, start, unfinished = self._typed, candidate.start, candidate.start != candidate.word
+        if rows < typed.fewest_rows(unfinished=unfinished):
+            return math.inf
+        if start not in self._distances and len(self._distances) < MOST_WEIGHED:
+            self._distances[start] = distance(typed.word, start)
+        if (away := self._distances.get(start, math.inf)) > typed.reach(rows):
+            return math.inf
+        return away + UNFINISHED * unfinished - FREQUENCY * math.log2(rows)
+
+
+def _candidates(lexicon: Lexicon, typed: Typed) -> Iterator[_Candidate]:
+    word = typed.word
+    most_edits = 1 + (len(word) >= 5) + (len(word) >= 8 and not typed.rows)
+    found = [lexicon.near(word, most_edits, typed.fewest_rows(unfinished=False))]
+    if typed.half_typed and len(word) >= SHORTEST_HALF_TYPED:
+        found += lexicon.near_start(word, typed.fewest_rows(unfinished=True))
+    for words, compared, most_rows, edits, strays in found:
+        least_distance = edits + STRAY * strays
+        least_costs = least_distance - FREQUENCY * np.log2(most_rows)
+        for place in (least_distance <= typed.reach(most_rows)).nonzero()[0].tolist():
+            other = words[place]
+            yield _Candidate(
+                least_costs.item(place), other, other[:compared], most_rows.item(place)
+            )
