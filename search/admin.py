@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.utils import model_ngettext
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -23,7 +24,7 @@ def reindex_selected(page: Any, request: HttpRequest, rows: QuerySet[Any]) -> No
     for index in indexes.values():
         if issubclass(rows.model, index.model):
             index.touch(pks)
-    page.message_user(request, f"Reindexed {len(pks):,} {admin.utils.model_ngettext(rows)}.")
+    page.message_user(request, f"Reindexed {len(pks):,} {model_ngettext(rows)}.")
 
 
 @admin.register(IndexState)

@@ -56,7 +56,9 @@ class Searcher:
         for field in facets:
             _require(field, self.index.lookups, "count by")
         wanted = range(offset, sys.maxsize if limit is None else offset + limit)
-        results = self._ask(query, partial(listing.find, wanted=wanted, fields=facets, size=facet_size))
+        results = self._ask(
+            query, partial(listing.find, wanted=wanted, fields=facets, size=facet_size)
+        )
         results.seconds = time.perf_counter() - started
         return results
 

@@ -21,6 +21,7 @@ Stream = NDArray[np.uint64]
 BUCKETS = 1 << 16
 BREAK = bytes(8)
 _BREAKS = (VALUE_BREAK.strip().encode(), FIELD_BREAK.strip().encode())
+_LETTER = np.uint64(0xFF)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -51,7 +52,7 @@ def extend(phrases: Stream, words: Stream) -> Stream:
 
 def buckets(first: Stream, second: Stream) -> NDArray[np.int64]:
     """Pairs that agree up to the second word's first letter share a run of 16 buckets."""
-    run = extend(first, second & 0xFF) * _MIX >> 52
+    run = extend(first, second & _LETTER) * _MIX >> 52
     return (run << 4 | second >> 60).astype(np.int64)
 
 

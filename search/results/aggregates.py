@@ -26,7 +26,7 @@ def groups(columns: Columns, rows: Integers, by: str, of: str | None) -> list[Gr
     lookups, order = columns.lookups, columns.lookups.order
     size = len(order.places)
     codes = columns.codes(by).take(rows)
-    counts = lookups.count([codes])
+    counts = lookups.count(codes)
     numbers = columns.measure(of).take(rows) if of else np.full(len(rows), np.nan)
     given = ~np.isnan(numbers)
     values, lengths = lookups.spread(codes[given])

@@ -24,7 +24,8 @@ Facets = dict[str, list[FacetValue]]
 def tally(columns: Columns, rows: Integers, fields: Sequence[str]) -> Integers:
     """For each value of these fields, how many of the rows have it."""
     one_a_group = {columns.lookups.group_of[field]: field for field in fields}.values()
-    return columns.lookups.count([columns.codes(field).take(rows) for field in one_a_group])
+    codes = [columns.codes(field).take(rows) for field in one_a_group]
+    return columns.lookups.count(np.concatenate(codes, dtype=np.intp))
 
 
 def listed(

@@ -89,14 +89,14 @@ class Lookups:
         lengths = self._lengths.take(codes)
         return self._members.take(ranges(self._starts.take(codes), lengths)), lengths
 
-    def count(self, codes: list[Integers]) -> Integers:
+    def count(self, codes: Integers) -> Integers:
         """How often each value occurs in these combinations."""
-        if sum(map(len, codes)) < 2_000:
-            return np.bincount(self.spread(np.concatenate(codes))[0], minlength=len(self.spellings))
-        often = sum(np.bincount(each, minlength=len(self._lengths)) for each in codes)
-        present = np.flatnonzero(often != 0)
+        if len(codes) < 2_000:
+            return np.bincount(self.spread(codes)[0], minlength=len(self.spellings))
+        often = np.bincount(codes)
+        present = (often != 0).nonzero()[0]
         values, lengths = self.spread(present)
-        weights = np.take(often, present).repeat(lengths)
+        weights = often.take(present).repeat(lengths)
         return np.bincount(values, weights, len(self.spellings)).astype(np.int64)
 
     def having(self, values: Iterable[int]) -> Mask:

@@ -73,7 +73,7 @@ def _window(
         if stop <= 0:
             break
         chosen = compare(values, pivot)
-        size = np.count_nonzero(chosen)
+        size = int(np.count_nonzero(chosen))
         if start < size:
             places = chosen.nonzero()[0]
             part, edges = rows.take(places), (max(start, 0), min(stop, size))

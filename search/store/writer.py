@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Any
 
 import orjson
 
@@ -77,6 +78,7 @@ class Write:
             *(keys.sets, keys.meta, keys.feed, keys.vocabulary),
             *(keys.records, keys.newer_rows, keys.newer_words),
         )
+        arguments: list[Any] = [orjson.dumps(write), *chain(*packed.items())]
         with connected():
-            done = script("write")(names, [orjson.dumps(write), *chain(*packed.items())])
+            done = script("write")(names, arguments)
         return stamp if done else None
