@@ -101,3 +101,9 @@ def marked(pieces: Iterable[tuple[str, bool]]) -> Markup:
     """Text, with the pieces that matched highlighted."""
     html = (f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in pieces)
     return Markup("".join(html))
+
+
+def quoted(pieces: Iterable[tuple[str, bool]] | None, commenter: str | None) -> Markup:
+    """A snippet, after the name of its author if it is from a comment."""
+    line = marked(pieces or ())
+    return Markup(f"<b>{icon('comment')}{escape(commenter)}</b> {line}") if commenter else line

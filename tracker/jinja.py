@@ -28,11 +28,8 @@ def environment(**options: Any) -> Environment:
         limits=limits,
         icon=badges.icon,
         symbol=badges.symbol,
-        state=badges.state,
-        checkbox=badges.checkbox,
         face=badges.avatar,
         caption=badges.caption,
-        chips=badges.chips,
         get_messages=get_messages,
         unread_count=notifications.unread_count,
         STATUSES=dict(Status.choices),
@@ -40,7 +37,17 @@ def environment(**options: Any) -> Environment:
         PRIORITIES=dict(Priority.choices),
     )
     env.filters.update(
-        ago=ago, day=day, hue=badges.hue, marked=badges.marked, number=number, counted=counted
+        ago=ago,
+        day=day,
+        number=number,
+        counted=counted,
+        hue=badges.hue,
+        marked=badges.marked,
+        quoted=badges.quoted,
+        state=badges.state,
+        face=badges.avatar,
+        chips=badges.chips,
+        checkbox=badges.checkbox,
     )
     return env
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from search.text.folding import Folded
+from search.text.folding import Folded, fold
 from search.text.patterns import Pattern
 from search.text.words import Span
 
@@ -28,22 +28,27 @@ class Highlighter:
         return bool(self._patterns)
 
     def mark(self, text: str) -> Pieces:
-        pieces: Pieces = []
-        done = 0
-        for start, end in sorted(self._spans(text[:MOST_SCANNED], MOST_MARKS)):
-            if start > done:
-                pieces.append((text[done:start], False))
-            if end > done:
-                pieces.append((text[max(start, done) : end], True))
-                done = end
-        if done < len(text):
-            pieces.append((text[done:], False))
-        return pieces
+        return self.mark_and_beyond(text)[0]
+
+    def mark_and_beyond(self, text: str) -> tuple[Pieces, "Highlighter"]:
+        """What `mark` and `beyond` give, for one reading of the text."""
+        folded = Folded(text[:MOST_SCANNED])
+        lowered = folded.text.lower()
+        spans: list[Span] = []
+        lacking = []
+        for pattern in self._patterns:
+            if found := list(islice(pattern.find(folded.text, lowered), MOST_MARKS)):
+                spans += found
+            else:
+                lacking.append(pattern)
+        if not text.isascii():
+            spans = [folded.original(*span) for span in spans]
+        return _cut(text, spans), self._only(lacking)
 
     def beyond(self, text: str) -> "Highlighter":
         """A highlighter for the words that `text` lacks."""
-        folded = Folded(text).text
-        return Highlighter(pattern for pattern in self._patterns if not pattern.occurs_in(folded))
+        folded = fold(text)
+        return self._only([pattern for pattern in self._patterns if not pattern.occurs_in(folded)])
 
     def snippet(self, text: str, width: int = 160) -> Pieces | None:
         """A marked line around the first match, or None if there is none."""
@@ -54,7 +59,7 @@ class Highlighter:
         position = self._first(text)
         if position is None:
             return ""
-        start = max(0, position - width // 4)
+        start = max(0, position - width // 6)
         if start and (space := _SPACE.search(text, start, position)):
             start = space.end()
         end = start + width
@@ -69,17 +74,32 @@ class Highlighter:
         while start < min(len(text), MOST_SCANNED):
             space = _SPACE.search(text, start + WINDOW, start + 2 * WINDOW)
             end = space.end() if space else start + 2 * WINDOW
-            if spans := self._spans(text[start:end], 1):
-                return start + min(spans)[0]
+            folded = Folded(text[start:end])
+            lowered = folded.text.lower()
+            firsts = (next(each.find(folded.text, lowered), None) for each in self._patterns)
+            if span := min(filter(None, firsts), default=None):
+                return start + folded.original(*span)[0]
+            if end >= len(text):
+                break
             # Step back a few words, for a phrase that lies across the cut.
             start = max(text.rfind(" ", start + WINDOW // 2, end - 100) + 1, end - 200)
         return None
 
-    def _spans(self, text: str, each: int) -> list[Span]:
-        folded = Folded(text)
-        lowered = folded.text.lower()
-        return [
-            folded.original(start, end)
-            for pattern in self._patterns
-            for start, end in islice(pattern.find(folded.text, lowered), each)
-        ]
+    def _only(self, patterns: list[Pattern]) -> "Highlighter":
+        narrower = Highlighter(())
+        narrower._patterns = patterns
+        return narrower
+
+
+def _cut(text: str, spans: list[Span]) -> Pieces:
+    pieces: Pieces = []
+    done = 0
+    for start, end in sorted(spans):
+        if start > done:
+            pieces.append((text[done:start], False))
+        if end > done:
+            pieces.append((text[max(start, done) : end], True))
+            done = end
+    if done < len(text):
+        pieces.append((text[done:], False))
+    return pieces

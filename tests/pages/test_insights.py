@@ -53,3 +53,8 @@ def test_explain_shows_each_step_with_its_size(visit, items):
     page = visit("/explain", q="crash status:qa ")
     steps = dict(re.findall(r'<b>([^<]*)</b>\s*<span class="mono.*\s*.*"size">(\d+)', page.html))
     assert (steps["crash"], steps["status:qa"]) == ("2", "1")
+
+
+def test_a_chart_of_a_number_that_no_item_has_says_so(visit, items):
+    assert "has any estimate" in visit("/insights", q="timeout", measure="sum").text
+    assert "has any estimate" not in visit("/insights", q="crash", measure="sum").text

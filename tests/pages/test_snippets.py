@@ -30,6 +30,11 @@ def test_a_snippet_leaves_out_the_layout_of_markdown(keystroke, make_item):
         assert "Steps Run nginx -t in C# f(**kwargs) a b " in keystroke(query).text
 
 
+def test_a_snippet_leaves_out_the_layout_of_jira(keystroke, make_item):
+    make_item("It fails", description="h6.Steps\r\n{code:js}nginx({a: 1}){code}\r\nh1. End")
+    assert "Steps nginx({a: 1}) End" in keystroke("nginx ").text
+
+
 def test_a_snippet_from_a_comment_names_its_author(keystroke, make_item, ada):
     item = make_item("Slow page", description="It takes a minute.")
     Comment.objects.create(item=item, body="Nothing of interest")

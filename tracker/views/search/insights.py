@@ -62,6 +62,7 @@ def _show(chart: dict[str, str], search: Search) -> Context:
     narrow = partial(editing.narrow, text, item_index.grammar, chart["by"])
     return {
         "bars": [(group, narrow(group.value)) for group in shown],
+        "has_numbers": any(group.average is not None for group in groups),
         "group_count": len(groups),
         "longest": max((abs(getattr(group, measure) or 0) for group in shown), default=0) or 1,
         **_periods(search),

@@ -12,8 +12,8 @@ from typing import Any
 from django.db import connection
 
 ITEMS = """
-    SELECT item.id, project.key, item.number, item.title, item.type, item.status, item.priority,
-        owner.username, item.estimate, item.created, item.updated,
+    SELECT item.id, project.key, item.number, item.created, item.updated,
+        item.title, item.type, item.status, item.priority, owner.username, item.estimate,
         (SELECT COUNT(*) FROM tracker_comment WHERE item_id = item.id)
     FROM tracker_item item
     JOIN tracker_project project ON project.id = item.project_id
@@ -32,14 +32,14 @@ LABELS = """
 class Row:
     pk: int
     key: str
+    created: datetime
+    updated: datetime
     title: str
     type: str
     status: str
     priority: str
     owner: str | None
     estimate: float | None
-    created: datetime
-    updated: datetime
     comments: int
     labels: tuple[str, ...] = ()
 
@@ -47,10 +47,10 @@ class Row:
 def load(pks: Sequence[int], within: Collection[str] | None) -> list[Row]:
     """In the order given. The index has filtered them, but SQL decides who sees what."""
     rows = {}
-    for pk, project, number, *shown, created, updated, comments in select(ITEMS, pks):
+    for pk, project, number, created, updated, *shown in select(ITEMS, pks):
         if within is None or project in within:
-            dates = (created.replace(tzinfo=UTC), updated.replace(tzinfo=UTC))
-            rows[pk] = Row(*(pk, f"{project}-{number}", *shown, *dates, comments))
+            created, updated = created.replace(tzinfo=UTC), updated.replace(tzinfo=UTC)
+            rows[pk] = Row(pk, f"{project}-{number}", created, updated, *shown)
     for pk, name in select(LABELS, rows):
         rows[pk].labels += (name,)
     return [rows[pk] for pk in pks if pk in rows]

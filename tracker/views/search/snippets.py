@@ -18,8 +18,15 @@ MOST_COMMENTS = 200  # that it reads for the whole page
 OPENING = 240
 OVERLAP = 1_000
 HALF_LINE = 60
-# Markdown's code quotes, headings, rules and table borders mean nothing once lines are joined.
-LAYOUT = re.compile(r"(?<!\w)`+|`+(?!\w)|(?<!\S)(?:#+|[-|:=]{3,}|\|)(?!\S)|\*\*(\w[^*]*)\*\*")
+# Layout means nothing once lines are joined. Each branch starts with a literal, for speed.
+LAYOUT = re.compile(
+    r"""
+      `(?<!\w`)`* | ``*(?!\w) | \*\*(\w[^*]*)\*\*
+    | [ ](?: (?:\#+ | [-|:=]{3,} | \|)(?=[ ]) | h[1-6]\.(?=[ A-Z]) )
+    | \{(?:code|noformat|quote|panel|color|html)(?::[^{}]*)?\}  # Imported from Jira.
+    """,
+    re.VERBOSE,
+)
 
 DESCRIPTIONS = "SELECT id, SUBSTR(description, 1, {length:d}) FROM tracker_item WHERE id IN ({pks})"
 COMMENTS = """
@@ -78,7 +85,7 @@ def _from_heading(row: Row, highlighter: Highlighter, scopes: set[str]) -> Evide
     title, wanted = [(row.title, False)], highlighter
     labels: tuple[str, ...] = ()
     if "title" in scopes:
-        title, wanted = highlighter.mark(row.title), highlighter.beyond(row.title)
+        title, wanted = highlighter.mark_and_beyond(row.title)
     if "labels" in scopes and wanted.words and _has(wanted, "\n".join(row.labels)):
         labels = tuple(name for name in row.labels if _has(wanted, name))
         wanted = wanted.beyond(" ".join(labels))
@@ -86,7 +93,7 @@ def _from_heading(row: Row, highlighter: Highlighter, scopes: set[str]) -> Evide
 
 
 def _has(wanted: Highlighter, text: str) -> bool:
-    return bool(text) and any(hit for _, hit in wanted.mark(text))
+    return bool(text and wanted.line(text))
 
 
 def _try(
@@ -100,20 +107,21 @@ def _try(
 
 def _line(wanted: Highlighter, text: str) -> str:
     """The text around the first match, or around two where another word lies further on."""
-    if not (line := _joined(wanted.snippet(text))):
+    if not (line := wanted.line(text)):
         return ""
     others = wanted.beyond(line)
-    if others.words and (second := _joined(others.snippet(text, 2 * HALF_LINE))):
-        return f"{_joined(wanted.snippet(text, HALF_LINE)).removesuffix('…')} {second}"
+    if others.words and (second := others.line(text, 2 * HALF_LINE)):
+        return f"{wanted.line(text, HALF_LINE).removesuffix('…')} {second}"
     return line
 
 
-def _joined(pieces: Pieces | None) -> str:
-    return "".join(piece for piece, _ in pieces or ())
-
-
 def _plain(line: str) -> str:
-    return " ".join(LAYOUT.sub(lambda found: found[1] or "", line).split())
+    spaced = f" {' '.join(line.split())} "
+    return " ".join(LAYOUT.sub(_without_layout, spaced).split())
+
+
+def _without_layout(found: re.Match[str]) -> str:
+    return found[1] or ("" if found[0][0] == "`" else " ")
 
 
 def _texts(pk: int, scopes: set[str]) -> Iterator[tuple[str | None, str]]:
