@@ -40,9 +40,9 @@ def press(client):
         job = ImportJob.objects.get()
         columns = {f"column-{i}": each["target"] for i, each in enumerate(job.result["columns"])}
         form = {"into": job.choices["into"], "timezone": "UTC", "action": action} | columns
-        client.post(job.get_absolute_url(), form | changes)
+        response = client.post(job.get_absolute_url(), form | changes)
         finish()
-        return client.get(job.get_absolute_url())
+        return client.get(response.get("Location", job.get_absolute_url()))
 
     return press
 
@@ -64,9 +64,15 @@ def test_importing_puts_every_row_in_the_chosen_project(upload, press, ada, monk
 
 def test_a_changed_mapping_is_previewed_before_it_is_imported(upload, press, ada):
     upload(ada, SHEET)
-    assert "Would import" in press("import", **{"column-2": "owner"}).text
+    page = press("import", **{"column-2": "owner"}).text
+    assert "Would import" in page
+    assert "nothing was imported yet" in page
     press("import")
     assert only("owner") == ["bo"]
+
+
+def test_the_page_names_no_option_of_the_command(client, upload, ada):
+    assert "Map one to it.<" in client.get(upload(ada, "Snag,Room\nLeak,Attic\n").url).text
 
 
 def test_refused_rows_stop_the_import_until_they_are_left_out(client, upload, press, ada):
@@ -129,7 +135,8 @@ def test_an_upload_past_the_limit_is_refused(upload, ada, monkeypatch):
     assert "An upload can be at most" in upload(ada, SHEET).text
 
 
-def test_discarding_deletes_the_files(upload, press, ada):
-    upload(ada, SHEET)
-    assert press("discard").status_code == 404
+def test_discarding_deletes_the_files(client, upload, press, ada):
+    url = upload(ada, SHEET).url
+    press("discard")
+    assert client.get(url).status_code == 404
     assert not ImportPiece.objects.exists()

@@ -20,7 +20,7 @@ TARGETS = {
     "estimate": "Estimate",
     "created": "Created",
     "updated": "Updated",
-    "closed": "Closed",
+    "closed": "Closing date",
     "comments": "Comment",
     "confidential": "Confidential",
     "keep": "Original value",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -29,6 +30,7 @@ State = ImportJob.State
 PIECE = 1 << 20
 LIFETIME = timedelta(days=1)
 SHOWN = 100  # lines of each list; the full report is a download
+OPTION = re.compile(r" \(--[^()]*\)(?=\.\Z)")  # the command's; the page has fields instead
 
 
 def receive(user: User, files: Sequence[UploadedFile[bytes]], choices: dict[str, Any]) -> ImportJob:
@@ -119,10 +121,10 @@ def _import(job: ImportJob, pulse: Pulse) -> Report:
 def _result(report: Report) -> dict[str, Any]:
     """What the page shows, as JSON."""
     lists = {
-        "errors": report.errors,
+        "errors": [OPTION.sub("", error) for error in report.errors],
         "refused": report.refused,
         "kept_edits": report.kept_edits,
-        "remarks": report.remarks,
+        "remarks": [OPTION.sub("", remark) for remark in report.remarks],
         "left_out": [name for names in report.left_out.values() for name in names],
     }
     # Files of one upload share one mapping, so a column is shown once.

@@ -54,6 +54,8 @@ def job_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         jobs.start(
             job, State.IMPORTING if action == "import" and previewed else State.CHECKING, choices
         )
+        if action == "import" and not previewed:
+            return redirect(f"{job.get_absolute_url()}?changed")
     elif form.is_bound or request.method == "GET":
         return render(request, "transfer/job.html", {"job": job, "form": form, **job.result})
     return redirect(job)
