@@ -1,0 +1,1 @@
+"""How often search finds what was meant, beside plain baselines."""

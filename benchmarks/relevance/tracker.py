@@ -1,0 +1,71 @@
+"""The imported corpus, a clock for questions about it, and the split into halves."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar
+from zlib import crc32
+
+from benchmarks.speed.timing import Spread
+from search import rebuild
+from search.indexing import terms
+from search.indexing.layout import chunk_terms
+from search.searcher import Searcher
+from search.text.words import chunks
+from tracker.models import Item, Project
+from tracker.search_index import item_index
+
+T = TypeVar("T")
+HALVES = ("Tuned half", "Held-out half")
+
+
+class Tracker:
+    def __init__(self, redis: Any) -> None:
+        self._redis = redis
+        self.items = {item.key: item for item in Item.objects.select_related("project")}
+        # Naming every project costs what a member's permissions do.
+        projects = list(Project.objects.values_list("key", flat=True))
+        self.searcher = Searcher(item_index, within=projects, patient=True)
+        self.searcher.count("")  # Builds the index.
+
+    def word_sizes(self) -> Counter[str]:
+        """How many items have each word."""
+        sizes: Counter[str] = Counter()
+        for batch in rebuild.read_all(item_index, rebuild.all_keys(item_index)):
+            for document in batch:
+                sizes.update(words_in(document.text))
+        return sizes
+
+    def timed(self, ask: Callable[[T], Any], inputs: Sequence[T]) -> tuple[list[Any], Spread]:
+        """The answers, and the CPU time that each took here and in Redis together."""
+        answers, times, before = [], [], self._redis_seconds()
+        for each in inputs:
+            started = time.process_time()
+            answers.append(ask(each))
+            own, after = time.process_time() - started, self._redis_seconds()
+            times.append(1000 * (own + after - before))
+            before = after
+        return answers, Spread.of(times)
+
+    def _redis_seconds(self) -> float:
+        used = self._redis.info("cpu")
+        return used["used_cpu_user"] + used["used_cpu_sys"]
+
+
+def words_in(text: str) -> set[str]:
+    return set(chain.from_iterable(map(_chunk_words, set(chunks(text)))))
+
+
+@cache
+def _chunk_words(chunk: bytes) -> list[str]:
+    return [term.removeprefix(terms.WORD) for term in chunk_terms(chunk, ())]
+
+
+def shares(answers: Sequence[str], hits: Sequence[bool]) -> list[str]:
+    """The share of hits in each half, then in both. No right answer is in both halves."""
+    halves: tuple[list[bool], ...] = ([], [])
+    for answer, hit in zip(answers, hits, strict=True):
+        halves[crc32(answer.encode()) % 2].append(hit)
+    return [f"{sum(each) / len(each):.1%}" if each else "" for each in (*halves, hits)]
