@@ -1,18 +1,26 @@
 import gzip
 import json
 import os
+import signal
 import sqlite3
 import stat
 import threading
 from contextlib import closing
 
 import pytest
+from django.conf import settings
 from django.db import connection, transaction
 
 from tracker import actions
 from tracker.models import Attachment, Comment, Item
 
 DUMP = ("dumpdata", "tracker", "auth", "admin", "contenttypes")
+DIE_WHILE_PACKING = """
+import gzip, os, signal
+from django.core.management import call_command
+gzip.GzipFile.write = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+call_command("backup", {!r})
+"""
 
 
 @pytest.fixture
@@ -96,7 +104,8 @@ def test_a_restore_that_fails_at_its_very_end_changes_nothing(here, backup, make
     make_item("Made after the backup")
     alter(backup, "UPDATE tracker_comment SET item_id = -1")
     assert "nothing changed" in here.refusal("restore", backup, "--overwrite")
-    assert Item.objects.count() == 2
+    make_item("PostgreSQL must not give this one an id that is taken")
+    assert Item.objects.count() == 3
 
 
 def test_a_backup_replaces_an_older_backup_but_no_other_file(here, backup, tmp_path):
@@ -105,6 +114,15 @@ def test_a_backup_replaces_an_older_backup_but_no_other_file(here, backup, tmp_p
     notes.write_text("Mine")
     assert "not a backup" in here.refusal("backup", notes)
     assert notes.read_text() == "Mine"
+
+
+def test_a_killed_backup_spares_the_last_one_and_the_next_clears_up_after_it(here, backup):
+    whole, files = backup.read_bytes(), set(settings.DATA_DIR.iterdir())
+    killed = here.start("shell", "--command", DIE_WHILE_PACKING.format(str(backup)))
+    assert killed.wait() == -signal.SIGKILL
+    assert backup.read_bytes() == whole
+    here.run("backup", backup)
+    assert {path for path in settings.DATA_DIR.iterdir() if path.is_dir()} <= files
 
 
 def test_a_backup_made_during_writes_shows_one_moment(here, flyswat, make_item, tmp_path):

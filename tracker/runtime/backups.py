@@ -17,6 +17,7 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.utils import ConnectionHandler
+from filelock import FileLock
 
 from search import upkeep
 from tracker.models import Project, User
@@ -85,8 +86,11 @@ def _is_backup(path: Path) -> bool:
 @contextmanager
 def _staging() -> Iterator[Path]:
     """A temporary SQLite file, as the database STAGING. Not in /tmp, which may be memory."""
-    with tempfile.TemporaryDirectory(prefix="backup-", dir=settings.DATA_DIR) as folder:
-        path = Path(folder, "db")
+    folder = settings.DATA_DIR / "backup-staging"
+    with FileLock(settings.DATA_DIR / "backup.lock"):
+        shutil.rmtree(folder, ignore_errors=True)  # The last command may have been killed.
+        folder.mkdir(mode=0o700)
+        path = folder / "db"
         config = {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": path,
@@ -99,3 +103,4 @@ def _staging() -> Iterator[Path]:
         finally:
             connections[STAGING].close()
             del connections[STAGING]
+            shutil.rmtree(folder)

@@ -26,7 +26,8 @@ def replace_all(*, source: str, target: str) -> None:
     stored = stored_models()
     tables = [model._meta.db_table for model in stored]
     with _one_moment(source), connection.cursor() as cursor:
-        for statement in connection.ops.sql_flush(no_style(), tables):
+        # PostgreSQL rolls a sequence's new value back only if the transaction also restarted it.
+        for statement in connection.ops.sql_flush(no_style(), tables, reset_sequences=True):
             cursor.execute(statement)
         for model in stored:
             _copy(model, source, target)

@@ -18,5 +18,5 @@ class Command(BaseCommand):
         except backups.BackupError as error:
             raise CommandError(error) from error
         except OSError as error:
-            raise CommandError(f"Cannot write {file}: {error.strerror}.") from error
+            raise CommandError(f"Cannot back up to {file}: {error}") from error
         self.stdout.write(f"Backed up to {file} ({file.stat().st_size:,} bytes).")
