@@ -1,3 +1,4 @@
+import importlib.metadata
 import re
 import subprocess
 import sys
@@ -13,6 +14,8 @@ def test_an_installed_wheel_serves_with_its_templates_static_files_and_lua(flysw
     flyswat.program = [site / "bin" / "flyswat"]
     flyswat.env["PYTHONPATH"] = str(site)
     assert flyswat.shell("import search; print(search.__file__)").startswith(str(site))
+    [installed] = importlib.metadata.distributions(path=[str(site)])
+    assert flyswat.run("--version") == f"Flyswat {installed.version}\n"
     flyswat.shell("Project.objects.create(key='WEB', is_public=True).items.create(title='Packed')")
 
     server = flyswat.serve()

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError
 
+from tracker import __version__
 from tracker.runtime import database, private_redis
 from tracker.runtime.environment import SetupError
 
@@ -27,6 +28,9 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):  # Django would give its own.
+        print(f"Flyswat {__version__}")
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tracker.settings")
     try:
         django.setup()
@@ -37,6 +41,8 @@ def main() -> None:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"Cannot use the database: {error}")
+    except PermissionError as error:
+        sys.exit(f"{error}. Run Flyswat as the owner of its data folder and all that is in it.")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would fail again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
