@@ -16,10 +16,33 @@ with transaction.atomic():
     Item.objects.filter(number=1).update(title="cherry")
 """
 
+PAUSE_A_REBUILD = """
+from search import upkeep
+from tracker.search_index import item_index
+upkeep.reindex(item_index, lambda done, total: done > total / 2 and input("Halfway.\\n"))
+"""
+
+DIE_IN_THE_THIRD_BATCH = """
+import itertools, os, signal
+from django.core.management import call_command
+from django.db import connection
+batches = itertools.count(1)
+def die(execute, sql, *arguments):
+    if sql.startswith('INSERT INTO "tracker_item" ') and next(batches) == 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return execute(sql, *arguments)
+with connection.execute_wrapper(die):
+    call_command("import_items", "backlog.jsonl")
+"""
+
+
+def generations(redis):
+    return {key.split(b":")[1] for key in redis.client.scan_iter(count=10_000)}
+
 
 @pytest.fixture
 def busy_team(team):
-    team.flyswat.run("import_items", team.write_backlog(2400))
+    team.flyswat.run("import_items", team.write_backlog(1500))
     return team
 
 
@@ -40,48 +63,41 @@ def test_every_worker_is_killed(team):
     team.assert_recovers()
 
 
-def start_rebuild(team, redis):
-    """Return the command once it has built part of the new index."""
-    before = redis.client.dbsize()
-    rebuild = team.flyswat.start("reindex")
-    eventually(lambda: redis.client.dbsize() > before + 100)
-    rebuild.send_signal(signal.SIGSTOP)
-    return rebuild
-
-
 def test_a_rebuild_is_killed_halfway(busy_team, redis):
-    keys = redis.client.dbsize()
-    rebuild = start_rebuild(busy_team, redis)
+    live = generations(redis)
+    rebuild = busy_team.flyswat.start("shell", "--verbosity=0", "--command", PAUSE_A_REBUILD)
+    assert rebuild.stdout.readline() == "Halfway.\n"
+    eventually(lambda: generations(redis) > live)
+    busy_team.work()
     assert busy_team.search_answers()
     rebuild.kill()
     assert rebuild.wait() == -signal.SIGKILL
-    eventually(lambda: redis.client.dbsize() <= keys)
+    eventually(lambda: generations(redis) == live)
     busy_team.work()
     busy_team.assert_recovers()
 
 
 def test_two_rebuilds_start_at_once(busy_team, redis):
-    keys = redis.client.dbsize()
     rebuilds = [busy_team.flyswat.start("reindex") for _ in range(2)]
     while any(rebuild.poll() is None for rebuild in rebuilds):
         assert busy_team.search_answers()
     assert [(r.returncode, "Traceback" in r.stderr.read()) for r in rebuilds] == [(0, False)] * 2
     busy_team.assert_recovers()
-    eventually(lambda: redis.client.dbsize() <= keys)
+    eventually(lambda: len(generations(redis)) == 1)
 
 
-def test_an_import_is_killed_halfway_and_run_again(team):
-    backlog = team.write_backlog(2900)
-    importing = team.flyswat.start("import_items", backlog)
-    eventually(lambda: team.server.get("/api/items/WEB-1000").status == 200)
-    importing.kill()
+def test_an_import_is_killed_halfway_and_run_again(team, redis):
+    backlog = team.write_backlog(1500)
+    importing = team.flyswat.start("shell", "--command", DIE_IN_THE_THIRD_BATCH)
     assert importing.wait() == -signal.SIGKILL
 
     stored = int(team.flyswat.shell("print(Item.objects.count())"))
+    assert 3 < stored < len(team.fruits)
     eventually(lambda: team.server.get("/api/search").status == 200)
     assert team.server.get("/api/search").json["total"] == stored
     team.flyswat.run("import_items", backlog)
     team.assert_recovers()
+    eventually(lambda: len(generations(redis)) == 1)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGHUP])
