@@ -53,7 +53,8 @@ class Frequencies:
 
     def ask(self, plan: Plan) -> bool:
         """Whether there is anything left to count."""
-        self._asked = [word for word in self._single if word not in self._known.rows]
+        new = [word for word in self._single if word not in self._known.rows]
+        self._asked = [*(corrections.as_typed(word) for word in new if word.stemmed), *new]
         counts = [plan.among_visible([plan.bounds(word).widest]) for word in self._asked]
         plan.request.counts = [*counts, plan.visible] if self._known.total is None else counts
         return bool(counts)
@@ -69,12 +70,15 @@ class Frequencies:
 
     def corrections(self) -> Corrections:
         """Call it under the mirror's lock, once the counts are read."""
-        rows, known = self._known.rows, self._known.corrections
-        suspects = [w for w in self._single if corrections.is_suspect(w, rows[w], self.total)]
+        known, total = self._known.corrections, self.total
+        rows = {
+            w: corrections.rows_as_typed(w, self._known.rows) for w in self._single if w.stemmed
+        }
+        suspects = [word for word in rows if corrections.is_suspect(word, rows[word], total)]
         suspects = sorted(suspects, key=rows.__getitem__)[:MOST_CORRECTED]
         for word in suspects:
             if word not in known:
-                known[word] = corrections.correct(self._view, word, rows[word])
+                known[word] = corrections.correct(self._view, word, rows[word], total)
         return {word: known[word] for word in suspects if known[word]}
 
 
