@@ -2,12 +2,12 @@ from collections import Counter
 
 from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
-from tracker.search_index import searcher_for
 
 from tracker import actions
 from tracker.demo import EXAMPLES, create_demo, remove_demo
 from tracker.demo.drafts import write_drafts
 from tracker.models import Item, Label, Project, User
+from tracker.search_index import searcher_for
 
 
 def test_the_titles_are_varied_and_always_the_same():

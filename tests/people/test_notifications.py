@@ -132,3 +132,27 @@ def test_a_bulk_notification_shrinks_to_what_one_can_see(
         page = client.get(url).text
         assert "ada assigned you 2 items" in page
         assert "Secret plan" not in page
+
+
+def test_a_notification_quotes_its_comment_and_leads_to_it(client, ada, jeff, make_item, smtp):
+    item = make_item("Bug", reporter=jeff)
+    comment = actions.add_comment(ada, item, "Fixed in <main>\nPlease check")
+    actions.delete_comment(ada, actions.add_comment(ada, item, "Taken back"))
+    client.force_login(jeff)
+    inbox, link = client.get("/inbox").text, f"/items/WEB-1#comment-{comment.pk}"
+    assert "Fixed in &lt;main&gt;" in inbox
+    assert client.get(f"/inbox/{Notification.objects.earliest('pk').pk}").url == link
+    quoting, retracted = smtp()
+    assert f"{link}\n\n> Fixed in <main>\n> Please check\n" in quoting.body
+    assert "Taken back" not in inbox + retracted.body
+
+
+def test_a_notification_says_what_changed(client, ada, jeff, make_item, smtp):
+    item = make_item("Bug", reporter=jeff)
+    actions.edit_item(ada, item, status="closed", add_labels=["<ui> & db"])
+    actions.bulk_edit(ada, [item.pk], priority="high")
+    client.force_login(jeff)
+    assert "Closed this, added &lt;ui&gt; &amp; db<" in client.get("/inbox").text
+    first, second = smtp()
+    assert "\nClosed this, added <ui> & db.\n" in first.body
+    assert "\nSet the priority to High.\n" in second.body

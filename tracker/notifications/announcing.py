@@ -36,8 +36,12 @@ def announce(actor: User | None, events: Iterable[Event]) -> None:
         if (user_id, item.project_id) in readable:
             reasons[user_id][item.pk] = max(reason, reasons[user_id].get(item.pk, reason))
 
+    # The action gave this time to its comment or changes too, which is how the inbox finds them.
+    moment = concerns[0][1].updated
     notifications = Notification.objects.bulk_create(
-        Notification(user=people[user_id], actor=actor, reason=_shared(by_item.values()))
+        Notification(
+            user=people[user_id], actor=actor, created=moment, reason=_shared(by_item.values())
+        )
         for user_id, by_item in reasons.items()
     )
     Subject.objects.bulk_create(

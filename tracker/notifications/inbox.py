@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count, F, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Count, F, Q, Window
+from django.db.models.functions import Left, RowNumber
+from django.utils.text import Truncator
 
-from tracker.models import Item, Notification, Subject, User
+from tracker.models import Change, Comment, Item, Notification, Subject, User
 from tracker.models.people import Viewer
+
+EXCERPT_LENGTH = 2_000
 
 
 @dataclass
@@ -15,6 +18,13 @@ class Entry:
     notification: Notification
     items: list[Item] = field(default_factory=list)
     total: int = 0
+    # What was said or changed, where the notification is about one item.
+    comment_id: int | None = None
+    excerpt: str = ""
+    changes: list[Change] = field(default_factory=list)
+
+    def link_to(self, item: Item) -> str:
+        return item.get_absolute_url() + (f"#comment-{self.comment_id}" if self.comment_id else "")
 
     @property
     def action(self) -> str:
@@ -32,7 +42,7 @@ def unread_count(viewer: Viewer) -> int:
 
 
 def entries_of(user: User, notifications: Sequence[Notification], items_each: int) -> list[Entry]:
-    """One query. A notification with no item left that the user may see is left out."""
+    """A notification with no item left that the user may see is left out."""
     entries = {notification.pk: Entry(notification) for notification in notifications}
     subjects = (
         Subject.objects.visible_to(user)
@@ -50,4 +60,20 @@ def entries_of(user: User, notifications: Sequence[Notification], items_each: in
         entry = entries[subject.notification_id]
         entry.items.append(subject.item)
         entry.total = subject.total
+    _add_details([entry for entry in entries.values() if entry.total == 1])
     return [entry for entry in entries.values() if entry.items]
+
+
+def _add_details(entries: list[Entry]) -> None:
+    by_moment = {(entry.items[0].pk, entry.notification.created): entry for entry in entries}
+    near = Q(item__in={pk for pk, _ in by_moment}, created__in={when for _, when in by_moment})
+    for item, created, pk, start in Comment.objects.filter(near).values_list(
+        "item", "created", "pk", Left("body", EXCERPT_LENGTH + 1)
+    ):
+        if entry := by_moment.get((item, created)):
+            entry.comment_id = pk
+            entry.excerpt = Truncator(start).chars(EXCERPT_LENGTH)
+    # An old description may be megabytes long.
+    for change in Change.objects.filter(near).exclude(field__in=("description", "comment")):
+        if entry := by_moment.get((change.item_id, change.created)):
+            entry.changes.append(change)

@@ -34,7 +34,7 @@ def open_notification(request: SignedInRequest, pk: int) -> HttpResponse:
     readable.filter(pk=pk, is_read=False).update(is_read=True)
     (entry,) = entries_of(request.user, [notification], items_each=1)
     if entry.total == 1:
-        return redirect(entry.items[0])
+        return redirect(entry.link_to(entry.items[0]))
     subjects = notification.subjects.visible_to(request.user).values("item")
     items = Item.objects.filter(pk__in=subjects).select_related("project").defer("description")
     page = page_of(request, items.order_by("pk"))
