@@ -25,10 +25,8 @@ def render(project, jeff):
         ("<details><summary>Log</summary>\n\nlong\n\n</details>", "<summary>Log</summary>"),
         ("```python\ndef f(): pass\n```", '<span class="hl-keyword">def</span>'),
         ("```nonsense\na < b\n```", "a &lt; b"),
-        (
-            "# Title\n\nUse {{name}} and `{code}`",
-            "<h1>Title</h1>\n<p>Use {{name}} and <code>{code}",
-        ),
+        ("# Title\n\nUse `{code}`", "<h1>Title</h1>\n<p>Use <code>{code}"),
+        ("Use {{__a__ <b>}}", '<code><span class="brace">{{</span>__a__ &lt;b&gt;<span'),
     ],
 )
 def test_markdown(render, text, html):

@@ -26,7 +26,9 @@ REFERENCE = re.compile(
     rf"(?<![\w@/#&-])((?:#|{PROJECT_KEY}-){ITEM_NUMBER}(?!\w)|@\w(?:[\w.+-]{{0,148}}\w)?)"
 )
 HARMLESS_TAG = re.compile(r"</?(?:details|summary|kbd)>")
+BRACED = re.compile(r"\{\{([^\n`{}]{1,300})\}\}")
 ATTACHMENT = re.compile(r"/attachments/[0-9a-f-]{36}")
+BRACED_HTML = '<code><span class="brace">{{</span>%s<span class="brace">}}</span></code>'
 CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
@@ -66,6 +68,16 @@ def _harmless_tag(state: StateInline, silent: bool) -> bool:
     if found:
         if not silent:
             state.push("html_inline", "", 0).content = found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _braced(state: StateInline, silent: bool) -> bool:
+    """`{{name}}` is code in Jira and in templates alike. Only a template needs the braces."""
+    found = BRACED.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            state.push("html_inline", "", 0).content = BRACED_HTML % escape(found[1])
         state.pos = found.end()
     return bool(found)
 
@@ -123,6 +135,7 @@ _markdown.core.ruler.push("refine", _refine)
 _markdown.block.ruler.before("table", "clock", _watch_clock)
 _markdown.inline.ruler.before("text", "clock", _watch_clock)
 _markdown.inline.ruler.push("harmless_tag", _harmless_tag)
+_markdown.inline.ruler.push("braced", _braced)
 _markdown.add_render_rule("reference", _reference)
 _markdown.add_render_rule("fence", _fence)
 _markdown.add_render_rule("image", _image)

@@ -27,7 +27,10 @@ def _own_images_only(tag: str, attribute: str, value: str) -> str | None:
 _sanitiser = nh3.Cleaner(
     tags=set(TAGS.split()),
     attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}},
-    allowed_classes={"a": {"reference", "reference-closed", "mention"}, "span": {*KINDS.values()}},
+    allowed_classes={
+        "a": {"reference", "reference-closed", "mention"},
+        "span": {"brace", *KINDS.values()},
+    },
     attribute_filter=_own_images_only,
     # What scrolls sideways must be reachable from the keyboard.
     set_tag_attribute_values={"pre": {"tabindex": "0"}, "table": {"tabindex": "0"}},
