@@ -3,6 +3,8 @@
 import { pick, pickerUrl } from "./picker.js";
 import { inTurn, send, toast } from "./send.js";
 
+const undoable = []; // The addresses that undo this page's changes, oldest first.
+
 function announce(keys) {
   document.body.dispatchEvent(new CustomEvent("items-changed", { bubbles: true, detail: { keys } }));
 }
@@ -25,6 +27,7 @@ function quickEdit(field, keys, value = undefined) {
     const reply = await send(pickerUrl, body);
     if (!reply) return;
     const href = reply.headers.get("Undo-Location");
+    if (href) undoable.push(href);
     const link = href && { href, textContent: "Undo", className: "undo" };
     toast(`${subject}: ${summary(field, option)}.`, "success", link);
     announce(keys);
@@ -34,7 +37,14 @@ function quickEdit(field, keys, value = undefined) {
   else inTurn(() => choose({ value }));
 }
 
-window.quickEdit = quickEdit;
+async function undo(href = undoable.at(-1)) {
+  if (!href) return toast("There is nothing to undo on this page.", "info");
+  const reply = await send(href, new URLSearchParams());
+  if (!reply) return;
+  if (undoable.includes(href)) undoable.splice(undoable.indexOf(href), 1);
+  toast(reply.text);
+  announce([]);
+}
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-quick-edit]");
@@ -42,14 +52,9 @@ document.addEventListener("click", (event) => {
     const { quickEdit: field, items = "", value } = button.dataset;
     quickEdit(field, items.split(" ").filter(Boolean), value);
   }
-  const undo = event.target.closest(".toast .undo");
-  if (undo) {
+  const undoer = event.target.closest(".toast .undo, #undo-last");
+  if (undoer) {
     event.preventDefault();
-    inTurn(async () => {
-      const reply = await send(undo.href, new URLSearchParams());
-      if (!reply) return;
-      toast(reply.text);
-      announce([]);
-    });
+    inTurn(() => undo(undoer.getAttribute("href") ?? undefined));
   }
 });

@@ -18,7 +18,12 @@ PAGES = [
     "/items/bulk-edit?q=",
     "/milestones",
     "/projects",
+    "/projects/WEB",
+    "/people",
+    "/people/invite",
+    "/account",
     "/inbox",
+    "/sign-in",
     "/import",
     "/nowhere",
 ]
@@ -37,8 +42,8 @@ def serious_violations(page):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make_item, scheme):
     item = make_item("Exception on save", labels=["ops", "ui", "db"], estimate=2, reporter=jeff)
-    actions.edit_item(jeff, item, owner=ada, milestone="2.0", description="An `exception`")
-    actions.add_comment(jeff, item, "Again, @ada")
+    actions.edit_item(jeff, item, owner="ada", milestone="2.0", description="An `exception`")
+    actions.add_comment(jeff, item, "Again, @ada, in {{save}}. See #2\n```js\nlet a = 'b' // c\n```")
     for number in range(26):
         make_item(f"Fault {number}", status="open")
     SavedSearch.objects.create(owner=ada, name="Faults", query="fault")
@@ -52,7 +57,7 @@ def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make
     page.goto("/")
     page.get_by_role("combobox", name="Search").fill("fau")
     expect(page.get_by_role("option", name="fault")).to_be_visible()
-    for key in ("ArrowDown", "F1", "F1", "Escape", "Escape", "x", "o", "?"):
+    for key in ("ArrowDown", "F1", "F1", "Escape", "Escape", "x", "o", "?", "Escape", "a"):
         page.keyboard.press(key)
         found[f"after {key}"] = found.get(f"after {key}", []) + serious_violations(page)
     assert {where: violations for where, violations in found.items() if violations} == {}

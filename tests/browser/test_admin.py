@@ -36,5 +36,5 @@ def test_rebuilding_repairs_every_item(page):
     with page.expect_navigation():
         page.get_by_role("button", name="Rebuild").click()
     # The button gives way to a progress bar, and returns when the rebuild is over.
-    expect(page.get_by_role("button", name="Rebuild")).to_be_visible(timeout=30_000)
+    expect(page.get_by_role("button", name="Rebuild")).to_be_visible()
     assert found("walrus ") == 2

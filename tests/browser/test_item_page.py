@@ -8,14 +8,6 @@ from tracker import actions
 from tracker.models import Item
 
 
-@pytest.fixture
-def item(page, sign_in, jeff, make_item):
-    item = make_item("Checkout is slow", description="It takes a minute")
-    sign_in(page, jeff)
-    page.goto(item.get_absolute_url())
-    return item
-
-
 @pytest.mark.parametrize(
     ("field", "typed", "shown"),
     [
@@ -65,6 +57,7 @@ def test_a_new_item_shows_likely_duplicates_and_takes_chosen_values(page, item):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Create item").click()
     expect(page.locator("#labels-value")).to_have_text("speed")
+    page.wait_for_load_state()
     page.keyboard.press("c")
     expect(page.get_by_label("Title")).to_have_value("")
 
@@ -94,3 +87,24 @@ def test_a_bulk_edit_is_counted_applied_and_undone(page, item, ada, make_item):
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Undone on 2 items")
     assert list(owners.all()) == [None, "ada", None]
+
+
+def test_a_bulk_edit_clears_a_field_by_its_box_or_its_picker(page, item, ada):
+    actions.edit_item(ada, item, owner="ada", estimate=3, priority="high")
+    page.goto("/items/bulk-edit?q=slow")
+    page.get_by_role("checkbox", name="Estimate").check()
+    page.locator("#id_owner_chooser").click()
+    page.get_by_role("option", name="No one").click()
+    expect(page.get_by_role("checkbox", name="Owner")).to_be_checked()
+    page.get_by_role("button", name="Change 1 item").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Changed 1 item")
+    assert Item.objects.values_list("owner", "estimate", "priority").get() == (None, None, "high")
+
+
+def test_z_undoes_one_change_after_another(page, item):
+    choose(page, "p", "high")
+    page.keyboard.press("e")
+    expect(page.locator("#status-value")).to_have_text("Closed")
+    page.keyboard.type("zzz")
+    expect(page.locator(".toast")).to_contain_text("nothing to undo")
+    assert Item.objects.values_list("status", "priority").get() == ("new", "")

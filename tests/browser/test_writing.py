@@ -16,14 +16,6 @@ GIVE_FILE = """async (textarea, how) => {
 
 
 @pytest.fixture
-def item(page, sign_in, jeff, make_item):
-    item = make_item("Checkout is slow", description="It takes a minute")
-    sign_in(page, jeff)
-    page.goto(item.get_absolute_url())
-    return item
-
-
-@pytest.fixture
 def box(page, item):
     return page.locator("#new-comment")
 

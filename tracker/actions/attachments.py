@@ -16,7 +16,7 @@ UNCLAIMED_LIFETIME = timedelta(days=30)
 TOO_LARGE = f"A file can be at most {limits.ATTACHMENT_BYTES // 2**20} MB."
 
 
-def upload(actor: User, file: UploadedFile) -> Attachment:
+def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     """Stores a file for a text that is still being written. Saving that text attaches it."""
     if not Project.objects.where_role(actor, Role.MEMBER).exists():
         raise PermissionDenied("You need the member role in a project.")

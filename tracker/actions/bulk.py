@@ -32,7 +32,7 @@ def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEd
             events += history.record(actor, differences, edit)
             edit.changed += len({each.item for each in differences})
         edit.save(update_fields=["changed"])
-        notifications.announce(actor, events)
+        notifications.announce(person(actor), events)
     return edit
 
 
@@ -50,7 +50,7 @@ def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
             events += history.record(actor, differences, edit)
             edit.restored += len({each.item for each in differences})
         edit.save(update_fields=["restored"])
-        notifications.announce(actor, events)
+        notifications.announce(person(actor), events)
 
 
 def check_bulk_size(count: int) -> None:
@@ -93,12 +93,11 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
     gone = _gone(changes)
     differences = []
     for change in changes:
+        back: object
         values_now = current[change.item_id]
         now, since = values_now[change.field], later[change.item_id, change.field]
         if change.field == "labels":
-            settled = {name for each in since for name in {*each.old} ^ {*each.new}}
-            added, removed = {*change.new} - {*change.old}, {*change.old} - {*change.new}
-            back = sorted({*now} - (added - settled) | (removed - settled))
+            back = _labels_back(now, change, since)
         elif (
             since
             or now != change.new
@@ -114,6 +113,13 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
             values_now[change.field] = back
             differences.append(Difference(by_pk[change.item_id], change.field, now, back))
     return differences
+
+
+def _labels_back(now: list[str], change: Change, since: list[Change]) -> list[str]:
+    """Takes the change back, but for the labels that a later one has added or removed."""
+    settled = {name for each in since for name in {*(each.old or ())} ^ {*(each.new or ())}}
+    old, new = {*(change.old or ())} - settled, {*(change.new or ())} - settled
+    return sorted({*now} - (new - old) | (old - new))
 
 
 def _gone(changes: list[Change]) -> set[tuple[str, object]]:

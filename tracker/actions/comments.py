@@ -18,7 +18,7 @@ def add_comment(actor: Actor, item: Item, body: object) -> Comment:
         _mark_updated(item)
         comment = item.comments.create(author=person(actor), created=item.updated, body=text)
         attachments.claim(actor, item, text)
-        notifications.announce(actor, [Event(item, "commented", text)])
+        notifications.announce(person(actor), [Event(item, "commented", text)])
     return comment
 
 
@@ -38,7 +38,9 @@ def edit_comment(
             comment.body, comment.edited = text, item.updated
             comment.save(update_fields=["body", "edited"])
             attachments.claim(actor, item, text)
-            notifications.announce(actor, [Event(item, "changed", history.new_mentions(old, text))])
+            notifications.announce(
+                person(actor), [Event(item, "changed", history.new_mentions(old, text))]
+            )
     return comment
 
 

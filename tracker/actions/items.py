@@ -37,7 +37,7 @@ def create_item(actor: Actor, project: Project, /, **fields: object) -> Item:
         events = [Event(item, "created", item.description)]
         if item.owner:
             events.append(Event(item, "assigned"))
-        notifications.announce(actor, events)
+        notifications.announce(person(actor), events)
     return item
 
 
@@ -60,7 +60,7 @@ def edit_item(
             values.check_unchanged(each.field, each.old, (based_on or {}).get(each.field))
         if differences:
             attachments.claim(actor, item, wanted.get("description", ""))
-            notifications.announce(actor, history.record(actor, differences))
+            notifications.announce(person(actor), history.record(actor, differences))
         item.refresh_from_db(from_queryset=Item.objects.select_related("project"))
     return item
 

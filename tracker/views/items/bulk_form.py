@@ -33,7 +33,11 @@ class BulkEditForm(ActionForm):
     )
     add_labels = NamesField()
     remove_labels = NamesField()
-    clear = forms.MultipleChoiceField(choices=[(name, name) for name in CLEARABLE], required=False)
+    clear = forms.MultipleChoiceField(
+        choices=[(name, name) for name in CLEARABLE],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
 
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 
 from tracker import limits
 from tracker.actions import Conflict, fingerprint
@@ -26,7 +27,7 @@ class TextField(forms.CharField):
 class NamesField(TextField):
     """One name a line, because labels may hold commas and spaces."""
 
-    def to_python(self, value: Any) -> list[str]:
+    def to_python(self, value: Any) -> Any:
         return [name for name in super().to_python(value).split("\n") if name.strip()]
 
 
@@ -79,7 +80,7 @@ class EditItemForm(ItemForm):
     title_based_on = forms.CharField(required=False, widget=forms.HiddenInput)
     description_based_on = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, item: Item, **options: Any) -> None:
+    def __init__(self, data: QueryDict | None, *, item: Item) -> None:
         shown = {
             "title": item.title,
             "description": item.description,
@@ -92,7 +93,7 @@ class EditItemForm(ItemForm):
             "estimate": "" if item.estimate is None else f"{item.estimate:.15g}",
         }
         versions = {f"{name}_based_on": fingerprint(getattr(item, name)) for name in TEXTS}
-        super().__init__(*args, initial=shown | versions, **options)
+        super().__init__(data, initial=shown | versions)
 
     def shown(self, name: str) -> str:
         """The value with which the form was first shown, also once it comes back with errors."""

@@ -84,7 +84,7 @@ def _owners(question: Question) -> Iterator[Option]:
         people &= actions.assignable(me, project)
     member = Exists(Membership.objects.filter(user=OuterRef("pk"), project__in=question.projects))
     owns = Exists(Item.objects.filter(owner=OuterRef("pk"), project__in=question.projects))
-    order = [question.best_first("username"), member.desc(), owns.desc(), "username"]
+    order = (question.best_first("username"), member.desc(), owns.desc(), "username")
     if text.casefold() in ("", "me", "@me"):
         yield Option(me.username, me.username, "you")
         people = people.exclude(pk=me.pk)
