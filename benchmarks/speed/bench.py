@@ -1,6 +1,7 @@
 """One size of tracker, and what every part needs to measure it."""
 
 import shutil
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from random import Random
@@ -14,6 +15,7 @@ from benchmarks.speed.keystrokes import Keystroke
 from benchmarks.speed.options import PEERS, Options
 from benchmarks.speed.peers.base import FACET_SIZE, PAGE, Peer
 from benchmarks.speed.report import Figures, Report, progress
+from benchmarks.speed.timing import Spread
 from search import upkeep
 from search.management.progress import progress_bar
 from search.models import Status
@@ -39,7 +41,7 @@ class Bench:
             for index in folder.glob(f"{name}*"):
                 shutil.rmtree(index)
 
-        projects = list(Project.objects.alias(size=Count("items")).order_by("-size", "key"))
+        projects = list(Project.objects.annotate(size=Count("items")).order_by("-size", "key"))
         if len(projects) < 2:
             raise SystemExit("The corpus needs two projects, so that one can be hidden.")
         self.hidden_project = projects.pop(1).key
@@ -68,6 +70,13 @@ class Bench:
         return self.searcher.search(
             query, offset=offset, limit=PAGE, facets=FACETS, facet_size=FACET_SIZE
         )
+
+    def tabulate(self, title: str, taken: Mapping[str, list[float]], note: str = "") -> None:
+        """Report each list of times, in milliseconds."""
+        spreads = {name: Spread.of(times) for name, times in taken.items()}
+        self.figures.costs |= {name: each.median for name, each in spreads.items()}
+        rows = [(name, len(taken[name]), *each) for name, each in spreads.items()]
+        self.report.table(title, ("What", "Times", "Median, ms", "95th, ms"), rows, note)
 
     def require_index(self) -> None:
         """Flyswat's is the last run's snapshot, unless that is missing or outdated."""

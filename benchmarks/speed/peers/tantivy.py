@@ -63,7 +63,7 @@ def _ask(searcher: Searcher, question: Question) -> Answer:
         counted = searcher.aggregate(Query.boolean_query(filtered(filters)), wanted)
         for field, values in counted.items():
             facets[field] = [(each["key"], each["doc_count"]) for each in values["buckets"]]
-    return Answer(found.count, pks, facets)  # type: ignore[attr-defined, arg-type]
+    return Answer(found.count, pks, facets)
 
 
 def _word(word: Word, scope: str = "") -> Query:

@@ -1,0 +1,106 @@
+"""A whole keystroke: signed in, with rows, snippets, sidebar and completions rendered."""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+
+from benchmarks.speed import corpus, edits, keystrokes, slowlog
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.report import ratio
+from benchmarks.speed.site import Site, Visitor, serving
+from benchmarks.speed.timing import Spread, spread, timed
+
+KEYSTROKES = 1_000
+CLIENTS = 16
+CROWD_KEYSTROKES = 1_600
+EDITS_A_SECOND = 20
+FEWEST_EDITS_A_SECOND = 19  # With fewer, the server has not kept up, and the pass proves nothing.
+MOST_EDITS = 2_000
+SLOWER_BESIDE_EDITS = 1.5
+
+
+def measure(bench: Bench) -> None:
+    corpus.keep(bench.folder)
+    queries = [stroke.query for stroke in bench.keystrokes[:KEYSTROKES]]
+    # Each pass has a new server, to which the same queries are new.
+    with _warm(bench) as (_, visitor):
+        alone = spread(visitor.keystroke, queries)
+    with _warm(bench) as (site, _):
+        took, crowded = _crowd(bench, site)
+    with _warm(bench) as (site, visitor):
+        slowlog.start(bench.redis)
+        with _editing(bench, site) as saves:
+            typing, busy = timed(spread, visitor.keystroke, queries)
+        held = slowlog.finish(bench.redis)
+
+    figures = bench.figures
+    figures.costs |= {"HTTP keystroke, median": alone.median, "HTTP keystroke, 95th": alone.p95}
+    if bench.copies > 1 and "Tantivy" in figures.engines:
+        figures.aim("HTTP keystroke, 95th, ms", alone.p95, 2 * figures.engines["Tantivy"].p95)
+    figures.aim("Beside edits, median, ms", busy.median, SLOWER_BESIDE_EDITS * alone.median)
+    figures.aim("Beside edits, 95th, ms", busy.p95, SLOWER_BESIDE_EDITS * alone.p95)
+    figures.aim("Time between those edits, ms", typing / len(saves), 1000 / FEWEST_EDITS_A_SECOND)
+    passes = (
+        ("One client", len(queries), alone),
+        (f"Beside {len(saves) / typing * 1000:.1f} edits a second", len(queries), busy),
+        (f"{CLIENTS} clients, without pauses", len(crowded), Spread.of(crowded)),
+    )
+    bench.report.table(
+        "A whole keystroke over HTTP",
+        ("Load", "Keystrokes", "Median, ms", "95th, ms", "Median ÷ alone", "95th ÷ alone"),
+        [(load, count, *times, *map(ratio, times, alone)) for load, count, times in passes],
+        f"The {CLIENTS} clients got {len(crowded) / took * 1000:,.0f} keystrokes a second, sharing"
+        f" the machine with the server. Edits came through the API, took"
+        f" {Spread.of(saves).median:.1f} ms at the median, and with the keystrokes held Redis for"
+        f" {held:.1f} ms at most.",
+    )
+
+
+@contextmanager
+def _warm(bench: Bench) -> Iterator[tuple[Site, Visitor]]:
+    with serving(bench) as site, site.visitor() as visitor:
+        for stroke in bench.warm_up:
+            visitor.keystroke(stroke.query)
+        yield site, visitor
+
+
+def _crowd(bench: Bench, site: Site) -> tuple[float, list[float]]:
+    """Each client types its own titles."""
+    strokes = keystrokes.letter_by_letter(bench.titles("crowd", bench.options.titles))
+    queries = [stroke.query for stroke in strokes[:CROWD_KEYSTROKES]]
+    share = len(queries) // CLIENTS
+    shares = (queries[client * share :][:share] for client in range(CLIENTS))
+    with ThreadPoolExecutor(CLIENTS) as clients:
+        took, each = timed(lambda: list(clients.map(partial(_type, site), shares)))
+    return took, [milliseconds for times in each for milliseconds in times]
+
+
+def _type(site: Site, queries: list[str]) -> list[float]:
+    with site.visitor() as visitor:
+        return [timed(visitor.keystroke, query)[0] for query in queries]
+
+
+@contextmanager
+def _editing(bench: Bench, site: Site) -> Iterator[list[float]]:
+    """Gives the time of each edit, as it is made."""
+    waiting = edits.of(bench.sample("edits beside typing", MOST_EDITS))
+    stop, times = threading.Event(), []
+
+    def edit() -> None:
+        started = time.monotonic()
+        with site.visitor() as visitor:
+            for count, each in enumerate(waiting, 1):
+                times.append(timed(each.send, visitor)[0])
+                if stop.wait(started + count / EDITS_A_SECOND - time.monotonic()):
+                    break
+
+    with ThreadPoolExecutor(1) as thread:
+        editor = thread.submit(edit)
+        try:
+            yield times
+        finally:
+            stop.set()
+        editor.result()

@@ -1,0 +1,75 @@
+"""`serve`, as users run it, and a signed-in visitor to it."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.test import Client
+
+from benchmarks.speed import servers
+from benchmarks.speed.bench import Bench
+from tracker.models import ApiToken
+
+HOST = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Site:
+    port: int
+    session: str
+    token: str
+
+    @contextmanager
+    def visitor(self) -> Iterator["Visitor"]:
+        with closing(HTTPConnection(HOST, self.port, timeout=120)) as connection:
+            yield Visitor(self, connection)
+
+
+class Visitor:
+    """Keeps one connection open, as a browser does, and reads each reply to its end."""
+
+    def __init__(self, site: Site, connection: HTTPConnection) -> None:
+        self._connection = connection
+        self._cookie = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={site.session}"}
+        self._token = {"Authorization": f"Bearer {site.token}", "Content-Type": "application/json"}
+
+    def page(self, path: str) -> None:
+        self._ask("GET", path, self._cookie)
+
+    def keystroke(self, query: str) -> None:
+        """The caret asks for completions too."""
+        path = f"/?{urlencode({'q': query, 'caret': len(query)})}"
+        self._ask("GET", path, self._cookie | {"HX-Request": "true"})
+
+    def api(self, path: str, method: str = "GET", body: Mapping[str, str] | None = None) -> None:
+        self._ask(method, f"/api/{path}", self._token, json.dumps(body).encode() if body else None)
+
+    def _ask(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None
+    ) -> None:
+        self._connection.request(method, path, body, headers)
+        reply = self._connection.getresponse()
+        content = reply.read()
+        if reply.status not in (HTTPStatus.OK, HTTPStatus.CREATED):
+            raise RuntimeError(f"{method} {path} gave {reply.status}: {content[:200]!r}")
+
+
+@contextmanager
+def serving(bench: Bench) -> Iterator[Site]:
+    with running(bench):
+        browser = Client()
+        browser.force_login(bench.viewer)
+        token = ApiToken(user=bench.viewer, name="benchmark").issue()
+        yield Site(bench.options.port, browser.cookies[settings.SESSION_COOKIE_NAME].value, token)
+
+
+@contextmanager
+def running(bench: Bench) -> Iterator[None]:
+    command = [*servers.MANAGE, "serve", "--no-demo", "--port", str(bench.options.port)]
+    with servers.running(command, bench.folder / "serve.log", "is running at"):
+        yield
