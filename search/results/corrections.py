@@ -27,7 +27,7 @@ def is_suspect(word: Pattern, rows: int, total: int) -> bool:
     return word.stemmed and spelling.is_suspect(word.words[0], rows, total)
 
 
-def correct(view: View, word: Pattern, rows: int, total: int = 0) -> list[str]:
+def correct(view: View, word: Pattern, rows: int, total: int) -> list[str]:
     """Call it under the mirror's lock."""
     typed = spelling.Typed(word.words[0], word.prefix, rows, total)
     speller = spelling.Speller(view.mirror.lexicon, typed)

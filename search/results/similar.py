@@ -20,12 +20,12 @@ from search.results.view import View
 from search.text.patterns import Pattern
 from search.text.words import chunks, runs, stem, tidy, without_breaks
 
-MOST_READ = 2_000
+MOST_READ = 1_000
 MOST_RUNS = 6
 """A word with more runs of parts than this is only taken whole."""
 MOST_TITLE_WORDS = 24
-FIRST_TEXT_WORDS = 60
-RAREST_TEXT_WORDS = 20
+MOST_TEXT_WORDS = 20
+SHORTEST_TEXT_WORD = 5
 
 # What a word's rarity is multiplied by if a row has it in its title, and if it has it anywhere.
 OF_TITLE = (1.0, 3.0)
@@ -35,16 +35,19 @@ OF_TEXT = (1.0, 0.75)
 USUAL_LENGTH = 1_000
 LENGTH_POWER = 0.1
 """A longer text has more words by chance."""
-DAY = 24 * 3600e6
-SAME_TIME = 20 * DAY
-TIME_POWER = 0.12
-"""A row from a year away keeps 70% of its score."""
+SAME_TIME = 20 * 24 * 3600e6
+TIME_POWER = 0.1
+"""A row from a year away keeps three quarters of its score."""
+LATER = 0.92
+"""What a row keeps if it came after the text, since originals tend to come first."""
+LEAST_KEPT = 1 / 3
+"""However long and far away a row is. So most rows are out of the race before that is weighed."""
 
 
 def find(
     view: View, title: str, text: str, when: datetime | None, exclude: Any, limit: int
 ) -> list[Key]:
-    worth = _telling_words(view, title, text, own_rows=int(exclude is not None))
+    worth = _telling_words(title, text)
     if not worth:
         return []
     plan = Plan(view)
@@ -59,32 +62,31 @@ def find(
         title_weights, weights = zip(*worth.values(), strict=True)
         in_title = _shared(reply.sets[: len(worth)], title_weights, total, len(columns))
         anywhere = _shared(reply.sets[len(worth) :], weights, total, len(columns))
-        found = np.flatnonzero(anywhere > 0)
-        wordiness = _power(np.maximum(columns.lengths.take(found) / USUAL_LENGTH, 1), LENGTH_POWER)
-        scores = in_title.take(found) + anywhere.take(found) / wordiness
+        found = _contenders(in_title + anywhere, limit + 1)
+        in_title, anywhere = in_title.take(found), anywhere.take(found)
+        wordiness = np.maximum(columns.lengths.take(found) / USUAL_LENGTH, 1) ** LENGTH_POWER
+        scores = in_title + anywhere / wordiness
         if view.index.origin:
-            apart = columns.measure(view.index.origin).take(found) - microseconds(when or view.now)
-            scores /= _power(1 + np.fmin(np.abs(apart), 36_500 * DAY) / SAME_TIME, TIME_POWER)
+            dates = columns.measure(view.index.origin).take(found)
+            scores *= _closeness(dates - microseconds(when or view.now))
+        scores = np.fmax(scores, LEAST_KEPT * (in_title + anywhere))
         best = ordering.page(view.index, columns, found, scores, (), range(limit + 1))
         return [key for key in columns.keys(best) if str(key) != str(exclude)][:limit]
 
 
-def _telling_words(
-    view: View, title: str, text: str, own_rows: int
-) -> dict[Pattern, tuple[float, float]]:
-    """The title's words and the text's rarest, each with what it is worth."""
+def _telling_words(title: str, text: str) -> dict[Pattern, tuple[float, float]]:
+    """The title's words and the text's first long ones, each with what it is worth."""
     of_title, of_text = _words(title), _words(text)
     worth = {
         matching.any_form(word): OF_TITLE_AND_TEXT if root in of_text else OF_TITLE
         for root, word in islice(of_title.items(), MOST_TITLE_WORDS)
     }
-    others = (word for root, word in of_text.items() if root not in of_title)
-    if words := list(map(matching.any_form, islice(others, FIRST_TEXT_WORDS))):
-        plan = Plan(view)
-        rows = dict(zip(words, plan.counts(plan.bounds(w).widest for w in words), strict=True))
-        shared = sorted((word for word in words if rows[word] > own_rows), key=rows.__getitem__)
-        worth |= dict.fromkeys(shared[:RAREST_TEXT_WORDS], OF_TEXT)
-    return worth
+    others = (
+        matching.any_form(word)
+        for root, word in of_text.items()
+        if root not in of_title and (len(word) >= SHORTEST_TEXT_WORD or not word.isascii())
+    )
+    return worth | dict.fromkeys(islice(others, MOST_TEXT_WORDS), OF_TEXT)
 
 
 def _shared(sets: list[Integers], weights: tuple[float, ...], total: int, length: int) -> Floats:
@@ -96,8 +98,13 @@ def _shared(sets: list[Integers], weights: tuple[float, ...], total: int, length
     return scores
 
 
-def _power(values: Floats, exponent: float) -> Floats:
-    return np.exp(np.log(values) * exponent)
+def _contenders(scores: Floats, places: int) -> Integers:
+    last = max(len(scores) - places, 0)
+    return np.flatnonzero(scores > LEAST_KEPT * np.partition(scores, last)[last])
+
+
+def _closeness(after: Floats) -> Floats:
+    return np.where(after > 0, LATER, 1) / (1 + np.abs(after) / SAME_TIME) ** TIME_POWER
 
 
 def _words(text: str) -> dict[str, str]:
