@@ -33,6 +33,11 @@ class Worker(gthread.ThreadWorker):
             return gthread._DEFER
         return super().handle(conn)
 
+    def init_signals(self) -> None:
+        super().init_signals()
+        # Ctrl-C reaches the supervisor too, whose order to quit would interrupt this one's exit.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
 
 class Server(BaseApplication):
     def __init__(self, listener: socket.socket, workers: int, on_ready: Callable[[], None]) -> None:
