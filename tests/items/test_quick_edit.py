@@ -83,3 +83,15 @@ def test_viewers_and_outsiders_get_no_picker(client, vera, otto, make_item):
         client.force_login(user)
         for scope in ({"item": "WEB-1"}, {"project": "WEB"}):
             assert client.get(URL, {"field": "owner"} | scope).status_code == status
+
+
+@pytest.mark.parametrize("status", ["qa", "closed"])
+def test_closing_as_a_duplicate_can_be_undone(client, jeff, make_item, status):
+    original, item = make_item("Original"), make_item("Again", status=status)
+    client.force_login(jeff)
+    reply = client.post(URL, {"item": "WEB-2", "field": "duplicate_of", "value": "WEB-1"})
+    item.refresh_from_db()
+    assert (item.status, item.duplicate_of) == ("closed", original)
+    client.post(reply["Undo-Location"])
+    item.refresh_from_db()
+    assert (item.status, item.duplicate_of) == (status, None)

@@ -7,12 +7,12 @@ from django.db import transaction
 from tracker import limits, notifications
 from tracker.actions import history, store, values
 from tracker.actions.access import Actor, person, require
-from tracker.actions.items import check_owner
+from tracker.actions.items import check_owner, find_original
 from tracker.actions.store import Difference
 from tracker.models import BulkEdit, Change, Item, Project, Role, Status, User
 
 BATCH = 5_000  # well under the number of parameters that SQLite takes in one statement
-ONE_ITEM_ONLY = frozenset({"title", "description", "duplicate_of"})
+TEXTS = frozenset({"title", "description"})
 
 
 def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEdit:
@@ -20,7 +20,7 @@ def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEd
     wanted = values.clean(fields)
     if not wanted:
         raise ValidationError("Choose something to change.")
-    if refused := ONE_ITEM_ONLY & wanted.keys():
+    if refused := (TEXTS if len(pks) == 1 else TEXTS | {"duplicate_of"}) & wanted.keys():
         raise ValidationError(f"Set {', '.join(sorted(refused))} on one item at a time.")
     check_bulk_size(len(pks))
     with transaction.atomic():
@@ -28,6 +28,8 @@ def bulk_edit(actor: Actor, pks: Collection[int], /, **fields: object) -> BulkEd
         events = []
         for items in locked_batches(pks):
             check_owner(actor, _writable_projects(actor, items), wanted)
+            if items and wanted.get("duplicate_of"):
+                wanted["duplicate_of"] = find_original(actor, wanted["duplicate_of"], items[0]).pk
             differences = history.compare(items, wanted)
             events += history.record(actor, differences, edit)
             edit.changed += len({each.item for each in differences})
@@ -83,7 +85,7 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
     if not changes:
         return []
     fields = {change.field for change in changes}
-    current = store.read(items, fields)
+    current = store.read(items, fields | {"status", "duplicate_of"})
     later = defaultdict(list)
     # A later bulk edit that was itself undone leaves nothing to protect.
     for change in Change.objects.filter(
@@ -103,8 +105,12 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
             or now != change.new
             or (change.field, change.old) in gone
             # A duplicate is always closed.
-            or (change.field == "duplicate_of" and values_now["status"] != Status.CLOSED)
-            or (change.field == "status" and by_pk[change.item_id].duplicate_of_id)
+            or (
+                change.field == "duplicate_of"
+                and change.old
+                and values_now["status"] != Status.CLOSED
+            )
+            or (change.field == "status" and values_now["duplicate_of"])
         ):
             continue
         else:

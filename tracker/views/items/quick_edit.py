@@ -59,11 +59,8 @@ def _save(actor: User, items: list[Item], field: str, data: QueryDict) -> HttpRe
         raise ValidationError("Name an item and a value.")
     value: object = data["value"]
     headers = {"HX-Trigger": "items-changed"}
-    if field == "duplicate_of":
-        if len(items) > 1:
-            raise ValidationError("Close duplicates one at a time.")
-        actions.edit_item(actor, items[0], duplicate_of=value)
-        return HttpResponse(status=204, headers=headers)
+    if field == "duplicate_of" and len(items) > 1:
+        raise ValidationError("Close duplicates one at a time.")
     if field == "labels":
         field, value = "remove_labels" if "remove" in data else "add_labels", [value]
     elif field == "estimate":
