@@ -152,7 +152,18 @@ def test_a_notification_says_what_changed(client, ada, jeff, make_item, smtp):
     actions.edit_item(ada, item, status="closed", add_labels=["<ui> & db"])
     actions.bulk_edit(ada, [item.pk], priority="high")
     client.force_login(jeff)
-    assert "Closed this, added &lt;ui&gt; &amp; db<" in client.get("/inbox").text
+    assert "Closed this, added the label &lt;ui&gt; &amp; db<" in client.get("/inbox").text
     first, second = smtp()
-    assert "\nClosed this, added <ui> & db.\n" in first.body
+    assert "\nClosed this, added the label <ui> & db.\n" in first.body
     assert "\nSet the priority to High.\n" in second.body
+
+
+def test_opening_a_notification_reads_the_others_about_that_item_alone(client, ada, jeff, project):
+    first, second = (actions.create_item(ada, project, title=t, owner="jeff") for t in "AB")
+    actions.bulk_edit(ada, [first.pk, second.pk], status="qa")
+    actions.edit_item(ada, first, description="More")
+    client.force_login(jeff)
+    assert "Edited the description" in client.get("/inbox").text
+    client.get(f"/inbox/{Notification.objects.latest('pk').pk}")
+    read = jeff.notifications.order_by("pk").values_list("is_read", flat=True)
+    assert list(read) == [True, False, False, True]

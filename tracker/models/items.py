@@ -173,6 +173,13 @@ class BulkEdit(models.Model):
         return reverse("bulk-edit-result", args=[self.pk])
 
 
+class ChangeQuerySet(TrackedQuerySet["Change"]):
+    def without_long_texts(self) -> list[Change]:
+        """Leaves the versions of descriptions unloaded, because each may be megabytes long."""
+        long = self.filter(field="description").defer("old", "new")
+        return [*self.exclude(field="description"), *long]
+
+
 class Change(TrackedModel):
     """One field's old and new value, as the item's history shows them."""
 
@@ -186,7 +193,7 @@ class Change(TrackedModel):
     old = models.JSONField(null=True, blank=True)
     new = models.JSONField(null=True, blank=True)
 
-    objects = TrackedQuerySet["Change"].as_manager()
+    objects = ChangeQuerySet.as_manager()
 
     class Meta:
         base_manager_name = "objects"

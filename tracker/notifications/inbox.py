@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count, F, Q, Window
+from django.db.models import Count, Exists, F, OuterRef, Q, Window
 from django.db.models.functions import Left, RowNumber
 from django.utils.text import Truncator
 
@@ -41,6 +41,14 @@ def unread_count(viewer: Viewer) -> int:
     return Notification.objects.readable_by(viewer).filter(is_read=False).count()
 
 
+def mark_item_read(user: User, item: Item) -> None:
+    """Marks the user's notifications that are about this item and no other."""
+    others = Subject.objects.filter(notification=OuterRef("pk")).exclude(item=item)
+    user.notifications.filter(~Exists(others), subjects__item=item, is_read=False).update(
+        is_read=True
+    )
+
+
 def entries_of(user: User, notifications: Sequence[Notification], items_each: int) -> list[Entry]:
     """A notification with no item left that the user may see is left out."""
     entries = {notification.pk: Entry(notification) for notification in notifications}
@@ -73,7 +81,6 @@ def _add_details(entries: list[Entry]) -> None:
         if entry := by_moment.get((item, created)):
             entry.comment_id = pk
             entry.excerpt = Truncator(start).chars(EXCERPT_LENGTH)
-    # An old description may be megabytes long.
-    for change in Change.objects.filter(near).exclude(field__in=("description", "comment")):
+    for change in Change.objects.filter(near).without_long_texts():
         if entry := by_moment.get((change.item_id, change.created)):
             entry.changes.append(change)

@@ -50,14 +50,16 @@ class Timeline:
             for comment, body in zip(comments, bodies, strict=True)
         }
 
-        changes = item.changes.filter(pk__in=self._pks("change")).select_related("actor")
-        # An edited comment says so itself, and old descriptions may be megabytes long.
-        short = list(changes.exclude(field="description").exclude(field="comment", new="edited"))
-        long = changes.filter(field="description").defer("old", "new")
-        self.entries: list[Comment | Change] = [*comments, *short, *long]
+        changes = (
+            item.changes.filter(pk__in=self._pks("change"))
+            .exclude(field="comment", new="edited")  # An edited comment says so itself.
+            .select_related("actor")
+            .without_long_texts()
+        )
+        self.entries: list[Comment | Change] = [*comments, *changes]
         self.entries.sort(key=lambda entry: (entry.created, entry.pk))
 
-        originals = [change.new for change in short if change.field == "duplicate_of"]
+        originals = [change.new for change in changes if change.field == "duplicate_of"]
         self.originals = (
             Item.objects.visible_to(viewer)
             .as_links()

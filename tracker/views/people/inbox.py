@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from tracker.models import Item, Notification
 from tracker.notifications import set_watching
-from tracker.notifications.inbox import entries_of
+from tracker.notifications.inbox import entries_of, mark_item_read
 from tracker.views.items.lookup import get_item_or_404
 from tracker.views.people.lookup import SignedInRequest
 from tracker.views.people.pages import page_of, parameter
@@ -34,6 +34,7 @@ def open_notification(request: SignedInRequest, pk: int) -> HttpResponse:
     readable.filter(pk=pk, is_read=False).update(is_read=True)
     (entry,) = entries_of(request.user, [notification], items_each=1)
     if entry.total == 1:
+        mark_item_read(request.user, entry.items[0])
         return redirect(entry.link_to(entry.items[0]))
     subjects = notification.subjects.visible_to(request.user).values("item")
     items = Item.objects.filter(pk__in=subjects).select_related("project").defer("description")
