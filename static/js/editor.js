@@ -37,7 +37,8 @@ async function attach(editor, file) {
   const textarea = editor.querySelector("textarea");
   const { value, selectionEnd: caret } = textarea;
   const placeholder = `[Uploading ${file.name}… ${++uploads}]`;
-  const lead = caret && value[caret - 1] !== "\n" ? "\n" : "";
+  // After a blank line, or the file would join the table, list or quotation above it.
+  const lead = caret ? "\n\n".slice(value.slice(0, caret).match(/\n{0,2}$/)[0].length) : "";
   replace(textarea, `${lead}${placeholder}\n`, caret, caret, "end");
 
   const body = new FormData();

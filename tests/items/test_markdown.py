@@ -20,7 +20,7 @@ def render(project, jeff):
         ("[ERROR]: timeout", "[ERROR]: timeout"),
         ("Call Ti.API.info", "<p>Call Ti.API.info</p>"),
         ("See https://example.com/a.", 'href="https://example.com/a"'),
-        ("- [x] done", "☑ done"),
+        ("- [x] done", '<li class="task">☑ done'),
         ("|a|b|\n|-|-|\n|1|2|", "<td>2</td>"),
         ("<details><summary>Log</summary>\n\nlong\n\n</details>", "<summary>Log</summary>"),
         ("```python\ndef f(): pass\n```", '<span class="hl-keyword">def</span>'),

@@ -89,6 +89,7 @@ def _refine(state: StateCore) -> None:
             listed = index > 1 and state.tokens[index - 2].type == "list_item_open"
             if listed and first.type == "text" and first.content[:4] in CHECKBOXES:
                 first.content = CHECKBOXES[first.content[:4]] + first.content[4:]
+                state.tokens[index - 2].attrSet("class", "task")
             token.children = list(_split_references(token.children))
 
 

@@ -29,6 +29,7 @@ _sanitiser = nh3.Cleaner(
     attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}},
     allowed_classes={
         "a": {"reference", "reference-closed", "mention"},
+        "li": {"task"},
         "span": {"brace", *KINDS.values()},
     },
     attribute_filter=_own_images_only,
