@@ -30,15 +30,15 @@ SHORTEST_TEXT_WORD = 5
 # What a word's rarity is multiplied by if a row has it in its title, and if it has it anywhere.
 OF_TITLE = (1.0, 3.0)
 OF_TITLE_AND_TEXT = (2.0, 6.0)
-OF_TEXT = (1.0, 0.75)
+OF_TEXT = (0.75, 1.25)
 
 USUAL_LENGTH = 1_000
 LENGTH_POWER = 0.1
 """A longer text has more words by chance."""
 SAME_TIME = 20 * 24 * 3600e6
-TIME_POWER = 0.1
-"""A row from a year away keeps three quarters of its score."""
-LATER = 0.92
+TIME_POWER = 0.12
+"""A row from a year away keeps 70% of its score."""
+LATER = 0.94
 """What a row keeps if it came after the text, since originals tend to come first."""
 LEAST_KEPT = 1 / 3
 """However long and far away a row is. So most rows are out of the race before that is weighed."""

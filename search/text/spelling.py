@@ -54,11 +54,15 @@ class Typed(NamedTuple):
         """That a correction must have."""
         return max(1, self.rows * RATIO, self.total // UNFINISHED_RARITY if unfinished else 0)
 
-    def reach(self, rows: Any) -> Any:
-        """How far away a correction with so many rows may be. It takes arrays too."""
+    def reach(self, rows: Any, *, sounds_alike: bool) -> Any:
+        """How far away a correction with so many rows may be. It takes arrays too.
+
+        A longer word is less likely to resemble another by chance. One that matches something may
+        well be right, so it also takes a commoner neighbour to make it look wrong.
+        """
         length = min(len(self.word), LONG)
         if not self.rows:
-            return 1.2 * length + 2
+            return (1.6 if sounds_alike else 1.2) * length + 2
         return 0.8 * (length + np.log2(rows / self.rows)) - 5
 
 
@@ -139,7 +143,10 @@ class Speller:
             return math.inf
         if start not in self._distances and len(self._distances) < MOST_WEIGHED:
             self._distances[start] = distance(typed.word, start)
-        if (away := self._distances.get(start, math.inf)) > typed.reach(rows):
+        if (away := self._distances.get(start)) is None:
+            return math.inf
+        alike = not set(sounds(typed.word)).isdisjoint(sounds(start))
+        if away > typed.reach(rows, sounds_alike=alike):
             return math.inf
         return away + UNFINISHED * unfinished - FREQUENCY * math.log2(rows)
 
@@ -153,7 +160,8 @@ def _candidates(lexicon: Lexicon, typed: Typed) -> Iterator[_Candidate]:
     for words, compared, most_rows, edits, strays in found:
         least_distance = edits + STRAY * strays
         least_costs = least_distance - FREQUENCY * np.log2(most_rows)
-        for place in (least_distance <= typed.reach(most_rows)).nonzero()[0].tolist():
+        in_reach = least_distance <= typed.reach(most_rows, sounds_alike=True)
+        for place in in_reach.nonzero()[0].tolist():
             other = words[place]
             yield _Candidate(
                 least_costs.item(place), other, other[:compared], most_rows.item(place)
