@@ -185,3 +185,12 @@ def test_gh_search_names_each_issue_s_repository(load):
     ]
     load(json.dumps(issues), project="")
     assert only("key") == ["API-1", "SITE-1"]
+
+
+def test_a_thread_that_gh_cut_off_is_reported_and_can_be_completed(load):
+    url, when = "https://example.org/example/web/issues/1", "2024-03-01T09:15:00Z"
+    thread = [{"body": f"c{n}", "createdAt": when} for n in range(100)]
+    report = load(json.dumps([{"url": url, "title": "x", "comments": thread}]))
+    assert "1 issue may have more" in report.remarks[0]
+    load(json.dumps([{"issue_url": url, "body": f"c{n}", "created_at": when} for n in range(102)]))
+    assert [each["body"] for each in only("comments")[0]] == [f"c{n}" for n in range(102)]

@@ -138,7 +138,7 @@ NAMES = {
     "comments": """comment, comments, note, last notes, commentaire, commentaires, kommentar,
         kommentare, comentario, comentarios, comentar, commento, opmerking, komentarz, комментарий,
         コメント, 评论, 注释, 댓글, dernières notes, letzte kommentare, últimas notas,
-        最新のコメント, remarks""",
+        最新のコメント""",
     "original": "original",
     "keep": """resolution, résolution, lösung, resolución, resolução, risoluzione, решение, product,
         project, version, affects version, affects versions, environment, epic title, projet,

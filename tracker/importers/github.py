@@ -32,6 +32,7 @@ FIELDS = {
 ONLY_GITHUB = FIELDS - {"title", "labels", "milestone", "comments", "type", "repository"}
 ONLY_ITEM_FORMAT = {"key", "status", "description", "owner", "reporter", "created", "updated"}
 ONLY_PULL_REQUESTS = {"headRefName", "baseRefName", "isDraft", "mergedAt", "merged_at", "head"}
+GH_COMMENTS = 100  # all that `gh issue list` asks for
 ADDRESS = re.compile(r"/([^/]+/[^/]+)/(issues|pulls?)/([0-9]{1,18})(?:#|\Z)")
 
 

@@ -35,6 +35,7 @@ def json_rows(
                 report.tallies[kind] += 1
             else:
                 row = _marked(github.as_row(_known(each, github.FIELDS, name, report)), each)
+                report.tallies["long thread"] += len(row.get("comments", ())) == github.GH_COMMENTS
                 # `gh` gives every issue the same fields, and `title` need not be among them.
                 if untitled is None:
                     untitled = "title" not in row and not github.is_comment(each)

@@ -21,6 +21,8 @@ TALLIES = {
     "pull request comment": "Skipped {count:,} comment{s} on pull requests.",
     "stray comment": "Skipped {count:,} comment{s} on issues that were not imported.",
     "absent comment": "The issues count {count:,} comment{s} that these files do not hold.",
+    "long thread": "gh stops at 100 comments, and {count:,} issue{s} may have more."
+    " Import the REST comments too.",
     "other record": "Skipped {count:,} GitHub record{s} other than issues and comments.",
     "untitled": "Found no title for {count:,} issue{s}. An export with titles will fill them in.",
     "totals": "Skipped {count:,} row{s} of totals.",

@@ -81,3 +81,4 @@ def _write(
             for count in Writer(key, checker, last_row).write(entries, stage):
                 done += count
                 progress("Importing" if report.written else "Comparing", done, total)
+            entries.clear()  # Indexing comes next, and needs the memory.
