@@ -16,6 +16,7 @@ function show(visible) {
 function activate(option) {
   if (active) active.ariaSelected = null;
   active = option;
+  list.classList.toggle("choosing", Boolean(option));
   if (!option) return box.removeAttribute("aria-activedescendant");
   option.ariaSelected = "true";
   option.scrollIntoView({ block: "nearest", inline: "nearest" });

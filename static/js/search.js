@@ -1,13 +1,17 @@
 // Asks for the view again whenever the box or a control changes, and keeps the URL in step.
-// The form's hx-sync drops the request before, so the newest one always wins.
+// Each request aborts the one before, so the newest one always wins.
 
-import { toast } from "./send.js";
+import * as address from "./address.js";
+import { patch } from "./patch.js";
+import { send, toast } from "./send.js";
 
 export const box = document.getElementById("q");
 const form = box.form;
 const saved = document.getElementById("saved");
 const controls = [...document.querySelectorAll("[data-state]")];
 
+const SLOW_MILLISECONDS = 250;
+const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
 const RECOUNT_MILLISECONDS = 30_000;
 const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
@@ -19,19 +23,35 @@ let edits = new URLSearchParams();
 let newest = {}; // The options of the last ask().
 let waiting = false;
 let typing = false; // A run of keystrokes is one step of history.
-let retry;
+let request = new AbortController();
+let followUp; // The timer of what the view needs next: its late snippets, or another try.
+
+// An outage has a view of its own. A proxy's 503 has not.
+const wanted = ({ ok, status, headers }) => ok || (status === 503 && headers.has("Server-Timing"));
 
 // `history` is "push" or "replace"; `extra` holds parameters for this request alone.
-function ask(options) {
-  clearTimeout(retry);
+async function ask(options) {
+  clearTimeout(followUp);
   if (box.value.length > LONGEST_QUERY) return toast("That is too long to search for.", "error");
   const owesPush = waiting && newest.history === "push";
   newest = { extra: [], ...options, text: box.value, ...(owesPush && { history: "push" }) };
-  htmx.trigger(form, "ask");
+  const chosen = controls.filter(({ value }) => value).map(({ name, value }) => [name, value]);
+  const parameters = new URLSearchParams([["q", box.value], ...chosen, ...edits, ...newest.extra]);
+
+  request.abort();
+  const { signal } = (request = new AbortController());
   waiting = true;
+  const slow = setTimeout(() => form.classList.add("slow"), SLOW_MILLISECONDS);
+  const reply = await send(`${location.pathname}?${parameters}`, undefined, { signal, wanted });
+  clearTimeout(slow);
+  if (signal.aborted) return;
+  waiting = false;
+  form.classList.toggle("slow", false);
+  if (reply) show(reply.text);
 }
 
 function change(options = {}) {
+  address.flush();
   typing = false;
   ask({ history: "push", ...options });
 }
@@ -40,7 +60,7 @@ export function typed() {
   edits = new URLSearchParams();
   // The server counts characters, where JavaScript counts UTF-16 units.
   const caret = [...box.value.slice(0, box.selectionEnd)].length;
-  ask({ history: typing ? "replace" : "push", extra: [["caret", caret]] });
+  ask({ history: typing ? "replace" : "push", extra: [["caret", caret]], byTyping: true });
   typing = true;
 }
 
@@ -67,38 +87,45 @@ function open(parameters, options) {
   change({ extra: inUrl(parameters), ...options });
 }
 
-form.addEventListener("htmx:configRequest", ({ detail: { formData } }) => {
-  for (const { name, value } of controls) if (value) formData.set(name, value);
-  for (const [name, value] of [...edits, ...newest.extra]) formData.append(name, value);
-});
-
-let focused;
-
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.requestConfig.elt !== form) return;
-  if (detail.xhr.status === 503 && detail.xhr.getResponseHeader("Server-Timing")) {
-    Object.assign(detail, { shouldSwap: true, isError: false });
-  }
-  focused = document.activeElement;
-});
-
-form.addEventListener("htmx:afterRequest", ({ detail: { xhr, successful } }) => {
-  if (successful) return shown();
-  if (xhr.status) waiting = false;
-});
-
-form.addEventListener("htmx:sendError", () => (waiting = false));
-
-function shown() {
-  const { query, address } = view().dataset;
-  waiting = false;
-  if (edits.size && box.value === newest.text) box.value = query;
+function show(html) {
+  const [focused, wasSignedIn] = [document.activeElement, "signedIn" in view().dataset];
+  // Before the patch, after which scrolling would lay the page out an extra time.
+  if ((newest.history === "push" || newest.byTyping) && scrollY) scrollTo({ top: 0 });
+  hurry(Boolean(newest.byTyping) && focused === box);
+  patch(html);
+  for (const tick of document.querySelectorAll(".facet [type=checkbox]")) tick.checked = tick.defaultChecked;
+  if (edits.size && box.value === newest.text) box.value = view().dataset.query;
   edits = new URLSearchParams();
-  record(address, newest.history);
-  if (newest.history === "push" || typing) scrollTo({ top: 0 });
+  if (newest.byTyping && newest.history === "replace") address.replaceSoon(view().dataset.address);
+  else if (newest.history !== "none") address.write(view().dataset.address, newest.history);
   if (!focused.isConnected) twinOf(focused)?.focus({ preventScroll: true });
+  // Otherwise the private items would just go missing.
+  if (wasSignedIn && !("signedIn" in view().dataset)) document.dispatchEvent(new Event("signed-out"));
   follow();
+  planFollowUp();
   document.dispatchEvent(new CustomEvent("view-shown", { detail: newest }));
+}
+
+let hurrying;
+
+function hurry(on) {
+  clearTimeout(hurrying);
+  view().parentElement.classList.toggle("hurried", on);
+  if (on) hurrying = setTimeout(hurry, PAUSE_MILLISECONDS, false);
+}
+
+function planFollowUp() {
+  const late = view().querySelector("[data-late]")?.dataset.late;
+  if ("retry" in view().dataset) followUp = setTimeout(refresh, RETRY_MILLISECONDS);
+  else if (late) followUp = setTimeout(finishSnippets, PAUSE_MILLISECONDS, late, request.signal);
+}
+
+// Nobody asked for these, so a failure is not worth a message.
+const quietly = (url, signal) => fetch(url, { signal }).then((r) => r.ok && r.text()).catch(() => null);
+
+async function finishSnippets(url, signal) {
+  const html = await quietly(url, signal);
+  if (html && !signal.aborted) patch(html);
 }
 
 // The control that has taken the place of one that was swapped out.
@@ -107,19 +134,10 @@ function twinOf({ name, value, dataset: { control } }) {
   return [...document.getElementsByName(name)].find((other) => other.value === value);
 }
 
-function record(address, how) {
-  if (how === "none" || address === location.pathname + location.search) return;
-  try {
-    history[`${how}State`](null, "", address);
-  } catch {
-    // Browsers ration these calls, and a held key can use them up.
-  }
-  setTimeout(() => address === view().dataset.address && !waiting && record(address, "replace"), 1000);
-}
-
 // Brings what lies outside the reply in line with its query.
 function follow() {
-  const { query, retry: unavailable } = view().dataset;
+  const { query } = view().dataset;
+  saved.parentElement.classList.toggle("unanswered", view().classList.contains("unanswered"));
   for (const link of document.querySelectorAll("a[data-with-query]")) {
     const url = new URL(link.href);
     url.searchParams.set("q", query);
@@ -129,19 +147,16 @@ function follow() {
     const text = new URL(link.href).searchParams.get("q") ?? "";
     link.ariaCurrent = text.trim() === query.trim() ? "true" : null;
   }
-  if (unavailable !== undefined) retry = setTimeout(refresh, RETRY_MILLISECONDS);
 }
 
 export async function recount() {
   if (document.hidden) return;
-  // Nobody asked for this, so a failure is not worth a message.
-  const reply = await fetch(saved.dataset.url).catch(() => null);
-  if (!reply?.ok) return;
-  const [html, { href }] = [await reply.text(), document.activeElement];
+  const html = await quietly(saved.dataset.url);
+  if (!html) return;
+  const { href } = document.activeElement;
   const hadFocus = saved.contains(document.activeElement);
   saved.innerHTML = html;
   if (hadFocus) [...saved.querySelectorAll("a")].find((link) => link.href === href)?.focus();
-  clearTimeout(retry);
   follow();
 }
 
@@ -188,8 +203,13 @@ document.addEventListener("click", (event) => {
   link.closest(":popover-open")?.hidePopover();
 });
 
+box.addEventListener("blur", () => {
+  hurry(false);
+  address.flush();
+});
+
 addEventListener("popstate", () => {
-  if (location.pathname + location.search === view().dataset.address && !waiting) return;
+  if (address.current() === view().dataset.address && !waiting) return;
   const parameters = new URLSearchParams(location.search);
   for (const control of controls) {
     control.value = parameters.get(control.name) ?? control.dataset.default ?? "";
@@ -204,5 +224,6 @@ document.addEventListener("visibilitychange", recount);
 setInterval(recount, RECOUNT_MILLISECONDS);
 
 follow();
+planFollowUp();
 if (box.value !== view().dataset.query) typed(); // Typed before this script arrived.
 else if (!box.value && !location.hash && !history.state?.row && matchMedia("(hover)").matches) box.focus();

@@ -6,6 +6,7 @@ const bar = document.getElementById("selection"); // Absent for those who are si
 const selected = new Set(); // It outlasts a change of page, but not of query.
 let query = view().dataset.query;
 let current = null;
+let currentKey; // A reply may give the element to another item.
 let anchor = null; // Where a shift-click's range starts.
 
 const rows = () => [...view().querySelectorAll(".row")];
@@ -14,6 +15,7 @@ const rowOf = (key) => rows().find((row) => row.id === key);
 function moveTo(row, { focus = true } = {}) {
   current?.classList.remove("current");
   current = row ?? null;
+  currentKey = row?.id;
   current?.classList.add("current");
   if (current && focus) {
     current.querySelector(".title").focus({ preventScroll: true });
@@ -37,7 +39,9 @@ function select(row, chosen) {
 
 function showSelection() {
   if (!bar) return;
-  for (const row of rows()) row.querySelector("input").checked = selected.has(row.id);
+  for (const row of rows()) {
+    row.querySelector("input").checked = row.classList.toggle("selected", selected.has(row.id));
+  }
   bar.classList.toggle("in-use", selected.size > 0);
   document.getElementById("selected").textContent = `${selected.size} selected`;
   const keys = selected.size ? [...selected].join(" ") : current?.id ?? "";
@@ -125,7 +129,7 @@ document.addEventListener("view-shown", ({ detail: { rel, byKey, history: step }
     const next = all.find((row) => !seen.has(row.id)) ?? all[0];
     moveTo(rel === "next" ? next : all.at(-1));
   } else {
-    const key = step === "none" ? history.state?.row : sameQuery && current?.id;
+    const key = step === "none" ? history.state?.row : sameQuery && currentKey;
     moveTo(rowOf(key), { focus: false });
     refocus();
   }

@@ -207,3 +207,50 @@ def test_it_works_without_javascript(browser, live_server, sign_in, items, jeff)
         page.get_by_label("Select PUB-2").check()
         page.get_by_role("button", name="Bulk edit").click()
         expect(page.get_by_role("heading", name="Edit 1 item")).to_be_visible()
+
+
+def test_a_patched_page_equals_a_reloaded_one(page, box):
+    def shown():
+        parts = page.locator("#view, #sort-menu, .choices")
+        return parts.evaluate_all("""parts => parts.map(part => [
+            part.innerHTML.replace(/>\\s+</g, "><").trim(),
+            [...part.querySelectorAll(":checked")].map(tick => tick.value)])""")
+
+    tick(page, "Label", "ops").check()
+    for query in (
+        "crash label:ui",
+        "status:opne x",
+        "报表",
+        "zebra",
+        "nginx sort:key-asc label:ui,ops",
+    ):
+        box.fill(query)
+        expect(page.locator("#view")).to_have_attribute("data-query", query)
+    expect(page).to_have_url(re.compile("ops$"))
+    patched = shown()
+    page.reload()
+    assert shown() == patched
+
+
+def test_rows_below_the_fold_are_drawn_once_the_typing_stops(page, box, make_item, public_project):
+    for _ in range(20):
+        make_item("Zebra", project=public_project)
+    box.press_sequentially("zebra")
+    expect(page.locator(".row")).to_have_count(20)
+    expect(page.locator(".row .title").last).to_be_visible()
+
+
+def test_a_failed_request_is_reported_and_the_next_one_works(page, box):
+    page.route(re.compile(r"q=login"), lambda route: route.abort())
+    box.fill("login")
+    expect(page.locator(".toast")).to_contain_text("Can’t reach Flyswat")
+    expect(box).to_have_value("login")
+    box.fill("timeout")
+    expect_rows(page, 1)
+
+
+def test_an_expired_sign_in_is_reported(page, box):
+    page.context.clear_cookies()
+    box.fill("login")
+    expect(page.locator(".toast")).to_contain_text("You are signed out")
+    expect_rows(page, 3)

@@ -60,7 +60,7 @@ def test_a_match_deep_in_a_huge_comment_arrives_afterwards(visit, keystroke, mak
     Comment.objects.create(item=item, author=ada, body=f"{FILLER * 40_000} at last a deadlock")
     reply = keystroke("deadlock")
     assert (reply.keys, reply.marks) == (["WEB-1"], [])
-    late = visit(unescape(re.search(r'hx-get="(/snippets[^"]*)"', reply.html)[1]))
+    late = visit(unescape(re.search(r'data-late="(/snippets[^"]*)"', reply.html)[1]))
     assert late.marks == ["deadlock"]
     assert len(late.html) < 1_000
 

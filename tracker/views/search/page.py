@@ -48,7 +48,7 @@ def answer(
     choices: Mapping[str, str] | None = None,
     controls: Context | None = None,
 ) -> HttpResponse:
-    """The whole page, or for htmx the parts that a keystroke changes.
+    """The whole page, or with `HX-Request` the parts that a keystroke changes.
 
     `view` names both the URL and the template of the view's own part, whose context comes from
     `show`. `choices` are the view's own URL parameters, and `controls` is the context of what
