@@ -7,8 +7,6 @@ from pathlib import Path
 from random import Random
 from typing import Any, cast
 
-from django.db.models import Count
-
 from benchmarks.speed import builds, entries, keystrokes
 from benchmarks.speed.builds import Built
 from benchmarks.speed.keystrokes import Keystroke
@@ -41,7 +39,7 @@ class Bench:
             for index in folder.glob(f"{name}*"):
                 shutil.rmtree(index)
 
-        projects = list(Project.objects.annotate(size=Count("items")).order_by("-size", "key"))
+        projects = sorted(Project.objects.all(), key=lambda project: -project.items.count())
         if len(projects) < 2:
             raise SystemExit("The corpus needs two projects, so that one can be hidden.")
         self.hidden_project = projects.pop(1).key

@@ -62,7 +62,7 @@ def build(folder: Path, entries: Iterable[Entry]) -> int:
         commands = client.pipeline(transaction=False)
         for key, numbers in members.items():
             commands.sadd(key, *numbers)
-            if key.isalnum():
+            if key[:1].isalnum() and ":" not in key:  # A word.
                 commands.zadd(VOCABULARY, {key: 0})
             if len(commands) >= BATCH or len(numbers) >= BATCH:
                 commands.execute()

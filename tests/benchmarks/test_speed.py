@@ -1,0 +1,47 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+ROOT = Path(__file__).resolve().parents[2]
+WORDS = ["crash", "crashes", "crashing", "TableView", "table", "upload", "timeout", "in", "the"]
+
+
+def write_corpus(file):
+    random = Random(1)
+    records = (
+        {
+            "key": f"{random.choice(['WEB', 'WEB', 'OPS', 'APP'])}-{number}",
+            "title": " ".join(random.sample(WORDS, 3)),
+            "description": " ".join(random.sample(WORDS, 2)),
+            "status": random.choice(["new", "open", "closed"]),
+            "owner": random.choice(["ada", "jeff", None]),
+            "labels": random.sample(["ui", "help wanted", "ops"], random.randrange(3)),
+            "comments": [{"author": "ada", "body": random.choice(WORDS)}],
+        }
+        for number in range(1, 41)
+    )
+    file.write_text("\n".join(map(json.dumps, records)))
+
+
+def run(folder, *options):
+    command = [sys.executable, "-m", "benchmarks.speed", folder / "corpus.jsonl", "--work", folder]
+    command += ["--copies", "2", "--titles", "6", "--slow-keystrokes", "50", "--no-chart"]
+    command += ["--peers", "fts5", "sets", *options]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def test_a_prepared_run_builds_nothing_and_its_peers_agree_with_flyswat(tmp_path):
+    write_corpus(tmp_path / "corpus.jsonl")
+    assert "Building Flyswat" in run(tmp_path, "--prepare").stderr
+
+    done = run(tmp_path, "--parts", "build", "engine", "kinds")
+
+    assert "Building" not in done.stderr
+    assert "## 80 items" in done.stdout
+    assert done.stdout.count("| 50 of 50 |") == 2
+    assert "| Phrases from titles |" in done.stdout
+    assert max(tmp_path.glob("results/*/speed.md")).read_text() == done.stdout
