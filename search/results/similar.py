@@ -15,6 +15,7 @@ from search.arrays import Floats, Integers
 from search.documents import Key
 from search.query.ranges import microseconds
 from search.results import matching, ordering
+from search.results.columns import Columns
 from search.results.plan import Plan
 from search.results.view import View
 from search.text.patterns import Pattern
@@ -24,13 +25,13 @@ MOST_READ = 1_000
 MOST_RUNS = 6
 """A word with more runs of parts than this is only taken whole."""
 MOST_TITLE_WORDS = 24
-MOST_TEXT_WORDS = 20
+MOST_TEXT_WORDS = 14
 SHORTEST_TEXT_WORD = 5
 
 # What a word's rarity is multiplied by if a row has it in its title, and if it has it anywhere.
 OF_TITLE = (1.0, 3.0)
 OF_TITLE_AND_TEXT = (2.0, 6.0)
-OF_TEXT = (0.75, 1.25)
+OF_TEXT = (1.0, 1.0)
 
 USUAL_LENGTH = 1_000
 LENGTH_POWER = 0.1
@@ -42,6 +43,10 @@ LATER = 0.94
 """What a row keeps if it came after the text, since originals tend to come first."""
 LEAST_KEPT = 1 / 3
 """However long and far away a row is. So most rows are out of the race before that is weighed."""
+FINALISTS = 50
+VOTERS = 20
+SAME_GROUP = 0.3
+"""What a row gains if all the voters, who are the best rows, share its value of the guard."""
 
 
 def find(
@@ -62,7 +67,8 @@ def find(
         title_weights, weights = zip(*worth.values(), strict=True)
         in_title = _shared(reply.sets[: len(worth)], title_weights, total, len(columns))
         anywhere = _shared(reply.sets[len(worth) :], weights, total, len(columns))
-        found = _contenders(in_title + anywhere, limit + 1)
+        places = max(limit, FINALISTS) + 1
+        found = _contenders(in_title + anywhere, places)
         in_title, anywhere = in_title.take(found), anywhere.take(found)
         wordiness = np.maximum(columns.lengths.take(found) / USUAL_LENGTH, 1) ** LENGTH_POWER
         scores = in_title + anywhere / wordiness
@@ -70,8 +76,13 @@ def find(
             dates = columns.measure(view.index.origin).take(found)
             scores *= _closeness(dates - microseconds(when or view.now))
         scores = np.fmax(scores, LEAST_KEPT * (in_title + anywhere))
-        best = ordering.page(view.index, columns, found, scores, (), range(limit + 1))
-        return [key for key in columns.keys(best) if str(key) != str(exclude)][:limit]
+        best = ordering.page(view.index, columns, found, scores, (), range(places))
+        best = best[[str(key) != str(exclude) for key in columns.keys(best)]]
+        if view.index.guard and len(best):
+            agreed = 1 + SAME_GROUP * _votes(columns, view.index.guard, best)
+            scores = scores.take(found.searchsorted(best)) * agreed
+            best = best.take(np.argsort(-scores, kind="stable"))
+        return columns.keys(best[:limit])
 
 
 def _telling_words(title: str, text: str) -> dict[Pattern, tuple[float, float]]:
@@ -105,6 +116,15 @@ def _contenders(scores: Floats, places: int) -> Integers:
 
 def _closeness(after: Floats) -> Floats:
     return np.where(after > 0, LATER, 1) / (1 + np.abs(after) / SAME_TIME) ** TIME_POWER
+
+
+def _votes(columns: Columns, field: str, ranked: Integers) -> Floats:
+    """For each row, the share of the first few that have its value of this field."""
+    lookups, codes = columns.lookups, columns.codes(field).take(ranked)
+    values, lengths = lookups.spread(codes)
+    votes = lookups.count(codes[:VOTERS]).take(values) / VOTERS
+    votes[lookups.order.fields.take(values) != lookups.names.index(field)] = 0
+    return np.maximum.reduceat(votes, lengths.cumsum() - lengths)
 
 
 def _words(text: str) -> dict[str, str]:

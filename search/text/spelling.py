@@ -153,7 +153,7 @@ class Speller:
 
 def _candidates(lexicon: Lexicon, typed: Typed) -> Iterator[_Candidate]:
     word = typed.word
-    most_edits = 1 + (len(word) >= 5) + (len(word) >= 8 and not typed.rows)
+    most_edits = 1 + (len(word) >= 4) + (len(word) >= 8 and not typed.rows)
     found = [lexicon.near(word, most_edits, typed.fewest_rows(unfinished=False))]
     if typed.half_typed and len(word) >= SHORTEST_HALF_TYPED:
         found += lexicon.near_start(word, typed.fewest_rows(unfinished=True))
