@@ -29,6 +29,8 @@ def measure(tracker: Tracker, rows: Sequence[tuple[str, ...]], report: Report) -
     for typed, meant, name in rows:
         if meant in known and all(word.isalpha() and word.islower() for word in (typed, meant)):
             lists[name].append((typed, meant))
+    if not lists:
+        report.say(f"No lower-case misspelling is of a word that {FEWEST_ITEMS} items have.")
     baselines = {"Metaphone alone": by_sound(known), "Meilisearch's rule": by_length(known)}
     for name, pairs in lists.items():
         table = _product_rows(tracker, pairs)
