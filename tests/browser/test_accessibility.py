@@ -43,7 +43,9 @@ def serious_violations(page):
 def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make_item, scheme):
     item = make_item("Exception on save", labels=["ops", "ui", "db"], estimate=2, reporter=jeff)
     actions.edit_item(jeff, item, owner="ada", milestone="2.0", description="An `exception`")
-    actions.add_comment(jeff, item, "Again, @ada, in {{save}}. See #2\n```js\nlet a = 'b' // c\n```")
+    actions.add_comment(
+        jeff, item, "Again, @ada, in {{save}}. See #2\n```js\nlet a = 'b' // c\n```"
+    )
     for number in range(26):
         make_item(f"Fault {number}", status="open")
     SavedSearch.objects.create(owner=ada, name="Faults", query="fault")
