@@ -84,6 +84,7 @@ def test_sentinel_fails_the_primary_over_during_writes(start_redis, install):
     sentinel = start_redis(
         f"sentinel monitor flyswat 127.0.0.1 {primary.port} 1",
         "sentinel down-after-milliseconds flyswat 1500",
+        "sentinel failover-timeout flyswat 5000",  # Or it tries again only after six minutes.
         sentinel=True,
     )
     team = Team(
