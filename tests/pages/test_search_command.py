@@ -1,6 +1,8 @@
 import pytest
 from django.core.management import CommandError, call_command
 
+from tracker.management.commands.search import Command
+
 
 def test_it_prints_a_line_for_each_match_of_every_project(items, capsys):
     call_command("search", "nginx", "sort:key-asc")
@@ -17,6 +19,11 @@ def test_a_limit_and_corrections_are_reported(items, capsys):
     out, err = capsys.readouterr()
     assert len(out.splitlines()) == 1
     assert err == "“ngnix” also matched nginx.\n1 of 2 items\n"
+
+
+def test_a_word_with_a_minus_is_no_option(items, capsys):
+    Command().run_from_argv(["flyswat", "search", "-label:ui", "crash", "-v0", "--limit", "5"])
+    assert capsys.readouterr().out.split()[0::5] == ["WEB-2"]
 
 
 def test_a_wrong_value_fails_with_a_suggestion():

@@ -13,10 +13,11 @@ ON_A_TERMINAL = 25
 BATCH = 500
 # A title must not move the cursor, or start a line of its own.
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+NEGATED = re.compile(r"-(?!-|h$|v\d?$)")
 
 
 class Command(BaseCommand):
-    help = "Prints the matches, best first. Put -- before a query that starts with a minus."
+    help = "Prints the matches, best first."
     requires_system_checks = ()  # They load every page of the site, which doubles the wait.
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -27,6 +28,10 @@ class Command(BaseCommand):
             metavar="N",
             help=f"how many to print; default: {ON_A_TERMINAL} on a terminal, otherwise all",
         )
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # `-label:ui` is part of the query, and argparse takes nothing with a space for an option.
+        super().run_from_argv([f" {each}" if NEGATED.match(each) else each for each in argv])
 
     def handle(self, *, query: list[str], limit: int | None, **options: Any) -> None:
         if limit is None and self.stdout.isatty():
