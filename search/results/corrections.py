@@ -9,7 +9,7 @@ from search.store.sets import Set
 from search.text import spelling
 from search.text.patterns import Pattern
 
-ASKED_IN_EACH_ROUND = (8, 24, 72)
+ASKED_IN_EACH_ROUND = (6, 24, 72)
 """One round usually settles it. More are needed when the likeliest words are hidden."""
 
 

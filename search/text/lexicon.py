@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import product
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -49,6 +50,8 @@ class Nearby(NamedTuple):
     edits: Integers
     strays: NDArray[np.uint8]
     """How many of the typed word's distinct letters each one lacks."""
+    repeats: NDArray[np.uint8]
+    """How many of each one's letters came earlier in it too."""
 
 
 class Lexicon:
@@ -95,8 +98,9 @@ class Lexicon:
         close = np.bitwise_count(columns["letters"] ^ _letters(word)) <= edits + 1
         close &= columns["lengths"] - np.uint8(max(len(word) - edits, 0)) <= 2 * edits
         alike = np.zeros(len(close), bool)
-        for code in map(_number, sounds(word)):
-            alike |= (columns["sounds"] == code) | (columns["other_sounds"] == code)
+        sounded = slice(max(len(self._sorted_sizes) - MOST_SOUNDED - start, 0), None)
+        for code, name in product(sounds(word), ("sounds", "other_sounds")):
+            alike[sounded] |= columns[name][sounded] == _number(code)
         places = (close | alike).nonzero()[0]
         away = _edits(word, self._words(start + places))
         chosen = (away > 0) & ((away <= edits) | alike.take(places))
@@ -132,9 +136,12 @@ class Lexicon:
         self._newer = {}
 
     def _nearby(self, word: str, places: Integers, edits: Integers, length: int) -> Nearby:
-        strays = np.bitwise_count(_letters(word) & ~self._columns["letters"].take(places))
-        sizes = self._columns["sizes"].take(places)
-        return Nearby(self._words(places), length, sizes * LAG, edits, strays)
+        letters, lengths, sizes = (
+            self._columns[name].take(places) for name in ("letters", "lengths", "sizes")
+        )
+        strays = np.bitwise_count(_letters(word) & ~letters)
+        repeats = lengths - np.bitwise_count(letters)
+        return Nearby(self._words(places), length, sizes * LAG, edits, strays, repeats)
 
     def _words(self, places: Integers, length: int = LONGEST) -> list[str]:
         lengths, text = self._columns["lengths"].take(places), self._text

@@ -157,12 +157,13 @@ def _candidates(lexicon: Lexicon, typed: Typed) -> Iterator[_Candidate]:
     found = [lexicon.near(word, most_edits, typed.fewest_rows(unfinished=False))]
     if typed.half_typed and len(word) >= SHORTEST_HALF_TYPED:
         found += lexicon.near_start(word, typed.fewest_rows(unfinished=True))
-    for words, compared, most_rows, edits, strays in found:
-        least_distance = edits + STRAY * strays
+    doubled = len(_REPEATS.findall(word))
+    for words, compared, most_rows, edits, strays, repeats in found:
+        # As much of `distance` as can be told for all of them at once.
+        least_distance = edits + np.maximum(edits - doubled - repeats, 0) + STRAY * strays
         least_costs = least_distance - FREQUENCY * np.log2(most_rows)
         in_reach = least_distance <= typed.reach(most_rows, sounds_alike=True)
         for place in in_reach.nonzero()[0].tolist():
             other = words[place]
-            yield _Candidate(
-                least_costs.item(place), other, other[:compared], most_rows.item(place)
-            )
+            cost = least_costs.item(place) + (other[0] != word[0])
+            yield _Candidate(cost, other, other[:compared], most_rows.item(place))
