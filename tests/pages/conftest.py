@@ -20,7 +20,10 @@ class Shown:
     def facet(self, name):
         boxes = rf'type="checkbox" name="{name}" value="([^"]*)"( checked)?>.*?<small>([\d,]+)<'
         found = re.findall(boxes, self.html)
-        return {unescape(value): (int(count), bool(ticked)) for value, ticked, count in found}
+        return {
+            unescape(value): (int(count.replace(",", "")), bool(ticked))
+            for value, ticked, count in found
+        }
 
     def link(self, text):
         for href, inside in re.findall(r'<a [^>]*?href="([^"]*)"[^>]*>(.*?)</a>', self.html, re.S):
