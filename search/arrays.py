@@ -24,3 +24,9 @@ def ranges(starts: Integers, lengths: Integers) -> Integers:
     """Several ranges end to end: starts 3 and 9 with lengths 2 and 3 give 3, 4, 9, 10, 11."""
     shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
     return shifts + np.arange(len(shifts))
+
+
+def distinct(values: Integers) -> Integers:
+    """In ascending order. It sorts its argument, and takes a fraction of `np.unique`'s time."""
+    values.sort()
+    return values[np.diff(values, prepend=-1) != 0]

@@ -5,13 +5,15 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model
 from xxhash import xxh3_64_hexdigest
 
+from search.indexing.pairs import MOST_TEXTS
 from search.query.grammar import Grammar
 from search.query.tree import Node
 
-FORMAT = 2
+FORMAT = 1
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 
@@ -84,7 +86,8 @@ class Index:
 
     def __post_init__(self) -> None:
         self.texts = [each for each in self.fields if isinstance(each, Text)]
-        self.text_places = {each.name: place for place, each in enumerate(self.texts)}
+        if len(self.texts) > MOST_TEXTS:
+            raise ImproperlyConfigured(f"An index can have {MOST_TEXTS} texts at most.")
         self.lookups = {each.name: each for each in self.fields if isinstance(each, Lookup)}
         self.measures = {each.name: each for each in self.fields if isinstance(each, Number)}
         shown = [each for each in self.measures.values() if not each.hidden]
@@ -112,6 +115,9 @@ class Index:
         """Changes whenever what is stored would."""
         fields = [(type(each).__name__, each.name, each.path) for each in self.fields]
         return xxh3_64_hexdigest(repr((FORMAT, fields, self.broad)).encode())
+
+    def text_places(self, names: tuple[str, ...]) -> tuple[int, ...]:
+        return tuple(n for n, text in enumerate(self.texts) if text.name in names) if names else ()
 
     def touch(self, pks: Iterable[Any]) -> None:
         """Index these rows again, as after a write by raw SQL."""

@@ -4,28 +4,31 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count, pairwise
+from itertools import chain, count
 from typing import TypeVar
 
 import numpy as np
 
-from search.arrays import Integers, ranges
+from search.arrays import Integers, distinct, ranges
 from search.indexing import phrases, terms
-from search.indexing.layout import Layout, chunk_terms, title_chunks
+from search.indexing.layout import Layout, chunk_terms
+from search.indexing.pairs import MOST_TEXTS, Pairs, Postings
 from search.schema import Index
 from search.store.records import Record
 from search.text.words import FIELD_BREAK, chunks
 
 T = TypeVar("T")
+Sourced = tuple[Integers, Integers]
+"""Numbers end to end, and where each came from."""
 
 
 class Inversion:
     def __init__(self, index: Index, layout: Layout) -> None:
         self.layout = layout
         self._index = index
-        self._numbered: defaultdict[str, int] = defaultdict(count().__next__)
-        self._terms = _Pairs()
-        self._phrases = _Pairs()
+        # The sets of phrases have their numbers already.
+        self._numbered: defaultdict[str, int] = defaultdict(count(len(layout.phrases)).__next__)
+        self._pairs = Pairs()
         number, codes = self._numbered.__getitem__, phrases.chunk_codes.__wrapped__
         self._texts = _Chunks(
             lambda chunk: map(number, chunk_terms(chunk, layout.leads)),
@@ -37,35 +40,49 @@ class Inversion:
 
     def add(self, records: Sequence[Record]) -> None:
         numbers = np.array([record.number for record in records], np.int32)
-        texts = [record.document.text for record in records]
-        words, (codes, places) = self._texts.expand([chunks(text + FIELD_BREAK) for text in texts])
-        (title_words,) = self._titles.expand(list(map(title_chunks, texts)))
-        values = [list(terms.lookup_terms(self._index, each.document.row)) for each in records]
-        for found in (words, title_words, _numbered(values, self._numbered)):
-            self._terms.add(*found, numbers)
+        texts = [text for each in records for text in each.document.text.split(FIELD_BREAK)]
+        each_has = len(self._index.texts)
+        rows = np.arange(len(records)) * MOST_TEXTS
+        sources = np.add.outer(rows, np.arange(each_has)).ravel()
+        pieces = [chunks(text + FIELD_BREAK) for text in texts]
+        words, (codes, places) = self._texts.expand(pieces, sources)
         positions, phrase_sets = self.layout.phrases.find(phrases.as_stream(codes.tobytes()))
-        self._phrases.add(phrase_sets, places[positions], numbers)
+        (title_words,) = self._titles.expand(pieces[::each_has], rows)
+        values = [list(terms.lookup_terms(self._index, each.document.row)) for each in records]
+        lookups = _numbered(values, self._numbered, rows)
+        for found in (words, (phrase_sets, places[positions]), title_words, lookups):
+            self._pairs.add(*found, numbers)
 
     def sizes(self) -> dict[str, int]:
-        """Of the sets for lookups, words and tokens. Nothing can be added after this."""
-        return {term: len(rows) for term, rows in self._rows.items()}
+        """Of the sets for lookups, words, tokens and phrases. Nothing can be added after this."""
+        sizes = np.diff(self._postings.edges).tolist()
+        return {term: sizes[number] for term, number in self._numbers.items()}
 
     def sets(self) -> Iterator[tuple[str, Integers]]:
-        yield from self._rows.items()
-        for number, rows in enumerate(self._phrases.by_set()):
-            if len(rows):
-                yield self.layout.phrases.term(number), rows
+        for term, parts in self._parts():
+            yield term, _union(list(map(self._postings.of, parts)))
+            for text in range(len(self._index.texts)) if term in self.layout.large else ():
+                if len(rows := _union([self._postings.of_text(each, text) for each in parts])):
+                    yield terms.in_text(text, term), rows
+
+    def _parts(self) -> Iterator[tuple[str, Sequence[int]]]:
+        """Each term, with the numbered sets that make up its own."""
         narrower = defaultdict(list)
-        for term in filter(terms.is_listed, self._rows):
-            for wider in self.layout.wider_terms(term):
-                narrower[wider].append(self._rows[term])
-        for term, parts in narrower.items():
-            yield term, _union(parts)
+        for term, number in self._numbers.items():
+            yield term, (number,)
+            for wider in self.layout.wider_terms(term) if terms.is_listed(term) else ():
+                narrower[wider].append(number)
+        yield from narrower.items()
 
     @cached_property
-    def _rows(self) -> dict[str, Integers]:
+    def _postings(self) -> Postings:
         self._texts.clear()
-        return dict(zip(self._numbered, self._terms.by_set(), strict=True))
+        return self._pairs.postings(len(self.layout.phrases) + len(self._numbered))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        used = np.flatnonzero(np.diff(self._postings.edges[: len(self.layout.phrases) + 1]))
+        return self._numbered | {self.layout.phrases.term(each): each for each in used.tolist()}
 
 
 class _Chunks(dict[bytes, int]):
@@ -81,9 +98,9 @@ class _Chunks(dict[bytes, int]):
         self[chunk] = number = len(self)
         return number
 
-    def expand(self, texts: list[list[bytes]]) -> Iterator[tuple[Integers, Integers]]:
-        """For each analysis: its numbers for the texts end to end, and which text each is from."""
-        which, places = _numbered(texts, self)
+    def expand(self, texts: list[list[bytes]], sources: Integers) -> Iterator[Sourced]:
+        """For each analysis, its numbers for the texts."""
+        which, places = _numbered(texts, self, sources)
         for _, values, edges in self._tables:
             starts = np.frombuffer(edges, np.int64).take(which)
             lengths = np.frombuffer(edges, np.int64).take(which + 1) - starts
@@ -91,8 +108,8 @@ class _Chunks(dict[bytes, int]):
             yield found, places.repeat(lengths)
 
 
-def _numbered(lists: list[list[T]], numbers: dict[T, int]) -> tuple[Integers, Integers]:
-    places = np.arange(len(lists)).repeat(list(map(len, lists)))
+def _numbered(lists: list[list[T]], numbers: dict[T, int], sources: Integers) -> Sourced:
+    places = sources.repeat(list(map(len, lists)))
     return np.fromiter(map(numbers.__getitem__, chain(*lists)), np.int64, len(places)), places
 
 
@@ -101,40 +118,7 @@ def _union(parts: list[Integers]) -> Integers:
         return parts[0]
     rows = np.concatenate(parts)
     if len(rows) < 1_000:
-        return _distinct(rows)
+        return distinct(rows)
     present = np.zeros(rows.max() + 1, bool)
     present[rows] = True
     return np.flatnonzero(present)
-
-
-def _distinct(values: Integers) -> Integers:
-    values.sort()
-    return values[np.diff(values, prepend=-1) != 0]
-
-
-class _Pairs:
-    """Which rows are in which numbered sets, at two bytes a pair until they are asked for."""
-
-    def __init__(self) -> None:
-        self._batches: list[tuple[Integers, Integers, Integers, Integers]] = []
-
-    def add(self, sets: Integers, places: Integers, numbers: Integers) -> None:
-        """Each of `places` says which of the batch's `numbers` is in the set beside it."""
-        pairs = _distinct(sets << 16 | places)
-        starts = np.flatnonzero(np.diff(pairs >> 16, prepend=-1))
-        which, sizes = pairs[starts] >> 16, np.diff(starts, append=len(pairs))
-        if len(pairs):
-            compact = which.astype(np.int32), sizes.astype(np.int32), pairs.astype(np.uint16)
-            self._batches.append((*compact, numbers))
-
-    def by_set(self) -> Iterator[Integers]:
-        totals = np.zeros(max((batch[0][-1] + 2 for batch in self._batches), default=1), np.int64)
-        for which, sizes, _, _ in self._batches:
-            totals[which + 1] += sizes
-        edges = totals.cumsum()
-        rows, filled = np.empty(edges[-1], np.int32), edges.copy()
-        while self._batches:
-            which, sizes, places, numbers = self._batches.pop(0)
-            rows[ranges(filled[which], sizes)] = numbers[places]
-            filled[which] += sizes
-        return (rows[start:end] for start, end in pairwise(edges.tolist()))

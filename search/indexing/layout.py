@@ -30,6 +30,8 @@ class Layout:
     """The starts of terms that have a set for all their endings."""
     stems: frozenset[str] = frozenset()
     """The terms whose set of inflections has the word itself too, so that one set serves."""
+    large: frozenset[str] = frozenset()
+    """The terms with too many rows to read for `in:`. They have a set for each text too."""
 
     @cached_property
     def capacity(self) -> int:
@@ -55,13 +57,17 @@ class Layout:
         return next_number > self.capacity - (self.capacity - self.size) // 4
 
     def text_terms(self, text: str) -> set[str]:
-        pieces = chunks(text)
-        of_chunk = self._cached_chunk_terms
-        found = set(chain.from_iterable(map(of_chunk, set(pieces))))
-        found.update(map(terms.in_title, chain.from_iterable(map(of_chunk, title_chunks(text)))))
-        found.update([wider for term in found for wider in self.wider_terms(term)])
-        stream = phrases.as_stream(b"".join(map(phrases.chunk_codes, pieces)))
-        return found.union(map(self.phrases.term, set(self.phrases.find(stream)[1].tolist())))
+        found: set[str] = set()
+        for place, pieces in enumerate(map(chunks, text.split(FIELD_BREAK))):
+            words = set(chain.from_iterable(map(self._cached_chunk_terms, set(pieces))))
+            own = self._widened(words) | self._phrase_terms(pieces) if pieces else set()
+            found.update(own, [terms.in_text(place, term) for term in own & self.large])
+            if place == 0:
+                found |= self._widened(set(map(terms.in_title, words)))
+        return found
+
+    def large_starting_with(self, start: str) -> list[str]:
+        return sorted(term for term in self.large if term.startswith(start))
 
     def wider_terms(self, term: str) -> Iterator[str]:
         """The sets of stems and prefixes that hold every row of this one."""
@@ -74,22 +80,25 @@ class Layout:
                 break
             yield terms.prefix(term[:end])
 
+    def _widened(self, found: set[str]) -> set[str]:
+        return found.union(*map(self.wider_terms, found))
+
+    def _phrase_terms(self, pieces: list[bytes]) -> set[str]:
+        stream = phrases.as_stream(b"".join(map(phrases.chunk_codes, pieces)))
+        return set(map(self.phrases.term, set(self.phrases.find(stream)[1].tolist())))
+
     @cached_property
     def _cached_chunk_terms(self) -> Callable[[bytes], list[str]]:
         return lru_cache(maxsize=1 << 14)(lambda chunk: chunk_terms(chunk, self.leads))
 
     def dump(self) -> bytes:
-        lists = (self.leads, self.phrases.common, self.prefixes, self.stems)
+        lists = (self.leads, self.phrases.common, self.prefixes, self.stems, self.large)
         return orjson.dumps([self.size, *map(list, lists)])
 
     @classmethod
     def load(cls, dumped: bytes) -> Layout:
-        size, leads, common, prefixes, stems = orjson.loads(dumped)
-        return cls(size, frozenset(leads), Phrases(common), frozenset(prefixes), frozenset(stems))
-
-
-def title_chunks(text: str) -> list[bytes]:
-    return chunks(text.partition(FIELD_BREAK)[0])
+        size, leads, common, *others = orjson.loads(dumped)
+        return cls(size, frozenset(leads), Phrases(common), *map(frozenset, others))
 
 
 def chunk_terms(chunk: bytes, leads: Container[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Which sets record that words stand next to each other.
 
-A common phrase has a set of its own. Each other pair of words falls into one of 65,536 buckets,
+A common phrase has a set of its own. Each other pair of words falls into one of 262,144 buckets,
 which narrow a phrase down to few enough texts to read. Words are handled as 64-bit hashes.
 """
 
@@ -18,7 +18,7 @@ from search.text.words import FIELD_BREAK, VALUE_BREAK, tidy
 Stream = NDArray[np.uint64]
 """The words of some texts in order, with 0 wherever a phrase must stop."""
 
-BUCKETS = 1 << 16
+BUCKETS = 1 << 18
 BREAK = bytes(8)
 _BREAKS = (VALUE_BREAK.strip().encode(), FIELD_BREAK.strip().encode())
 _LETTER = np.uint64(0xFF)
@@ -26,8 +26,15 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def code(word: str) -> int:
-    """The lowest byte is the first letter, which is all that a half-typed word can offer."""
-    return xxh3_64_intdigest(word.encode()) & ~0xFF | ord(word[0]) % 255 + 1
+    """A half-typed word shares its lowest byte with the whole one, and then its highest bits."""
+    first = ord(word[0]) % 255 + 1
+    return _start_bits(word[:3]) << 60 | xxh3_64_intdigest(word.encode()) >> 12 << 8 | first
+
+
+@lru_cache(maxsize=1 << 16)
+def _start_bits(start: str) -> int:
+    """Two for the second letter, and two for the third."""
+    return xxh3_64_intdigest(start[:2].encode()) % 4 << 2 | xxh3_64_intdigest(start.encode()) % 4
 
 
 def words_of(chunk: bytes) -> list[str]:
@@ -51,13 +58,15 @@ def extend(phrases: Stream, words: Stream) -> Stream:
 
 
 def buckets(first: Stream, second: Stream) -> NDArray[np.int64]:
-    """Pairs that agree up to the second word's first letter share a run of 16 buckets."""
+    """Pairs that agree up to the second word's first letter share a run of 64 buckets."""
     run = extend(first, second & _LETTER) * _MIX >> 52
-    return (run << 4 | second >> 60).astype(np.int64)
+    return (run << 6 | second >> 58).astype(np.int64)
 
 
-def same_start(bucket: int) -> range:
-    return range(bucket & ~15, (bucket | 15) + 1)
+def same_start(bucket: int, letters: int) -> range:
+    """The buckets of all the pairs that agree with this one's up to so many letters."""
+    width = 64 >> 2 * (min(letters, 3) - 1)
+    return range(first := bucket - bucket % width, first + width)
 
 
 class Phrases:
@@ -71,6 +80,10 @@ class Phrases:
             hashes[longer] = extend(hashes[longer], _codes(w[place] for w in split if w[place:]))
         self._order = hashes.argsort()
         self._hashes = np.append(hashes[self._order], ~np.uint64(0))
+
+    def __len__(self) -> int:
+        """How many sets there can be."""
+        return BUCKETS + len(self.common)
 
     def __contains__(self, phrase: str) -> bool:
         return phrase in self._known

@@ -22,6 +22,8 @@ LEAD_RARITY = 400
 """A lead is common if one row in this many has it."""
 PHRASE_RARITY = (128, 48, 48)
 """The same, for phrases of two, three and four words."""
+LARGE_RARITY = 32
+"""The same, for a set to be kept for each text apart."""
 MOST_LEAD_WORDS = 7
 
 
@@ -38,15 +40,24 @@ def first_layout(size: int, documents: Sequence[Document]) -> Layout:
 def final_layout(layout: Layout, sizes: Mapping[str, int]) -> Layout:
     """What can wait until the size of every word's set is known."""
     listed = sorted(filter(terms.is_listed, sizes))
-    bases = [term[:3] + stem(term[3:]) for term in listed if term[1:3] == "1:"]
-    forms = Counter(bases)
+    forms: Counter[str] = Counter()
     rows: Counter[str] = Counter()
-    for term, base in zip((term for term in listed if term[1:3] == "1:"), bases, strict=True):
-        rows[base] += sizes[term]
+    for term in listed:
+        if term[1:3] == "1:":
+            forms[base := term[:3] + stem(term[3:])] += 1
+            rows[base] += sizes[term]
+    prefixes = dict(_heavy_prefixes(listed, sizes, layout.largest_set))
+    at_most = chain(
+        sizes.items(),
+        ((terms.inflections(base), count) for base, count in rows.items()),
+        ((terms.prefix(start), count) for start, count in prefixes.items()),
+    )
+    least = max(layout.size // LARGE_RARITY, layout.largest_set)
     return replace(
         layout,
-        prefixes=frozenset(_heavy_prefixes(listed, sizes, layout.largest_set)),
+        prefixes=frozenset(prefixes),
         stems=frozenset(b for b in rows if rows[b] > layout.largest_set and forms[b] > 1),
+        large=frozenset(t for t, count in at_most if count > least and terms.is_of_any_text(t)),
     )
 
 
@@ -92,19 +103,23 @@ def _common_phrases(texts: list[str]) -> Iterator[str]:
         ends, hashes = ends[common[which]], hashes[common[which]]
 
 
-def _heavy_prefixes(listed: list[str], sizes: Mapping[str, int], largest_set: int) -> Iterator[str]:
-    """Gathering costs a step for each row of a small set, and a few for each set of any size."""
+def _heavy_prefixes(
+    listed: list[str], sizes: Mapping[str, int], largest_set: int
+) -> Iterator[tuple[str, int]]:
+    """The prefixes that take long to gather, each with the sum of its sets' sizes."""
+    # Gathering costs a step for each row of a small set, and a few for each set of any size.
     rows = (sizes[term] if sizes[term] <= largest_set else largest_set // 16 for term in listed)
     costs = [0, *accumulate(count + 4 for count in rows)]
+    sums = [0, *accumulate(map(sizes.__getitem__, listed))]
 
-    def explore(low: int, high: int, length: int) -> Iterator[str]:
+    def explore(low: int, high: int, length: int) -> Iterator[tuple[str, int]]:
         while low < high:
             start = listed[low][:length]
             whole = len(start) < length
             end = low + 1 if whole else bisect_left(listed, f"{start}\U0010ffff", low, high)
             if end - low > 1 and costs[end] - costs[low] > 2 * largest_set:
                 if length > terms.last_word_start(listed[low]):
-                    yield start
+                    yield start, sums[end] - sums[low]
                 yield from explore(low, end, length + 1)
             low = end
 

@@ -10,6 +10,7 @@
     *w1:cr              all the words with this prefix, where they are too many to gather
     "in the             a common phrase
     #40507              one bucket of all the other pairs of words
+    @2:~w1:crash        the part of a large set that is due to the index's third text
 
 Terms that start with w or t are also listed in the vocabulary, to be found by prefix.
 """
@@ -45,6 +46,10 @@ def in_title(term: str) -> str:
     return f"t{term[1:]}"
 
 
+def in_text(place: int, term: str) -> str:
+    return f"@{place}:{term}"
+
+
 def inflections(term: str) -> str:
     return f"~{term}"
 
@@ -63,6 +68,11 @@ def bucket(number: int) -> str:
 
 def is_listed(term: str) -> bool:
     return term[0] in "wt"
+
+
+def is_of_any_text(term: str) -> bool:
+    """As opposed to a lookup, the title, or a bucket."""
+    return term.startswith(("w", "~w", "*w", '"'))
 
 
 def last_word_start(term: str) -> int:

@@ -69,11 +69,11 @@ def _source(plan: Plan, node: Node, negated: bool) -> tuple[str, str]:
     words = matching.patterns(node)
     corrected = {word: plan.corrections[word] for word in words if word in plan.corrections}
     patterns = corrections.all_patterns(words, {} if negated else corrected)
-    title = node.scope == (view.index.texts[0].name,)
-    found = [matching.bounds(layout, pattern, title=title) for pattern in patterns]
+    texts = view.index.text_places(node.scope)
+    found = [matching.bounds_within(layout, pattern, texts) for pattern in patterns]
     names = list(dict.fromkeys(name for each in found for name in _names(each.widest)))
     shown = " ".join(keys.sets + name for name in names[:MOST_KEYS])
-    if any(each.maybe for each in found) or (node.scope and not title):
+    if any(each.maybe for each in found):
         operation = "sets, then a check of the text"
     else:
         operation = "set" if len(names) == 1 else "intersection" if words[1:] else "union"

@@ -64,6 +64,29 @@ def bounds(layout: Layout, pattern: Pattern, *, title: bool = False) -> Bounds:
     return Bounds(EMPTY, intersection(_overlapping_tokens(layout, pattern, title=title)))
 
 
+def bounds_within(layout: Layout, pattern: Pattern, texts: Sequence[int]) -> Bounds:
+    """In some of the index's texts. None means all."""
+    if not any(texts):
+        return bounds(layout, pattern, title=bool(texts))
+
+    def narrowed(members: Set, *, surely: bool) -> Set:
+        """Only large sets are kept text by text. A row of any other may have it in any text."""
+        match members:
+            case str(term) if term in layout.large:
+                return union(terms.in_text(place, term) for place in texts)
+            case ("prefix", start):
+                large = layout.large_starting_with(start)
+                known = [narrowed(term, surely=surely) for term in large]
+                return union(known if surely else [*known, starting_with(start, but=large)])
+            case (operation, *operands):
+                return (operation, *(narrowed(each, surely=surely) for each in operands))
+        return EMPTY if surely else members
+
+    anywhere = bounds(layout, pattern)
+    sure, maybe = narrowed(anywhere.sure, surely=True), narrowed(anywhere.widest, surely=False)
+    return Bounds(sure, None if maybe == sure else maybe)
+
+
 def roughly_in_title(layout: Layout, pattern: Pattern) -> Set:
     """Good enough to rank by, and needs no reading."""
     if not pattern.phrase:
@@ -120,7 +143,7 @@ def _phrase(layout: Layout, pattern: Pattern) -> Bounds:
         end = start + 2
         pair = " ".join(words[start:end])
         if end > whole:
-            buckets = map(terms.bucket, phrases.same_start(bucket))
+            buckets = map(terms.bucket, phrases.same_start(bucket, len(words[-1])))
             parts.append(union([*buckets, *map(terms.phrase, common.starting_with(pair))]))
         elif pair in common:
             while end < whole and " ".join(words[start : end + 1]) in common:

@@ -26,7 +26,7 @@ class Plan:
         self.request = Request()
         self.required: list[Set] = []
         """What every answer lies within. No text outside these needs to be read."""
-        self._bounds: dict[tuple[Pattern, bool], Bounds] = {}
+        self._bounds: dict[tuple[Pattern, tuple[int, ...]], Bounds] = {}
         self._sets: dict[tuple[Node, bool], Set] = {}
         self._masks: dict[int, Callable[[], Mask]] = {}
         self._checks: list[Check] = []
@@ -62,11 +62,11 @@ class Plan:
             found = self._sets[node, negated] = self._share(self._build(node, negated))
         return found
 
-    def bounds(self, pattern: Pattern, *, title: bool = False) -> Bounds:
-        if (found := self._bounds.get((pattern, title))) is None:
-            sure, maybe = matching.bounds(self.view.mirror.layout, pattern, title=title)
+    def bounds(self, pattern: Pattern, texts: tuple[int, ...] = ()) -> Bounds:
+        if (found := self._bounds.get((pattern, texts))) is None:
+            sure, maybe = matching.bounds_within(self.view.mirror.layout, pattern, texts)
             found = Bounds(self._share(sure), maybe and self._share(maybe))
-            self._bounds[pattern, title] = found
+            self._bounds[pattern, texts] = found
         return found
 
     def counts(self, sets: Iterable[Set]) -> list[int]:
@@ -127,11 +127,8 @@ class Plan:
 
     def matches(self, pattern: Pattern, scope: tuple[str, ...]) -> Set:
         """The rows that have exactly this, with no corrections."""
-        texts = sorted(map(self.view.index.text_places.__getitem__, scope))
-        sure, maybe = self.bounds(pattern, title=texts == [0])
-        if any(texts):  # Only the title has sets of its own.
-            maybe = self.bounds(pattern).widest
-            sure = self.bounds(pattern, title=True).sure if 0 in texts else EMPTY
+        texts = self.view.index.text_places(scope)
+        sure, maybe = self.bounds(pattern, texts)
         if maybe is None:
             return sure
         doubtful = maybe if sure == EMPTY else intersection([maybe, complement(sure)])

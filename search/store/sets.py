@@ -28,9 +28,9 @@ def complement(inside: Set) -> Set:
     return ("not", inside)
 
 
-def starting_with(term: str) -> Set:
+def starting_with(term: str, but: Iterable[str] = ()) -> Set:
     """The union of every term in the vocabulary that starts so."""
-    return ("prefix", term)
+    return ("prefix", term, *but)
 
 
 def _combined(operation: str, *sets: Set) -> Set:

@@ -47,13 +47,12 @@ local function node_of(set)
     node = {bitmap = new_key(), size = LARGE}
     call('SET', node.bitmap, ARGV[3 + set[2]])
   elseif set[1] == 'prefix' then
-    node = known['[' .. set[2]]
-    if not node then
-      local terms = call('ZRANGE', vocabulary, '[' .. set[2], '(' .. set[2] .. '\255', 'BYLEX')
-      table.insert(terms, 1, 'or')
-      node = node_of(terms)
-      known['[' .. set[2]] = node
+    local terms, skipped = {'or'}, {}
+    for i = 3, #set do skipped[set[i]] = true end
+    for _, term in ipairs(call('ZRANGE', vocabulary, '[' .. set[2], '(' .. set[2] .. '\255', 'BYLEX')) do
+      if not skipped[term] then terms[#terms + 1] = term end
     end
+    node = node_of(terms)
   else
     local op = set[1]
     node = {op = op, size = op == 'or' and 0 or LARGE}
