@@ -58,7 +58,7 @@ def find(
     plan = Plan(view)
     plan.request.counts = [plan.visible]
     plan.request.sets = [
-        plan.among_visible([plan.bounds(word, title=title_only).widest])
+        plan.among_visible([plan.bounds(word, (0,) if title_only else ()).widest])
         for title_only in (True, False)
         for word in worth
     ]
