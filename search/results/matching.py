@@ -1,6 +1,7 @@
 """Which sets answer a piece of text. Where none does exactly, they narrow down what to read."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from search.query.tree import Match, Text
 from search.store.sets import EMPTY, Set, intersection, starting_with, union
 from search.text.patterns import Pattern
 from search.text.words import stem, tokens
+
+MOST_NARROWED = 24
+"""Of a longer phrase or token, the last so many words choose the rows to read."""
 
 
 class Bounds(NamedTuple):
@@ -48,6 +52,9 @@ def any_form(word: str) -> Pattern:
 @lru_cache(maxsize=1 << 10)
 def bounds(layout: Layout, pattern: Pattern, *, title: bool = False) -> Bounds:
     words = pattern.words
+    if len(words) > MOST_NARROWED:
+        end = replace(pattern, words=words[-MOST_NARROWED:])
+        return Bounds(EMPTY, bounds(layout, end, title=title).widest)
     if pattern.phrase:
         found = _phrase(layout, pattern)
         if title:
@@ -91,7 +98,7 @@ def roughly_in_title(layout: Layout, pattern: Pattern) -> Set:
     """Good enough to rank by, and needs no reading."""
     if not pattern.phrase:
         return bounds(layout, pattern, title=True).widest
-    return intersection(_words(layout, pattern, title=True))
+    return intersection(list(_words(layout, pattern, title=True))[-MOST_NARROWED:])
 
 
 def _token(layout: Layout, words: Sequence[str], *, prefix: bool, title: bool) -> Set:

@@ -26,6 +26,7 @@ from search.results.view import View
 from search.text.patterns import Pattern
 
 MOST_COSTLY = 100
+MOST_OPEN_PHRASES = 3
 
 
 class Meaning:
@@ -90,7 +91,10 @@ def _check_cost(query: Query) -> None:
         for node in walk(clause)
         if not isinstance(node, Not | And | Or)
     }
-    costly = sum(len(matching.patterns(each)) if isinstance(each, Text) else 1 for each in leaves)
+    texts = [matching.patterns(leaf) for leaf in leaves if isinstance(leaf, Text)]
+    if sum(word.phrase and word.prefix for words in texts for word in words) > MOST_OPEN_PHRASES:
+        raise QueryError(f"A query may have {MOST_OPEN_PHRASES} phrases that end in * at most.")
+    costly = len(leaves) - len(texts) + sum(map(len, texts))
     if costly > MOST_COSTLY:
         raise QueryError(
             f"This query has {costly:,} filters, prefixes, alternatives and exclusions."

@@ -16,12 +16,12 @@ MOST_LISTED = 100
 
 
 def union(sets: Iterable[Set]) -> Set:
-    return _combined("or", *sets)
+    return _combined("or", sets)
 
 
 def intersection(sets: Iterable[Set]) -> Set:
     """Of one set or more."""
-    return _combined("and", *sets)
+    return _combined("and", sets)
 
 
 def complement(inside: Set) -> Set:
@@ -33,8 +33,9 @@ def starting_with(term: str, but: Iterable[str] = ()) -> Set:
     return ("prefix", term, *but)
 
 
-def _combined(operation: str, *sets: Set) -> Set:
-    return sets[0] if len(sets) == 1 else (operation, *sets)
+def _combined(operation: str, sets: Iterable[Set]) -> Set:
+    combined = (operation, *dict.fromkeys(sets))
+    return combined[1] if len(combined) == 2 else combined
 
 
 @dataclass(slots=True)

@@ -11,8 +11,8 @@ from django.conf import settings
 
 from search import QueryError
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
-from search.results.corrections import MOST_CORRECTED, MOST_WORDS
-from search.results.meaning import MOST_COSTLY
+from search.results.frequencies import MOST_CORRECTED, MOST_WORDS
+from search.results.meaning import MOST_COSTLY, MOST_OPEN_PHRASES
 from tracker.models import Item, User
 from tracker.search_index import searcher_for
 
@@ -59,7 +59,8 @@ def test_the_references_examples(jeff):
 
 def test_the_references_limits():
     stated = [int(re.sub(r"\D", "", value)) for _, value, _ in rows("Limit")]
-    assert stated == [MOST_CHARACTERS, MOST_NESTING, MOST_COSTLY, MOST_WORDS, MOST_CORRECTED]
+    refused = [MOST_CHARACTERS, MOST_NESTING, MOST_COSTLY, MOST_OPEN_PHRASES]
+    assert stated == [*refused, MOST_WORDS, MOST_CORRECTED]
 
 
 def test_the_guide_makes_a_working_project(tmp_path):
