@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from search.errors import QueryError
 from search.query.tree import (
@@ -92,11 +93,15 @@ def _check_cost(query: Query) -> None:
         if not isinstance(node, Not | And | Or)
     }
     texts = [matching.patterns(leaf) for leaf in leaves if isinstance(leaf, Text)]
-    if sum(word.phrase and word.prefix for words in texts for word in words) > MOST_OPEN_PHRASES:
-        raise QueryError(f"A query may have {MOST_OPEN_PHRASES} phrases that end in * at most.")
+    if sum(map(_is_wide_open, chain(*texts))) > MOST_OPEN_PHRASES:
+        raise QueryError(f"At most {MOST_OPEN_PHRASES} phrases may end in one letter and *.")
     costly = len(leaves) - len(texts) + sum(map(len, texts))
     if costly > MOST_COSTLY:
         raise QueryError(
             f"This query has {costly:,} filters, prefixes, alternatives and exclusions."
             f" The limit is {MOST_COSTLY}."
         )
+
+
+def _is_wide_open(pattern: Pattern) -> bool:
+    return pattern.phrase and pattern.prefix and len(pattern.words[-1]) == 1

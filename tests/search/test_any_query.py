@@ -89,7 +89,7 @@ def test_random_text(seed, size):
         ("x" * (MOST_CHARACTERS + 1), "The limit is 10,000"),
         ("(" * (MOST_NESTING + 1) + "x", "32 deep at most"),
         (" OR ".join(f"w{n}" for n in range(101)), "The limit is 100"),
-        (" ".join(f'"w{n} a"*' for n in range(4)), "3 phrases that end in"),
+        (" ".join(f'"w{n} a"*' for n in range(4)), "At most 3 phrases"),
     ],
     ids=["length", "nesting", "cost", "open phrases"],
 )
