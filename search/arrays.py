@@ -29,4 +29,6 @@ def ranges(starts: Integers, lengths: Integers) -> Integers:
 def distinct(values: Integers) -> Integers:
     """In ascending order. It sorts its argument, and takes a fraction of `np.unique`'s time."""
     values.sort()
-    return values[np.diff(values, prepend=-1) != 0]
+    is_new = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_new[1:])
+    return values[is_new]

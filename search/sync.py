@@ -22,6 +22,8 @@ from search.store.reader import read_layout, read_records
 from search.store.records import Record
 
 BATCH = 200
+MOST_MOVES = 10_000
+"""Once a write adds to or removes from this many sets, it takes no more rows: searches wait."""
 MOST_DONE_OVER = 5_000
 SMALL_BACKLOG = 2_000
 
@@ -79,10 +81,14 @@ def _sync(index: Index, held: bool) -> bool:
     new = {str(each.row.key): each for each in documents.load(index, keys)}
     write = writer.Write(head.stamp, head.next_number)
     layout = read_layout(status.keys)
+    done, done_over = set(), set(head.changed)
     for key in keys:
-        _plan(write, index, layout, key, old.get(key), new.get(key))
+        if write.moves < MOST_MOVES or key in done_over:
+            _plan(write, index, layout, key, old.get(key), new.get(key))
+            done.add(key)
     stamp = write.apply(status.keys)
-    return stamp is not None and _confirm(index, status, stamp, list(changes), held)
+    ids = [pk for pk, key in changes.items() if key in done]
+    return stamp is not None and _confirm(index, status, stamp, ids, held)
 
 
 def _plan(

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from search.arrays import Integers, distinct, ranges
+from search.arrays import Integers, ranges
 from search.indexing import phrases, terms
 from search.indexing.layout import Layout, chunk_terms
 from search.indexing.pairs import MOST_TEXTS, Pairs, Postings
@@ -60,10 +60,11 @@ class Inversion:
 
     def sets(self) -> Iterator[tuple[str, Integers]]:
         for term, parts in self._parts():
-            yield term, _union(list(map(self._postings.of, parts)))
-            for text in range(len(self._index.texts)) if term in self.layout.large else ():
-                if len(rows := _union([self._postings.of_text(each, text) for each in parts])):
-                    yield terms.in_text(text, term), rows
+            yield term, self._postings.of(parts)
+            if term in self.layout.large:
+                for text, rows in enumerate(self._postings.by_text(parts, len(self._index.texts))):
+                    if len(rows):
+                        yield terms.in_text(text, term), rows
 
     def _parts(self) -> Iterator[tuple[str, Sequence[int]]]:
         """Each term, with the numbered sets that make up its own."""
@@ -111,14 +112,3 @@ class _Chunks(dict[bytes, int]):
 def _numbered(lists: list[list[T]], numbers: dict[T, int], sources: Integers) -> Sourced:
     places = sources.repeat(list(map(len, lists)))
     return np.fromiter(map(numbers.__getitem__, chain(*lists)), np.int64, len(places)), places
-
-
-def _union(parts: list[Integers]) -> Integers:
-    if len(parts) == 1:
-        return parts[0]
-    rows = np.concatenate(parts)
-    if len(rows) < 1_000:
-        return distinct(rows)
-    present = np.zeros(rows.max() + 1, bool)
-    present[rows] = True
-    return np.flatnonzero(present)

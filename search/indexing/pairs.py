@@ -1,5 +1,6 @@
 """Collect which rows are in which numbered sets, at three bytes a pair until they are asked for."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,20 @@ class Postings(NamedTuple):
     texts: Integers
     """Beside each row, a bit for each of its texts that put it in the set."""
 
-    def of(self, number: int) -> Integers:
-        return self.rows[self.edges[number] : self.edges[number + 1]]
+    def of(self, sets: Sequence[int]) -> Integers:
+        """The rows that are in any of these."""
+        if len(sets) == 1:
+            return self.rows[self.edges[sets[0]] : self.edges[sets[0] + 1]]
+        return _each_once(self._gather(self.rows, sets))
 
-    def of_text(self, number: int, text: int) -> Integers:
-        texts = self.texts[self.edges[number] : self.edges[number + 1]]
-        return self.of(number)[texts & 1 << text != 0]
+    def by_text(self, sets: Sequence[int], count: int) -> Iterator[Integers]:
+        """The same for each text apart."""
+        rows, texts = self._gather(self.rows, sets), self._gather(self.texts, sets)
+        return (_each_once(rows[texts & 1 << text != 0]) for text in range(count))
+
+    def _gather(self, values: Integers, sets: Sequence[int]) -> Integers:
+        edges = self.edges
+        return np.concatenate([values[edges[each] : edges[each + 1]] for each in sets])
 
 
 class _Batch(NamedTuple):
@@ -71,3 +80,11 @@ class Pairs:
 def _starts(values: Integers) -> Integers:
     """Of each run of equal values."""
     return np.flatnonzero(np.diff(values, prepend=-1) != 0)
+
+
+def _each_once(rows: Integers) -> Integers:
+    if len(rows) < 1_000:
+        return distinct(rows)
+    present = np.zeros(rows.max() + 1, bool)
+    present[rows] = True
+    return np.flatnonzero(present)

@@ -38,6 +38,7 @@ class Write:
         self._removed: defaultdict[str, list[str]] = defaultdict(list)
         self._records: list[Record] = []
         self._deleted: list[str] = []
+        self.moves = 0
 
     def replace(
         self, key: str, number: int | None, new: Document | None, before: set[str], after: set[str]
@@ -47,6 +48,7 @@ class Write:
             number = self._next_number
             self._next_number += 1
         member = str(number)
+        self.moves += len(before ^ after)
         for term in after - before:
             self._added[term].append(member)
         for term in before - after:

@@ -1,8 +1,10 @@
 """Queries that must be answered with little work, counted in sets asked for and texts read."""
 
 import pytest
+from django.db import transaction
 
-from search import upkeep
+from search import audit, upkeep
+from search.models import Status
 from search.results import checks
 from search.store import reader
 from tracker.models import Comment
@@ -57,3 +59,14 @@ def test_remembered_counts_end_with_an_edit(make_item, searcher):
     for _ in range(3):
         make_item("recieve")
     assert searcher.search("recieve ").corrections == {}
+
+
+def test_a_backlog_of_long_texts_takes_several_writes(make_item, searcher):
+    before = Status.of(item_index)
+    with transaction.atomic():
+        for n in range(6):
+            make_item("log", description=" ".join(f"{n}{m:05}" for m in range(3_000)))
+
+    assert searcher.count("log ") == 6
+    assert int(Status.of(item_index).stamp.split("-")[0]) > int(before.stamp.split("-")[0]) + 1
+    assert audit.differences(item_index) == []
