@@ -13,7 +13,7 @@ from search.query.printer import quote
 from search.query.tree import Node, Or
 from search.results import facets
 from search.results.corrections import exact_set
-from search.results.matches import matching
+from search.results.matches import matching, plan_for
 from search.results.meaning import Meaning
 from search.results.plan import Plan
 from search.results.view import View
@@ -58,11 +58,11 @@ def complete(view: View, text: str, caret: int, limit: int) -> list[Completion]:
         found = _WORD.search(before, start)
     if not found or sum(map(before[: found.start()].count, QUOTES)) % 2:
         return []
-    others = _other_clauses(view, f"{before[: found.start()]} {after} ", field or None)
+    plan, others = _rest(view, f"{before[: found.start()]} {after} ", field or None)
     if field:
-        options = _values(view, others, field, found["value"].lstrip(QUOTES))
+        options = _values(plan, others, field, found["value"].lstrip(QUOTES))
     else:
-        options = _fields_and_words(view, others, found["value"])
+        options = _fields_and_words(plan, others, found["value"])
     kept = before[: found.start("value")]
     return [
         Completion(kept + inserted + after, len(kept + inserted), label, kind, rows)
@@ -70,23 +70,25 @@ def complete(view: View, text: str, caret: int, limit: int) -> list[Completion]:
     ]
 
 
-def _other_clauses(view: View, text: str, field: str | None) -> list[Node]:
+def _rest(view: View, text: str, field: str | None) -> tuple[Plan, list[Node]]:
     """What the rest of the query demands. Options are counted within it."""
     with suppress(QueryError):
         query = parse(text, view.index.grammar)
         if "OR" not in text.split() or not isinstance(query.root, Or):
-            picked = Meaning(view, query).selections()
-            return [clause for name, clause in picked if not name or name != field]
-    return []
+            meaning = Meaning(view, query)
+            others = [clause for name, clause in meaning.selections() if not name or name != field]
+            return plan_for(view, meaning), others
+    return Plan(view), []
 
 
-def _values(view: View, others: list[Node], field: str, typed: str) -> Iterator[_Option]:
+def _values(plan: Plan, others: list[Node], field: str, typed: str) -> Iterator[_Option]:
+    view = plan.view
     if choices := view.index.grammar.choices(field):
         begun = [each for each in choices if simplify(each).startswith(simplify(typed))]
         yield from (_Option(f"{each} ", each, "value") for each in begun)
     elif field in view.index.lookups:
         columns = view.mirror.columns
-        with matching(Plan(view), others) as rows:
+        with matching(plan, others) as rows:
             counts = facets.tally(columns, rows, [field])
             found = facets.containing(columns.lookups, counts, field, typed.lstrip("@"))
         for value, count, _ in found[:CANDIDATES]:
@@ -94,8 +96,8 @@ def _values(view: View, others: list[Node], field: str, typed: str) -> Iterator[
                 yield _Option(f"{quote(value)} ", value, "value", count)
 
 
-def _fields_and_words(view: View, others: list[Node], typed: str) -> Iterator[_Option]:
-    prefix = fold(typed).lower()
+def _fields_and_words(plan: Plan, others: list[Node], typed: str) -> Iterator[_Option]:
+    view, prefix = plan.view, fold(typed).lower()
     if len(prefix) < SHORTEST_WORD:
         return
     for name in (*view.index.grammar.fields, *KEYWORDS):
@@ -104,7 +106,6 @@ def _fields_and_words(view: View, others: list[Node], typed: str) -> Iterator[_O
     with view.mirror.lock:
         words = view.mirror.lexicon.starting_with(prefix, CANDIDATES)
     if words := [word for word in words if word != prefix]:
-        plan = Plan(view)
         within = plan.request.share(plan.among_visible(plan.require(others)))
         plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in words]
         with plan.run() as reply:

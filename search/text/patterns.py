@@ -19,6 +19,7 @@ _ALONE = regex.compile(ALONE, regex.V1)
 _JOINT = f"[{re.escape(JOINERS)}]"
 _INSIDE_A_PART = frozenset(map("".join, product(ascii_lowercase, repeat=2)))
 _GAP = r"[\x00\x03-/:-@\[-`{-\x7f]"
+_PLAIN_WORD = re.compile(rf"(?:^|(?<={_GAP}))[A-Za-z0-9]{{1,40}}(?![+#])(?={_GAP}|\Z)")
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,21 @@ class Pattern:
             position = found.start() + 1
             if position > 1 and text[position - 2 : position] in _INSIDE_A_PART:
                 continue
-            if end := self._confirm(text, found):
-                yield found.start(), end
+            start = position - 1
+            if len(self.words) == 1 and (word := _PLAIN_WORD.match(text, start)):
+                if (length := self._lengths.get(word[0])) is None:
+                    length = self._lengths[word[0]] = max(self._confirm(text, found) - start, 0)
+                end = length and start + length
+            else:
+                end = self._confirm(text, found)
+            if end:
+                yield start, end
                 position = end
+
+    @cached_property
+    def _lengths(self) -> dict[str, int]:
+        """How much of each plain word matches. A page's texts have the same few many times."""
+        return {}
 
     @cached_property
     def _stem(self) -> str | None:

@@ -35,6 +35,14 @@ def test_completions(text, caret, expected, searcher):
     assert [each.query for each in searcher.complete(text, caret)] == expected
 
 
+@pytest.mark.parametrize("typing", ["tim", "label:"])
+def test_completions_are_counted_within_a_corrected_word(typing, searcher):
+    def options(text):
+        return [(each.label, each.count) for each in searcher.complete(text)]
+
+    assert options(f"ngnix {typing}") == options(f"nginx {typing}") != []
+
+
 def test_an_empty_result_says_what_to_drop(searcher):
     assert searcher.relax("nginx status:closed sort:key") == [
         ("status:closed", "nginx sort:key-desc ", 2)
