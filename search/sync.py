@@ -22,6 +22,7 @@ from search.store.reader import read_layout, read_records
 from search.store.records import Record
 
 BATCH = 200
+MOST_AT_ONCE = 5_000
 MOST_MOVES = 10_000
 """Once a write adds to or removes from this many sets, it takes no more rows: searches wait."""
 MOST_DONE_OVER = 5_000
@@ -65,6 +66,10 @@ def _sync(index: Index, held: bool) -> bool:
     status = Status.of(index).require_built(index)
     pending = PendingChange.objects.filter(name=index.name, held__in=[held]).order_by("pk")
     changes = dict(pending.values_list("pk", "key")[:BATCH])
+    if len(changes) == BATCH:
+        # A bulk edit records each row once for every field, and one reading serves them all.
+        again = pending.filter(key__in=set(changes.values()))
+        changes |= dict(again.values_list("pk", "key")[:MOST_AT_ONCE])
     try:
         head = feed.since(status.keys, status.stamp)
     except IndexLost:
