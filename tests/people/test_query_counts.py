@@ -1,9 +1,20 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.conftest import make_user
 from tracker import actions
-from tracker.models import ApiToken, Invitation, Milestone, Notification, Project, Role, User
+from tracker.models import (
+    ApiToken,
+    Comment,
+    Invitation,
+    Item,
+    Milestone,
+    Notification,
+    Project,
+    Role,
+    User,
+)
 
 PAGES = [
     "/account/tokens",
@@ -46,3 +57,27 @@ def test_no_pages_query_count_grows_with_its_rows(client, ada, project, make_ite
     few = dict(counts())
     add_rows(range(2, 8))
     assert dict(counts()) == few
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts SQLite's steps.")
+@pytest.mark.parametrize(
+    "url", ["/items/quick-edit?project=WEB&field=owner", "/people?show=imported"]
+)
+def test_a_list_of_people_does_not_read_the_items_once_for_each(client, ada, project, url):
+    def grow_and_count_steps(numbers):
+        people = User.objects.bulk_create(User(username=f"p{n}", password="!") for n in numbers)
+        items = Item.objects.bulk_create(
+            Item(project=project, number=n, title="Bug") for n in numbers
+        )
+        Comment.objects.bulk_create(
+            Comment(item=item, author=person) for item, person in zip(items, people, strict=True)
+        )
+        steps = []
+        connection.connection.set_progress_handler(lambda: steps.append(1), 100)
+        assert "p1" in client.get(url).text
+        connection.connection.set_progress_handler(None, 0)
+        return len(steps)
+
+    client.force_login(ada)
+    few = grow_and_count_steps(range(1, 101))
+    assert grow_and_count_steps(range(101, 401)) < 6 * few

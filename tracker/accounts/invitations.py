@@ -2,22 +2,14 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from tracker.actions import may
-from tracker.models import Change, Comment, Invitation, Item, Membership, Project, Role, User
+from tracker.models import Change, Invitation, Membership, Project, Role, User
 from tracker.models.credentials import INVITATION_LIFETIME, digest_of
+from tracker.models.items import TIES, naming
 from tracker.models.people import WITHOUT_PASSWORD
-
-# Each way in which a person is tied to a project: the model, and its paths to both.
-TIES = (
-    (Item, "owner", "project"),
-    (Item, "reporter", "project"),
-    (Comment, "author", "item__project"),
-    (Change, "actor", "item__project"),
-    (Membership, "user", "project"),
-)
 
 
 def claimable_by(inviter: User) -> QuerySet[User]:
@@ -42,11 +34,9 @@ def claimable_by(inviter: User) -> QuerySet[User]:
 
 
 def _tied_to(projects: QuerySet[Project]) -> Q:
-    ties = (
-        Exists(model._base_manager.filter(**{person: OuterRef("pk"), f"{path}__in": projects}))
-        for model, person, path in TIES
-    )
-    return Q(*ties, _connector=Q.OR)
+    ties = (*TIES, (Change, "actor", "item__project"))
+    pks = projects.values_list("pk", flat=True)
+    return Q(*(naming(*tie, pks) for tie in ties), _connector=Q.OR)
 
 
 def pending() -> QuerySet[Invitation]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from django.db import models, transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q
 from django.db.models.functions import Greatest
 from django.urls import reverse
 from django.utils import timezone
@@ -203,12 +203,23 @@ class Change(TrackedModel):
         return f"{self.field} of {self.item.key}"
 
 
+# The ways in which a person takes part in a project: the model, and its paths to both.
+TIES = (
+    (Membership, "user", "project"),
+    (Item, "owner", "project"),
+    (Item, "reporter", "project"),
+    (Comment, "author", "item__project"),
+)
+
+
+def naming(model: type[models.Model], person: str, project: str, projects: Iterable[int]) -> Exists:
+    """A filter on people: those whom a row of the model names, in one of these projects."""
+    rows = model._base_manager.filter(**{person: OuterRef("pk")})
+    # The sum has no index. With one, SQLite would read a project's rows again for each person.
+    unindexed = ExpressionWrapper(F(project) + 0, models.BigIntegerField())
+    return Exists(rows.alias(where=unindexed).filter(where__in=projects))
+
+
 def involved_in(project: Project) -> Q:
     """A filter on people: the project's members, and whoever its items name."""
-    someone = OuterRef("pk")
-    return Q(
-        Exists(Membership.objects.filter(user=someone, project=project))
-        | Exists(Item.objects.filter(owner=someone, project=project))
-        | Exists(Item.objects.filter(reporter=someone, project=project))
-        | Exists(Comment.objects.filter(author=someone, item__project=project))
-    )
+    return Q(*(naming(*tie, [project.pk]) for tie in TIES), _connector=Q.OR)

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from django.db.models import Case, Count, Exists, Max, OuterRef, Q, TextChoices, When
+from django.db.models import Case, Count, Max, Q, TextChoices, When
 
 from search import QueryError, Unavailable
 from tracker import actions
 from tracker.actions import store
 from tracker.models import Item, Label, Membership, Milestone, Priority, Project, Status, Type, User
+from tracker.models.items import naming
 from tracker.search_index import searcher_for
 from tracker.views.items.lookup import in_order
 from tracker.views.items.similar import similar_to
@@ -82,8 +83,9 @@ def _owners(question: Question) -> Iterator[Option]:
     )
     for project in question.projects:
         people &= actions.assignable(me, project)
-    member = Exists(Membership.objects.filter(user=OuterRef("pk"), project__in=question.projects))
-    owns = Exists(Item.objects.filter(owner=OuterRef("pk"), project__in=question.projects))
+    pks = [project.pk for project in question.projects]
+    member = naming(Membership, "user", "project", pks)
+    owns = naming(Item, "owner", "project", pks)
     order = (question.best_first("username"), member.desc(), owns.desc(), "username")
     if text.casefold() in ("", "me", "@me"):
         yield Option(me.username, me.username, "you")
