@@ -7,13 +7,12 @@ import { send, toast } from "./send.js";
 
 export const box = document.getElementById("q");
 const form = box.form;
-const saved = document.getElementById("saved");
+const sidebar = document.getElementById("sidebar");
 const controls = [...document.querySelectorAll("[data-state]")];
 
 const SLOW_MILLISECONDS = 250;
 const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
-const RECOUNT_MILLISECONDS = 30_000;
 const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
 
 export const view = () => document.getElementById("view");
@@ -121,7 +120,7 @@ function planFollowUp() {
 }
 
 // Nobody asked for these, so a failure is not worth a message.
-const quietly = (url, signal) => fetch(url, { signal }).then((r) => r.ok && r.text()).catch(() => null);
+export const quietly = (url, signal) => fetch(url, { signal }).then((r) => r.ok && r.text()).catch(() => null);
 
 async function finishSnippets(url, signal) {
   const html = await quietly(url, signal);
@@ -137,27 +136,12 @@ function twinOf({ name, value, dataset: { control } }) {
 // Brings what lies outside the reply in line with its query.
 function follow() {
   const { query } = view().dataset;
-  saved.parentElement.classList.toggle("unanswered", view().classList.contains("unanswered"));
+  sidebar.classList.toggle("unanswered", view().classList.contains("unanswered"));
   for (const link of document.querySelectorAll("a[data-with-query]")) {
     const url = new URL(link.href);
     url.searchParams.set("q", query);
     link.href = url;
   }
-  for (const link of saved.querySelectorAll("[data-go]")) {
-    const text = new URL(link.href).searchParams.get("q") ?? "";
-    link.ariaCurrent = text.trim() === query.trim() ? "true" : null;
-  }
-}
-
-export async function recount() {
-  if (document.hidden) return;
-  const html = await quietly(saved.dataset.url);
-  if (!html) return;
-  const { href } = document.activeElement;
-  const hadFocus = saved.contains(document.activeElement);
-  saved.innerHTML = html;
-  if (hadFocus) [...saved.querySelectorAll("a")].find((link) => link.href === href)?.focus();
-  follow();
 }
 
 // Text is searched while it is composed too: phone keyboards compose every word.
@@ -219,9 +203,7 @@ addEventListener("popstate", () => {
 });
 
 // A page that Back takes from the browser's memory may have missed edits.
-addEventListener("pageshow", ({ persisted }) => persisted && (refresh(), recount()));
-document.addEventListener("visibilitychange", recount);
-setInterval(recount, RECOUNT_MILLISECONDS);
+addEventListener("pageshow", ({ persisted }) => persisted && refresh());
 
 follow();
 planFollowUp();

@@ -1,6 +1,6 @@
 // The current row and the selected ones. keys.js presses the buttons that this script serves.
 
-import { box, recount, refresh, settled, view } from "./search.js";
+import { box, refresh, settled, view } from "./search.js";
 
 const bar = document.getElementById("selection"); // Absent for those who are signed out.
 const selected = new Set(); // It outlasts a change of page, but not of query.
@@ -39,8 +39,8 @@ function select(row, chosen) {
 
 function showSelection() {
   if (!bar) return;
-  for (const row of rows()) {
-    row.querySelector("input").checked = row.classList.toggle("selected", selected.has(row.id));
+  for (const input of view().querySelectorAll(".row input")) {
+    input.checked = input.closest(".row").classList.toggle("selected", selected.has(input.value));
   }
   bar.classList.toggle("in-use", selected.size > 0);
   document.getElementById("selected").textContent = `${selected.size} selected`;
@@ -106,7 +106,6 @@ document.addEventListener("query-entered", async () => {
 
 document.addEventListener("items-changed", () => {
   refresh(rows().map((row) => ["keep", row.dataset.pk]));
-  recount();
 });
 
 // A dialog gives the focus back to a row that an edit may have swapped out meanwhile.

@@ -95,7 +95,8 @@ def test_ticking_writes_the_query_and_typing_ticks(page, box):
 
 def test_ticks_faster_than_the_server_all_count(page, box):
     page.evaluate("""() => {
-        for (const value of ["qa", "closed", "high"]) document.querySelector(`[value=${value}]`).click()
+        for (const value of ["qa", "closed", "high"])
+            document.querySelector(`[value=${value}]`).click()
     }""")
     expect(box).to_have_value("status:qa,closed priority:high ")
 
@@ -142,6 +143,17 @@ def test_tab_completes_fields_people_and_words(page, box):
         page.keyboard.press("Tab")
         expect(box).to_have_value(whole)
     expect_rows(page, 1)
+
+
+def test_a_saved_search_is_recounted_after_an_edit(page, items, make_item, sign_in, jeff):
+    make_item("Private")
+    sign_in(page, jeff)
+    page.goto("/")
+    page.get_by_role("link", name="Unowned").click()
+    expect(page.locator("#total")).to_have_text("3 items")
+    page.locator("#WEB-1 .title").press("e")
+    expect(page.locator("#saved [aria-current]")).to_have_text("Unowned 2")
+    expect(page.locator(".row.gone .key")).to_have_text("WEB-1")
 
 
 def test_the_syntax_is_one_key_away(page, box):
@@ -249,7 +261,9 @@ def test_a_failed_request_is_reported_and_the_next_one_works(page, box):
     expect_rows(page, 1)
 
 
-def test_an_expired_sign_in_is_reported(page, box):
+def test_an_expired_sign_in_is_reported(page, box, sign_in, jeff):
+    sign_in(page, jeff)
+    page.reload()
     page.context.clear_cookies()
     box.fill("login")
     expect(page.locator(".toast")).to_contain_text("You are signed out")
