@@ -204,7 +204,7 @@ class Change(TrackedModel):
 
 
 # The ways in which a person takes part in a project: the model, and its paths to both.
-TIES = (
+TIES: tuple[tuple[type[models.Model], str, str], ...] = (
     (Membership, "user", "project"),
     (Item, "owner", "project"),
     (Item, "reporter", "project"),
