@@ -34,9 +34,9 @@ def claimable_by(inviter: User) -> QuerySet[User]:
 
 
 def _tied_to(projects: QuerySet[Project]) -> Q:
-    ties = (*TIES, (Change, "actor", "item__project"))
     pks = projects.values_list("pk", flat=True)
-    return Q(*(naming(*tie, pks) for tie in ties), _connector=Q.OR)
+    edited = naming(Change, "actor", "item__project", pks)
+    return Q(*(naming(*tie, pks) for tie in TIES), edited, _connector=Q.OR)
 
 
 def pending() -> QuerySet[Invitation]:
