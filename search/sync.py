@@ -107,15 +107,10 @@ def _plan(
     before = old.document if old else None
     if before == new:
         return
-    same_text = before and new and before.text == new.text
-
-    def terms(document: Document | None) -> set[str]:
-        if document is None:
-            return set()
-        words = () if same_text else layout.text_terms(document.text)
-        return {*lookup_terms(index, document.row), *words}
-
-    write.replace(key, old.number if old else None, new, terms(before), terms(new))
+    left, joined = layout.moves(before.text if before else None, new.text if new else None)
+    left.update(lookup_terms(index, before.row) if before else ())
+    joined.update(lookup_terms(index, new.row) if new else ())
+    write.replace(key, old.number if old else None, new, left, joined)
 
 
 @transaction.atomic(savepoint=False)

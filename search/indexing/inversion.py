@@ -50,8 +50,8 @@ class Inversion:
         (title_words,) = self._titles.expand(pieces[::each_has], rows)
         values = [list(terms.lookup_terms(self._index, each.document.row)) for each in records]
         lookups = _numbered(values, self._numbered, rows)
-        for found in (words, (phrase_sets, places[positions]), title_words, lookups):
-            self._pairs.add(*found, numbers)
+        for sets, whence in (words, (phrase_sets, places[positions]), title_words, lookups):
+            self._pairs.add(sets, whence, numbers)
 
     def sizes(self) -> dict[str, int]:
         """Of the sets for lookups, words, tokens and phrases. Nothing can be added after this."""

@@ -69,6 +69,22 @@ class Layout:
     def large_starting_with(self, start: str) -> list[str]:
         return sorted(term for term in self.large if term.startswith(start))
 
+    def moves(self, old: str | None, new: str | None) -> tuple[set[str], set[str]]:
+        """The sets that an edited text leaves, and those it joins. It may be in some already.
+
+        No term spans two fields, so those that are unchanged matter only for what they keep.
+        """
+        if old is None or new is None:
+            return self.text_terms(old or ""), self.text_terms(new or "")
+        if old == new:
+            return set(), set()
+        pairs = list(zip(old.split(FIELD_BREAK), new.split(FIELD_BREAK), strict=True))
+        before = self.text_terms(FIELD_BREAK.join("" if a == b else a for a, b in pairs))
+        after = self.text_terms(FIELD_BREAK.join("" if a == b else b for a, b in pairs))
+        if left := before - after:
+            left -= self.text_terms(FIELD_BREAK.join(a if a == b else "" for a, b in pairs))
+        return left, after - before
+
     def wider_terms(self, term: str) -> Iterator[str]:
         """The sets of stems and prefixes that hold every row of this one."""
         if term[1:3] == "1:":
@@ -81,7 +97,7 @@ class Layout:
             yield terms.prefix(term[:end])
 
     def _widened(self, found: set[str]) -> set[str]:
-        return found.union(*map(self.wider_terms, found))
+        return found.union(*map(self._cached_wider_terms, found))
 
     def _phrase_terms(self, pieces: list[bytes]) -> set[str]:
         stream = phrases.as_stream(b"".join(map(phrases.chunk_codes, pieces)))
@@ -90,6 +106,10 @@ class Layout:
     @cached_property
     def _cached_chunk_terms(self) -> Callable[[bytes], list[str]]:
         return lru_cache(maxsize=1 << 14)(lambda chunk: chunk_terms(chunk, self.leads))
+
+    @cached_property
+    def _cached_wider_terms(self) -> Callable[[str], tuple[str, ...]]:
+        return lru_cache(maxsize=1 << 14)(lambda term: tuple(self.wider_terms(term)))
 
     def dump(self) -> bytes:
         lists = (self.leads, self.phrases.common, self.prefixes, self.stems, self.large)
