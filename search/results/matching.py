@@ -65,7 +65,7 @@ def bounds(layout: Layout, pattern: Pattern, *, title: bool = False) -> Bounds:
         if len(".".join(words)) >= terms.LONGEST:
             return Bounds(EMPTY, found_set)
         if pattern.stemmed and words[0].isalpha():
-            forms = _forms(layout, words[0], title=title)
+            forms = _forms(layout, words[0], title=title, but_itself=pattern.prefix)
             return Bounds(union([found_set, forms]) if pattern.prefix else forms)
         return Bounds(found_set)
     return Bounds(EMPTY, intersection(_overlapping_tokens(layout, pattern, title=title)))
@@ -109,10 +109,10 @@ def _token(layout: Layout, words: Sequence[str], *, prefix: bool, title: bool) -
     return terms.prefix(term) if term in layout.prefixes else starting_with(term)
 
 
-def _forms(layout: Layout, word: str, *, title: bool) -> Set:
+def _forms(layout: Layout, word: str, *, title: bool, but_itself: bool) -> Set:
     root = stem(word)
     base = terms.in_title(terms.token([root])) if title else terms.token([root])
-    if base in layout.stems or stem(root) != root:
+    if base in layout.stems or stem(root) != root or (but_itself and root == word):
         return terms.inflections(base)
     return union([base, terms.inflections(base)])
 

@@ -53,8 +53,8 @@ def _ask(searcher: Searcher, question: Question) -> Answer:
     def filtered(filters: dict[str, str]) -> list[tuple[Occur, Query]]:
         return fixed + [(Occur.Must, _term(*each)) for each in filters.items()]
 
-    in_title = [(Occur.Should, _word(word, "title_")) for word in question.words]
-    found = searcher.search(Query.boolean_query(filtered(question.filters) + in_title), PAGE)
+    merits = [(Occur.Should, merit) for word in question.words for merit in _merits(word)]
+    found = searcher.search(Query.boolean_query(filtered(question.filters) + merits), PAGE)
     pks = searcher.fast_field_values("pk", [address for _, address in found.hits])
     facets = {}
     for fields, filters in question.countings():
@@ -64,6 +64,11 @@ def _ask(searcher: Searcher, question: Question) -> Answer:
         for field, values in counted.items():
             facets[field] = [(each["key"], each["doc_count"]) for each in values["buckets"]]
     return Answer(found.count, pks, facets)
+
+
+def _merits(word: Word) -> list[Query]:
+    """What Flyswat ranks by."""
+    return [_word(word, "title_"), _term("words", word.exact), _term("title_words", word.exact)]
 
 
 def _word(word: Word, scope: str = "") -> Query:

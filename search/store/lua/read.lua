@@ -19,7 +19,8 @@ for i = 1, 2 do
 end
 local changes = ARGV[2] == stamp and {} or call('XRANGE', feed, '(' .. ARGV[2], '+')
 local request = cjson.decode(ARGV[3])
-local few = math.min(32 + capacity / 4096, 1000)
+-- Lua hashes every byte of a string, so for so few rows it is quicker not to fetch a bitmap.
+local few = math.min(32 + capacity / 1024, 1000)
 
 local scratches = 0
 local function new_key()
@@ -28,6 +29,16 @@ local function new_key()
 end
 
 -- Nodes: `size` is the most members that one can have, or LARGE.
+
+local function starting_with(set)
+  local union, skipped = {'or'}, {}
+  for i = 3, #set do skipped[set[i]] = true end
+  local terms = call('ZRANGE', vocabulary, '[' .. set[2], '(' .. set[2] .. '\255', 'BYLEX')
+  for _, term in ipairs(terms) do
+    if not skipped[term] then union[#union + 1] = term end
+  end
+  return union
+end
 
 local known = {}
 local function node_of(set)
@@ -47,12 +58,9 @@ local function node_of(set)
     node = {bitmap = new_key(), size = LARGE}
     call('SET', node.bitmap, ARGV[3 + set[2]])
   elseif set[1] == 'prefix' then
-    local terms, skipped = {'or'}, {}
-    for i = 3, #set do skipped[set[i]] = true end
-    for _, term in ipairs(call('ZRANGE', vocabulary, '[' .. set[2], '(' .. set[2] .. '\255', 'BYLEX')) do
-      if not skipped[term] then terms[#terms + 1] = term end
-    end
-    node = node_of(terms)
+    local name = table.concat(set, ' ')
+    node = known[name] or node_of(starting_with(set))
+    known[name] = node
   else
     local op = set[1]
     node = {op = op, size = op == 'or' and 0 or LARGE}
@@ -106,7 +114,9 @@ local function bits(node, numbers)
   if #numbers < few then
     if not numbers.fields then
       local fields = {}
-      for i = 1, #numbers do fields[3 * i - 2], fields[3 * i - 1], fields[3 * i] = 'GET', 'u1', numbers[i] end
+      for i = 1, #numbers do
+        fields[3 * i - 2], fields[3 * i - 1], fields[3 * i] = 'GET', 'u1', numbers[i]
+      end
       numbers.fields = fields
     end
     return call('BITFIELD_RO', node.bitmap, unpack(numbers.fields))
