@@ -16,8 +16,12 @@ def to_bitmap(numbers: Integers, capacity: int) -> bytes:
     return np.packbits(mask).tobytes()
 
 
-def to_mask(bitmap: bytes, length: int | None = None) -> Mask:
-    return np.unpackbits(np.frombuffer(bitmap, np.uint8), count=length).view(bool)
+def from_bitmap(bitmap: bytes) -> Integers:
+    return np.unpackbits(np.frombuffer(bitmap, np.uint8)).view(bool).nonzero()[0]
+
+
+def from_text(numbers: bytes) -> Integers:
+    return np.fromstring(numbers, np.int64, sep=" ")
 
 
 def ranges(starts: Integers, lengths: Integers) -> Integers:

@@ -43,14 +43,23 @@ def script(name: str) -> Script:
     return _client().register_script((files(__package__) / "lua" / f"{name}.lua").read_bytes())
 
 
-def ask(name: str, keys: Sequence[bytes], arguments: Sequence[bytes]) -> Any:
-    """Run a script that changes nothing. The pool would add a tenth to a keystroke's time."""
-    with connected():
-        with suppress(redis.ConnectionError, NoScriptError):  # As after a restart.
+def ask(*command: Any) -> Any:
+    """Send a command that changes nothing. The pool would add a tenth to a keystroke's time."""
+    with connected() as client:
+        with suppress(redis.ConnectionError):  # As after a restart.
             connection = _own_client().connection
-            connection.send_command(b"EVALSHA", script(name).sha, len(keys), *keys, *arguments)
+            connection.send_command(*command)
             return connection.read_response()
-        return script(name)(keys, arguments)
+        return client.execute_command(*command)
+
+
+def ask_script(name: str, keys: Sequence[bytes], arguments: Sequence[bytes]) -> Any:
+    try:
+        return ask("EVALSHA", script(name).sha, len(keys), *keys, *arguments)
+    except Unavailable as error:
+        if not isinstance(error.__cause__, NoScriptError):
+            raise
+        return ask("EVAL", script(name).script, len(keys), *keys, *arguments)
 
 
 def server_info() -> dict[str, Any]:

@@ -10,13 +10,13 @@ import numpy as np
 import orjson
 import zstandard
 
-from search.arrays import Floats, Integers, to_mask
+from search.arrays import Floats, Integers, from_bitmap, from_text
 from search.documents import Key
 from search.errors import IndexLost
 from search.indexing import terms
 from search.indexing.layout import Layout
-from search.store import feed, records
-from search.store.connection import ask, connected
+from search.store import feed, ranks, records
+from search.store.connection import ask_script, connected
 from search.store.keys import Keys
 from search.store.sets import Request
 
@@ -31,26 +31,11 @@ class Reply:
     changes: feed.Changes
     sets: list[Integers]
     counts: list[int]
-    _ranks: bytes | list[Members]
+    _ranks: ranks.Ranks
 
     def scores(self, weights: Sequence[float]) -> Floats | None:
         """For each member of the first set, the sum of the weights of the ranks that it is in."""
-        matches = self.sets[0]
-        if not self._ranks:
-            return None
-        if isinstance(self._ranks, bytes):
-            flags = np.frombuffer(self._ranks, np.uint8).reshape(-1, len(matches))
-            return np.dot(weights, flags)
-        length = int(matches.max()) + 1
-        scores = np.zeros(len(matches))
-        for weight, members in zip(weights, self._ranks, strict=True):
-            if isinstance(members, bytes):
-                mask = to_mask(members, length)
-            else:
-                mask, numbers = np.zeros(length, bool), _numbers(members)
-                mask[numbers[numbers < length]] = True
-            scores += mask.take(matches) * weight
-        return scores
+        return ranks.scores(self.sets[0], self._ranks, weights) if self._ranks else None
 
 
 def read(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
@@ -63,11 +48,11 @@ def read(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
         "everything": terms.EVERYTHING,
     }
     arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
-    stamp, entries, sets, counts, ranks = ask("read", _read_keys(keys), arguments)
+    stamp, entries, sets, counts, ranked = ask_script("read", _read_keys(keys), arguments)
     rows = [row for _, fields in entries for row in fields[3].splitlines()]
     words = [word for _, fields in entries for word in fields[5].split()]
     changes = feed.read_changes(stamp, rows, zip(words[::2], words[1::2], strict=True))
-    return Reply(changes, [_numbers(members) for members in sets], counts, ranks)
+    return Reply(changes, [_numbers(members) for members in sets], counts, ranked)
 
 
 def read_records(keys: Keys, pks: Sequence[Key]) -> Iterator[records.Record]:
@@ -104,6 +89,4 @@ def _read_keys(keys: Keys) -> list[bytes]:
 
 
 def _numbers(members: Members) -> Integers:
-    if isinstance(members, bytes):
-        return to_mask(members).nonzero()[0]
-    return np.fromstring(members[0], np.int64, sep=" ")
+    return from_bitmap(members) if isinstance(members, bytes) else from_text(members[0])

@@ -46,8 +46,8 @@ def test_a_long_sequence_asks_for_few_sets(joint, make_item, searcher, monkeypat
     words = [f"w{n}" for n in range(1_000)]
     whole = make_item("whole", description=joint.join(words))
     make_item("only the end", description=joint.join(words[1:]))
-    requests, original = [], reader.ask
-    monkeypatch.setattr(reader, "ask", lambda *ask: requests.append(ask[2][2]) or original(*ask))
+    requests, original = [], reader.ask_script
+    monkeypatch.setattr(reader, "ask_script", lambda *ask: requests.append(ask[2][2]) or original(*ask))
 
     assert searcher.search(f'"{joint.join(words)}"').pks == [whole.pk]
     assert max(map(len, requests)) < 2_000

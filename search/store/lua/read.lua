@@ -7,7 +7,7 @@
 
 local sets, meta, feed, vocabulary, scratch = unpack(KEYS)
 local call, byte, band, rshift = redis.call, string.byte, bit.band, bit.rshift
-local LARGE, MOST_UNPACKED = math.huge, 4000
+local LARGE, MOST_UNPACKED, MOST_FLAGGED = math.huge, 4000, 32
 redis.set_repl(redis.REPL_NONE)
 
 local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set')
@@ -19,8 +19,8 @@ for i = 1, 2 do
 end
 local changes = ARGV[2] == stamp and {} or call('XRANGE', feed, '(' .. ARGV[2], '+')
 local request = cjson.decode(ARGV[3])
--- Lua hashes every byte of a string, so for so few rows it is quicker not to fetch a bitmap.
-local few = math.min(32 + capacity / 1024, 1000)
+-- Lua hashes every byte of a string, so a bitmap is only fetched for more than a few rows.
+local few = math.min(32 + capacity / 4096, 300)
 
 local scratches = 0
 local function new_key()
@@ -49,7 +49,7 @@ local function node_of(set)
   elseif type(set) == 'string' then
     local key = sets .. set
     local kind = call('TYPE', key).ok
-    node = kind == 'string' and {bitmap = key, size = LARGE}
+    node = kind == 'string' and {bitmap = key, stored = true, size = LARGE}
       or kind == 'set' and {set = key, size = call('SCARD', key)}
       or {list = {}, size = 0}
   elseif set[1] == 'rows' then
@@ -85,16 +85,25 @@ end
 
 -- Lists
 
-local list_of, flags
+local list_of, flags, bitmap_of
+
+local function fetch(node)
+  node.bytes = node.bytes or call('GET', bitmap_of(node))
+  return node.bytes
+end
+
+local function keep(node, numbers)
+  local found, kept = flags(node, numbers), {}
+  for place = 1, #numbers do
+    if found[place] == 1 then kept[#kept + 1] = numbers[place] end
+  end
+  return #kept < #numbers and kept or numbers
+end
 
 local function keep_all(node, first, numbers)
   for i = first, #node do
     if #numbers == 0 then break end
-    local found, kept = flags(node[i], numbers), {}
-    for place = 1, #numbers do
-      if found[place] == 1 then kept[#kept + 1] = numbers[place] end
-    end
-    if #kept < #numbers then numbers = kept end
+    numbers = keep(node[i], numbers)
   end
   return numbers
 end
@@ -111,7 +120,7 @@ local function flag_members(list, numbers, found)
 end
 
 local function bits(node, numbers)
-  if #numbers < few then
+  if #numbers < 4 * few then
     if not numbers.fields then
       local fields = {}
       for i = 1, #numbers do
@@ -121,8 +130,7 @@ local function bits(node, numbers)
     end
     return call('BITFIELD_RO', node.bitmap, unpack(numbers.fields))
   end
-  node.bytes = node.bytes or call('GET', node.bitmap)
-  local bytes, found = node.bytes, {}
+  local bytes, found = fetch(node), {}
   for place = 1, #numbers do
     local n = numbers[place] + 0
     found[place] = band(rshift(byte(bytes, rshift(n, 3) + 1) or 0, 7 - band(n, 7)), 1)
@@ -192,7 +200,7 @@ local function combine(op, key, operands)
   end
 end
 
-local function bitmap_of(node)
+function bitmap_of(node)
   if node.bitmap then return node.bitmap end
   local key, large, small = new_key(), {}, {}
   for _, part in ipairs(node.size < LARGE and {node} or node) do
@@ -229,7 +237,7 @@ end
 
 local function shrink(node)
   local size = count(node)
-  if node.size == LARGE and size < few then
+  if node.size == LARGE and size <= few then
     local list, number = {}, -1
     for i = 1, size do
       number = call('BITPOS', node.bitmap, '1', string.format('%d', number + 1), '-1', 'BIT')
@@ -242,20 +250,41 @@ end
 
 local function members(node)
   if node.size < LARGE then return {table.concat(list_of(node), ' ')} end
-  return node.bytes or call('GET', bitmap_of(node))
+  return fetch(node)
 end
 
--- For a few matches, a byte for each in each set. For more, the sets themselves.
+-- A set, at least as far as the matches go. The worker fetches stored bitmaps for itself.
+local function parts(node, matches)
+  local answer, numbers = {'', ''}, {}
+  local function add(part)
+    if part.stored then
+      answer[#answer + 1] = part.bitmap
+    elseif part.op == 'or' then
+      for _, child in ipairs(part) do add(child) end
+    elseif part.size < LARGE then
+      local list = matches.size < part.size and keep(part, list_of(matches)) or list_of(part)
+      if #list > 0 then numbers[#numbers + 1] = table.concat(list, ' ') end
+    else
+      answer[2] = fetch(node)
+    end
+  end
+  add(node)
+  answer[1] = table.concat(numbers, ' ')
+  return answer
+end
+
+-- In one of the forms that ranks.py describes.
 local function ranks(matches)
   local size, answer, done = count(matches), {}, {}
   if size < 2 then return '' end
+  if matches.list then matches.size = size end
   for i, set in ipairs(request.ranks) do
     local node = node_of(set)
-    done[node] = done[node] or size < few and string.char(unpack(flags(node, list_of(matches))))
-      or members(node)
+    done[node] = done[node] or size > MOST_FLAGGED and parts(node, matches)
+      or string.char(unpack(flags(node, list_of(matches))))
     answer[i] = done[node]
   end
-  return size < few and table.concat(answer) or answer
+  return size > MOST_FLAGGED and answer or table.concat(answer)
 end
 
 local function answer()
