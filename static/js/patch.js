@@ -1,13 +1,11 @@
 // Brings parts of the page in line with a reply, changing only the nodes that differ.
 // Most of a keystroke's reply is like the last, and styling new nodes takes several frames.
 
-// Each element at the top of `html` stands for the one in the page that has its id.
-export function patch(html) {
-  const reply = Object.assign(document.createElement("template"), { innerHTML: html });
-  for (const part of reply.content.children) {
+// Each element at the top of `reply` stands for the one in the page that has its id.
+export function patch(reply) {
+  for (const part of reply.children) {
     const shown = document.getElementById(part.id);
-    if (part.localName === "title") document.title = part.textContent;
-    else if (part.hasAttribute("data-content-only")) shown && matchChildren(shown, part);
+    if (part.hasAttribute("data-content-only")) shown && matchChildren(shown, part);
     else if (shown) matchElement(shown, part);
   }
 }

@@ -1,9 +1,9 @@
-// Asks for the view again whenever the box or a control changes, and keeps the URL in step.
-// Each request aborts the one before, so the newest one always wins.
+// htmx asks for the view on every keystroke, and aborts the request before so that the newest wins.
+// This adds the other controls to those requests, and keeps the URL in step with the replies.
 
 import * as address from "./address.js";
 import { patch } from "./patch.js";
-import { send, toast } from "./send.js";
+import { toast } from "./send.js";
 
 export const box = document.getElementById("q");
 const form = box.form;
@@ -19,35 +19,14 @@ export const view = () => document.getElementById("view");
 
 // Ticks and sorts that the server has yet to write into the box. Each request carries them all.
 let edits = new URLSearchParams();
-let newest = {}; // The options of the last ask().
+let newest = {}; // The options of the last request.
 let waiting = false;
 let typing = false; // A run of keystrokes is one step of history.
-let request = new AbortController();
+let slow; // The timer that shows a request to be taking long.
 let followUp; // The timer of what the view needs next: its late snippets, or another try.
 
-// An outage has a view of its own. A proxy's 503 has not.
-const wanted = ({ ok, status, headers }) => ok || (status === 503 && headers.has("Server-Timing"));
-
 // `history` is "push" or "replace"; `extra` holds parameters for this request alone.
-async function ask(options) {
-  clearTimeout(followUp);
-  if (box.value.length > LONGEST_QUERY) return toast("That is too long to search for.", "error");
-  const owesPush = waiting && newest.history === "push";
-  newest = { extra: [], ...options, text: box.value, ...(owesPush && { history: "push" }) };
-  const chosen = controls.filter(({ value }) => value).map(({ name, value }) => [name, value]);
-  const parameters = new URLSearchParams([["q", box.value], ...chosen, ...edits, ...newest.extra]);
-
-  request.abort();
-  const { signal } = (request = new AbortController());
-  waiting = true;
-  const slow = setTimeout(() => form.classList.add("slow"), SLOW_MILLISECONDS);
-  const reply = await send(`${location.pathname}?${parameters}`, undefined, { signal, wanted });
-  clearTimeout(slow);
-  if (signal.aborted) return;
-  waiting = false;
-  form.classList.toggle("slow", false);
-  if (reply) show(reply.text);
-}
+const ask = (options) => htmx.trigger(box, "ask", { options });
 
 function change(options = {}) {
   address.flush();
@@ -55,13 +34,59 @@ function change(options = {}) {
   ask({ history: "push", ...options });
 }
 
-export function typed() {
-  edits = new URLSearchParams();
+function keystroke() {
+  const history = typing ? "replace" : "push";
+  [edits, typing] = [new URLSearchParams(), true];
   // The server counts characters, where JavaScript counts UTF-16 units.
   const caret = [...box.value.slice(0, box.selectionEnd)].length;
-  ask({ history: typing ? "replace" : "push", extra: [["caret", caret]], byTyping: true });
-  typing = true;
+  return { history, extra: [["caret", caret]], byTyping: true };
 }
+
+export const typed = () => ask(keystroke());
+
+box.addEventListener("htmx:confirm", (event) => {
+  const { options } = event.detail.triggeringEvent.detail ?? {};
+  // Text is searched while it is composed, so its end usually brings nothing new.
+  if (!options && typing && box.value === newest.text && !edits.size) return event.preventDefault();
+  clearTimeout(followUp);
+  if (box.value.length > LONGEST_QUERY) {
+    toast("That is too long to search for.", "error");
+    return event.preventDefault();
+  }
+  const owesPush = waiting && newest.history === "push";
+  newest = { extra: [], ...(options ?? keystroke()), text: box.value };
+  if (owesPush) newest.history = "push";
+});
+
+box.addEventListener("htmx:configRequest", ({ detail: { formData, headers } }) => {
+  const chosen = controls.filter(({ value }) => value).map(({ name, value }) => [name, value]);
+  for (const [name, value] of [...chosen, ...edits, ...newest.extra]) formData.append(name, value);
+  delete headers["HX-Current-URL"]; // A pasted stack trace is too long for a header.
+});
+
+box.addEventListener("htmx:beforeRequest", () => {
+  waiting = true;
+  slow = setTimeout(() => form.classList.add("slow"), SLOW_MILLISECONDS);
+});
+
+box.addEventListener("htmx:afterRequest", () => {
+  waiting = false;
+  clearTimeout(slow);
+  form.classList.toggle("slow", false);
+});
+
+// An outage has a view of its own. A proxy's 503 has not.
+view().addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.getResponseHeader("Server-Timing")) [detail.shouldSwap, detail.isError] = [true, false];
+});
+
+htmx.defineExtension("patch", {
+  handleSwap(style, target, reply) {
+    waiting = false;
+    show(reply);
+    return []; // No new element needs htmx.
+  },
+});
 
 const inUrl = (parameters) => [...parameters].filter(([name]) => ["page", "groups"].includes(name));
 
@@ -86,12 +111,12 @@ function open(parameters, options) {
   change({ extra: inUrl(parameters), ...options });
 }
 
-function show(html) {
+function show(reply) {
   const [focused, wasSignedIn] = [document.activeElement, "signedIn" in view().dataset];
   // Before the patch, after which scrolling would lay the page out an extra time.
   if ((newest.history === "push" || newest.byTyping) && scrollY) scrollTo({ top: 0 });
   hurry(Boolean(newest.byTyping) && focused === box);
-  patch(html);
+  patch(reply);
   for (const tick of document.querySelectorAll(".facet [type=checkbox]")) tick.checked = tick.defaultChecked;
   if (edits.size && box.value === newest.text) box.value = view().dataset.query;
   edits = new URLSearchParams();
@@ -116,15 +141,15 @@ function hurry(on) {
 function planFollowUp() {
   const late = view().querySelector("[data-late]")?.dataset.late;
   if ("retry" in view().dataset) followUp = setTimeout(refresh, RETRY_MILLISECONDS);
-  else if (late) followUp = setTimeout(finishSnippets, PAUSE_MILLISECONDS, late, request.signal);
+  else if (late) followUp = setTimeout(finishSnippets, PAUSE_MILLISECONDS, late, newest);
 }
 
 // Nobody asked for these, so a failure is not worth a message.
-export const quietly = (url, signal) => fetch(url, { signal }).then((r) => r.ok && r.text()).catch(() => null);
+export const quietly = (url) => fetch(url).then((r) => r.ok && r.text()).catch(() => null);
 
-async function finishSnippets(url, signal) {
-  const html = await quietly(url, signal);
-  if (html && !signal.aborted) patch(html);
+async function finishSnippets(url, asked) {
+  const html = await quietly(url);
+  if (html && asked === newest) patch(document.createRange().createContextualFragment(html));
 }
 
 // The control that has taken the place of one that was swapped out.
@@ -142,11 +167,6 @@ function follow() {
     url.searchParams.set("q", query);
     link.href = url;
   }
-}
-
-// Text is searched while it is composed too: phone keyboards compose every word.
-for (const event of ["input", "compositionend"]) {
-  box.addEventListener(event, () => (box.value !== newest.text || edits.size || !typing) && typed());
 }
 
 document.addEventListener("input", ({ target }) => {
@@ -205,7 +225,10 @@ addEventListener("popstate", () => {
 // A page that Back takes from the browser's memory may have missed edits.
 addEventListener("pageshow", ({ persisted }) => persisted && refresh());
 
-follow();
-planFollowUp();
-if (box.value !== view().dataset.query) typed(); // Typed before this script arrived.
-else if (!box.value && !location.hash && !history.state?.row && matchMedia("(hover)").matches) box.focus();
+// By then htmx is listening to the box.
+document.addEventListener("DOMContentLoaded", () => {
+  follow();
+  planFollowUp();
+  if (box.value !== view().dataset.query) typed(); // Typed before the scripts arrived.
+  else if (!box.value && !location.hash && !history.state?.row && matchMedia("(hover)").matches) box.focus();
+});

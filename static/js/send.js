@@ -7,23 +7,22 @@ export function toast(text, level = "success", link = undefined) {
 }
 
 // Resolves to the reply, or to null once the user has been told what went wrong.
-// `wanted` picks the replies to resolve to. A request that `signal` aborts gives null, silently.
-export async function send(url, body = undefined, { signal, wanted = ({ ok }) => ok } = {}) {
+export async function send(url, body = undefined) {
   const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
   const headers = { "HX-Request": "true", "X-CSRFToken": token ?? "" };
   try {
-    const response = await fetch(url, { method: body ? "POST" : "GET", body, headers, signal });
+    const response = await fetch(url, { method: body ? "POST" : "GET", body, headers });
     const text = await response.text();
     if (response.status === 401 || new URL(response.url).pathname === signIn) {
       document.dispatchEvent(new Event("signed-out"));
-    } else if (wanted(response)) {
+    } else if (response.ok) {
       return { text, headers: response.headers };
     } else {
       const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
       toast(explained ? text : `That didn’t work (error ${response.status}). Try again.`, "error");
     }
   } catch {
-    if (!signal?.aborted) toast("Can’t reach Flyswat. Check your connection and try again.", "error");
+    toast("Can’t reach Flyswat. Check your connection and try again.", "error");
   }
   return null;
 }
