@@ -7,7 +7,7 @@
 
 local sets, meta, feed, vocabulary, scratch = unpack(KEYS)
 local call, byte, band, rshift = redis.call, string.byte, bit.band, bit.rshift
-local LARGE, MOST_UNPACKED, MOST_FLAGGED = math.huge, 4000, 32
+local LARGE, MOST_UNPACKED = math.huge, 4000
 redis.set_repl(redis.REPL_NONE)
 
 local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set')
@@ -280,11 +280,11 @@ local function ranks(matches)
   if matches.list then matches.size = size end
   for i, set in ipairs(request.ranks) do
     local node = node_of(set)
-    done[node] = done[node] or size > MOST_FLAGGED and parts(node, matches)
+    done[node] = done[node] or size > few and parts(node, matches)
       or string.char(unpack(flags(node, list_of(matches))))
     answer[i] = done[node]
   end
-  return size > MOST_FLAGGED and answer or table.concat(answer)
+  return size > few and answer or table.concat(answer)
 end
 
 local function answer()
