@@ -27,7 +27,8 @@ _INSERT = "INSERT INTO search_pendingchange (name, key, held, covered_by) VALUES
 
 
 def record(index: Index, pks: Iterable[Any]) -> None:
-    if keys := [str(pk) for pk in dict.fromkeys(pks) if pk is not None]:
+    canonical = index.model._meta.pk.to_python  # A UUID has several spellings.
+    if keys := [str(canonical(pk)) for pk in dict.fromkeys(pks) if pk is not None]:
         with transaction.atomic(savepoint=False), connection.cursor() as cursor:
             held = _is_held(index)
             cursor.executemany(_INSERT, [(index.name, key, held) for key in keys])

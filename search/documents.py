@@ -66,6 +66,10 @@ def relation_to_many(model: type[Model], path: str) -> str:
     return ""
 
 
+def is_count(index: Index, measure: str) -> bool:
+    return bool(relation_to_many(index.model, index.measures[measure].path))
+
+
 @cache
 def _queries(index: Index) -> dict[str, list[str]]:
     queries: dict[str, list[str]] = {"": []}
@@ -85,7 +89,7 @@ def _document(index: Index, pk: Any, found: defaultdict[str, list[Any]]) -> Docu
     ]
     measures = [
         float(len(found[field.path]))
-        if relation_to_many(index.model, field.path)
+        if is_count(index, field.name)
         else next(map(_measure, found[field.path]), None)
         for field in index.measures.values()
     ]

@@ -7,6 +7,7 @@ after SQL's stamp are done over: their sync was killed, or the database has been
 """
 
 import time
+from collections.abc import Iterator
 
 from django.db import transaction
 
@@ -20,8 +21,10 @@ from search.schema import Index
 from search.store import feed, writer
 from search.store.reader import read_layout, read_records
 from search.store.records import Record
+from search.tracking import batches
 
 BATCH = 200
+READ_AT_ONCE = 25
 MOST_AT_ONCE = 5_000
 MOST_MOVES = 10_000
 """Once a write adds to or removes from this many sets, it takes no more rows: searches wait."""
@@ -64,6 +67,7 @@ def _is_quicker_to_rebuild(index: Index, status: Status, held: bool) -> bool:
 def _sync(index: Index, held: bool) -> bool:
     """Apply one batch. False means that another sync came first."""
     status = Status.of(index).require_built(index)
+    # Django writes `held=False` as `NOT held`, for which SQLite does not use the index.
     pending = PendingChange.objects.filter(name=index.name, held__in=[held]).order_by("pk")
     changes = dict(pending.values_list("pk", "key")[:BATCH])
     if len(changes) == BATCH:
@@ -76,24 +80,34 @@ def _sync(index: Index, held: bool) -> bool:
         if Status.of(index).stamp != status.stamp:
             return False
         raise
-    keys = list(dict.fromkeys([*changes.values(), *head.changed]))
+    done_over = set(head.changed)
+    keys = list(dict.fromkeys([*head.changed, *changes.values()]))
     if len(keys) > MOST_DONE_OVER:
         raise IndexLost
     if not keys:
         return True
 
-    old = {str(each.document.row.key): each for each in read_records(status.keys, keys)}
-    new = {str(each.row.key): each for each in documents.load(index, keys)}
     write = writer.Write(head.stamp, head.next_number)
     layout = read_layout(status.keys)
-    done, done_over = set(), set(head.changed)
-    for key in keys:
-        if write.moves < MOST_MOVES or key in done_over:
-            _plan(write, index, layout, key, old.get(key), new.get(key))
-            done.add(key)
+    done = set()
+    for key, old, new in _versions(index, status, keys):
+        if write.moves >= MOST_MOVES and key not in done_over:
+            break
+        _plan(write, index, layout, key, old, new)
+        done.add(key)
     stamp = write.apply(status.keys)
     ids = [pk for pk, key in changes.items() if key in done]
     return stamp is not None and _confirm(index, status, stamp, ids, held)
+
+
+def _versions(
+    index: Index, status: Status, keys: list[str]
+) -> Iterator[tuple[str, Record | None, Document | None]]:
+    """Each row as Redis has it and as SQL has it. A write may fill up long before the last."""
+    for some in batches(keys, READ_AT_ONCE):
+        old = {str(each.document.row.key): each for each in read_records(status.keys, some)}
+        new = {str(each.row.key): each for each in documents.load(index, some)}
+        yield from ((key, old.get(key), new.get(key)) for key in some)
 
 
 def _plan(

@@ -9,7 +9,8 @@ from tracker.models.people import Viewer
 from tracker.search_index import item_index, searcher_for
 
 Values = str | int | Iterable[str | int | None] | None
-"""One value or several, of which an item needs any. Among several, None is "no value"."""
+"""One value or several, of which an item needs any. Alone, None is no filter; among several,
+it is "no value"."""
 
 _FIELDS = {
     "statuses": "status",
@@ -46,6 +47,6 @@ class ItemFilter:
 
     def _clauses(self) -> Iterator[Node]:
         for attribute, field in _FIELDS.items():
-            given = getattr(self, attribute)
-            if values := [given] if isinstance(given, str | int) else list(given or ()):
+            if (given := getattr(self, attribute)) is not None:
+                values = [given] if isinstance(given, str | int) else given
                 yield any_of(Is(field, None if each is None else str(each)) for each in values)

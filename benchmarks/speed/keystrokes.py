@@ -22,7 +22,7 @@ class Keystroke(NamedTuple):
     def query(self) -> str:
         text = ""
         for field, value in self.filters:
-            text = editing.toggle(text, item_index.grammar, field, value)
+            text = editing.select(text, item_index.grammar, field, [value])
         return f"{text.strip()} {self.typed}".lstrip()
 
 

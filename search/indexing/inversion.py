@@ -41,7 +41,7 @@ class Inversion:
     def add(self, records: Sequence[Record]) -> None:
         numbers = np.array([record.number for record in records], np.int32)
         texts = [text for each in records for text in each.document.text.split(FIELD_BREAK)]
-        each_has = len(self._index.texts)
+        each_has = len(self._index.texts) or 1
         rows = np.arange(len(records)) * MOST_TEXTS
         sources = np.add.outer(rows, np.arange(each_has)).ravel()
         pieces = [chunks(text + FIELD_BREAK) for text in texts]

@@ -1,6 +1,6 @@
 """Which sets a text belongs in. The layout is fitted to the data at each rebuild.
 
-It only decides which answers are kept ready. Any layout, even an empty one, gives the same ones.
+It only decides which sets are kept ready. Any layout, even an empty one, gives the same matches.
 """
 
 from __future__ import annotations

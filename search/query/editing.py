@@ -41,13 +41,6 @@ def select(text: str, grammar: Grammar, field: str, values: Iterable[str | None]
     return to_text(Query(all_of(clauses), query.sort), grammar)
 
 
-def toggle(text: str, grammar: Grammar, field: str, value: str | None) -> str:
-    """Tick or untick one value."""
-    ticked = [v for clause in parse(text, grammar).clauses for v in _selected(clause, field)]
-    others = [v for v in ticked if (v and v.casefold()) != (value and value.casefold())]
-    return select(text, grammar, field, others if others != ticked else [*ticked, value])
-
-
 def narrow(text: str, grammar: Grammar, field: str, value: str | None) -> str:
     """Keep only the matches that have this value."""
     query = parse(text, grammar)

@@ -18,7 +18,7 @@ from search.text.words import FIELD_BREAK
 class Check:
     pattern: Pattern
     texts: Sequence[int]
-    """Which of the index's texts to look in. None means all."""
+    """Which of the index's texts to look in. If there are none, then in any."""
     doubtful: Set
     _read_at: dict[int, int] = field(default_factory=dict)
     _matches: set[int] = field(default_factory=set)

@@ -1,4 +1,4 @@
-"""A keystroke's work: one page of matches, their total and the facets, in one round trip."""
+"""A keystroke's work: one page of matches, their total and the facets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -51,7 +51,9 @@ def find(view: View, meaning: Meaning, wanted: range, fields: Sequence[str], siz
         frequencies.ask(plan)
         with plan.run() as reply:
             frequencies.read(reply.counts)
-            if (chosen := frequencies.corrections()) != plan.corrections:
+            # Choosing corrections asks Redis again, which can move the columns past this reply.
+            chosen = frequencies.corrections()
+            if chosen != plan.corrections or view.mirror.stamp != reply.changes.stamp:
                 continue
             matches, wider = reply.sets[0], dict(zip(selected, reply.sets[1:], strict=False))
             scores = reply.scores(ranking.weights()) if ranking else None

@@ -72,7 +72,7 @@ def bounds(layout: Layout, pattern: Pattern, *, title: bool = False) -> Bounds:
 
 
 def bounds_within(layout: Layout, pattern: Pattern, texts: Sequence[int]) -> Bounds:
-    """In some of the index's texts. None means all."""
+    """In these of the index's texts, or, if there are none, in any."""
     if not any(texts):
         return bounds(layout, pattern, title=bool(texts))
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from search.arrays import Mask
+from search.documents import is_count
 from search.indexing import terms
 from search.query.ranges import interval
 from search.query.tree import And, Is, Node, Not, Or, Range, Text
@@ -29,7 +30,8 @@ class Plan:
         self._bounds: dict[tuple[Pattern, tuple[int, ...]], Bounds] = {}
         self._sets: dict[tuple[Node, bool], Set] = {}
         self._masks: dict[int, Callable[[], Mask]] = {}
-        self._checks: list[Check] = []
+        self._checks: dict[int, Check] = {}
+        """Each under the set that is reserved for the rows that pass it."""
 
     @cached_property
     def visible(self) -> Set:
@@ -48,9 +50,8 @@ class Plan:
         """The sets of clauses that every answer has to satisfy."""
         sets = []
         for clause in clauses:
-            checks = len(self._checks)
             sets.append(self.set_of(clause))
-            if len(self._checks) == checks:
+            if not (self._checks and self._needs_reading(sets[-1])):
                 self.required.append(sets[-1])
             elif isinstance(clause, Text):
                 unread = (p for p in matching.patterns(clause) if p not in self.corrections)
@@ -79,10 +80,10 @@ class Plan:
     def run(self) -> Iterator[Reply]:
         """Within, the mirror shows the same moment as the reply."""
         request, mirror = self.request, self.view.mirror
-        asked = len(request.sets)
-        if self._checks:
+        asked, checks = len(request.sets), self._checks.values()
+        if checks:
             within = request.share(self.among_visible(self.required))
-            request.sets += [intersection([within, check.doubtful]) for check in self._checks]
+            request.sets += [intersection([within, check.doubtful]) for check in checks]
         while True:
             with mirror.lock:
                 request.bitmaps.clear()
@@ -91,7 +92,7 @@ class Plan:
                 reply = self.view.read(request)
                 if reply is None or (self._masks and reply.changes.rows):
                     continue
-                doubts = dict(zip(self._checks, reply.sets[asked:], strict=True))
+                doubts = dict(zip(checks, reply.sets[asked:], strict=True))
                 if not doubts or not (reading := Reading(mirror, doubts)).wanted:
                     yield reply
                     return
@@ -107,6 +108,8 @@ class Plan:
                 return self._from_worker(lambda: columns.starting_with(field, start))
             case Is(field, value):
                 return terms.lookup(index, field, value)
+            case Range(field, None, None) if is_count(index, field):  # `has:` means one or more.
+                return self.set_of(Range(field, "1"))
             case Range(field):
                 low, high = interval(node, self.view.now if field in index.dates else None)
                 return self._from_worker(lambda: columns.between(field, low, high))
@@ -132,14 +135,20 @@ class Plan:
         if maybe is None:
             return sure
         doubtful = maybe if sure == EMPTY else intersection([maybe, complement(sure)])
-        self._checks.append(check := Check(pattern, texts, doubtful))
+        check = Check(pattern, texts, doubtful)
         read = self._reserve(lambda: check.matches(len(self.view.mirror.columns)))
+        self._checks[read] = check
         return union([sure, intersection([read, maybe])])
+
+    def _needs_reading(self, members: Set) -> bool:
+        if isinstance(members, int):
+            return members in self._checks or self._needs_reading(self.request.shared[members - 1])
+        return isinstance(members, tuple) and any(map(self._needs_reading, members[1:]))
 
     def _from_worker(self, members: Callable[[], Mask]) -> Set:
         return intersection([self._reserve(members), terms.EVERYTHING])  # Less the deleted rows.
 
-    def _reserve(self, members: Callable[[], Mask]) -> Set:
+    def _reserve(self, members: Callable[[], Mask]) -> int:
         self._masks[reserved := self.request.reserve()] = members
         return reserved
 

@@ -35,6 +35,8 @@ def connected() -> Iterator[Any]:
     except redis.RedisError as error:
         if str(error).startswith("LOST"):
             raise IndexLost from error
+        if isinstance(error, redis.ResponseError):
+            raise Unavailable("Search is unavailable: Redis refused a command.") from error
         raise Unavailable("Search is unavailable: Redis is not answering.") from error
 
 

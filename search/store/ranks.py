@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from search.arrays import Floats, Integers, from_text
+from search.errors import IndexLost
 from search.store.connection import ask
 
 Ranks = bytes | list[list[bytes]]
@@ -16,9 +17,11 @@ def scores(matches: Integers, ranks: Ranks, weights: Sequence[float]) -> Floats:
     """For each match, the sum of the weights of the sets that it is in."""
     if isinstance(ranks, bytes):
         return np.dot(weights, np.frombuffer(ranks, np.uint8).reshape(-1, len(matches)))
-    # These may be a write ahead of the matches, which can only affect that one row's place.
+    # These may be some writes ahead of the matches, which can only move the rows written.
     keys = list({key for _, _, *keys in ranks for key in keys})
     stored = dict(zip(keys, ask("MGET", *keys), strict=True)) if keys else {}
+    if None in stored.values():  # As when a rebuild has just replaced them.
+        raise IndexLost
     places, bits = matches >> 3, np.uint8(128) >> (matches.astype(np.uint8) & 7)
     length = int(places.max()) + 1
     listed = np.zeros(8 * length + 1, np.uint8)  # With one spare, for the rows past every match.

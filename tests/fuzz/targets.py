@@ -47,7 +47,7 @@ def parser(text):
     if len(printed) <= MOST_CHARACTERS:
         assert parse(printed, GRAMMAR) == query, printed
     with suppress(QueryError):
-        editing.toggle(text, GRAMMAR, "label", "a b")
+        editing.select(text, GRAMMAR, "label", ["a b", None])
         assert not parse(editing.as_plain_text(text), GRAMMAR).negates
 
 

@@ -7,7 +7,7 @@ from tracker.models import Item
 from tracker.search_index import searcher_for
 
 # Every test in the suite builds each registered index, so these are registered only on demand.
-for toy in (toys.hotels, toys.cities, toys.books):
+for toy in (toys.hotels, toys.cities, toys.books, toys.vouchers):
     signals.watch(schema.indexes.pop(toy.name))
 
 

@@ -144,6 +144,8 @@ class Row:
             case Is(field, value, prefix):
                 own = [each.lower() for each in self.values[field] if each]
                 return value.lower() in ([each[: len(value)] for each in own] if prefix else own)
+            case Range("comments", None, None):
+                return self.measures["comments"] > 0
             case Range(field):
                 return is_within(self.measures[field], node, zone)
             case Text(scope=scope):

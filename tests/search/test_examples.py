@@ -41,6 +41,11 @@ def test_item_filter_builds_the_parsers_tree(owners, ten_items, searcher):
     assert chosen.execute() == searcher.search(text).pks == [7]
 
 
+def test_a_filter_on_an_empty_list_finds_nothing(ten_items):
+    assert ItemFilter(projects=[]).execute() == []
+    assert len(ItemFilter().execute()) == 10
+
+
 def test_more_branches_rank_higher(make_item, titles):
     owner = User.objects.create(pk=5, username="kim")
     make_item("three", status="closed", owner=owner)

@@ -4,6 +4,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from random import Random
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -11,8 +12,8 @@ import pytest
 import search
 from search import audit, upkeep
 from search.searcher import Searcher
-from tests.search.toys.indexes import books, cities, hotels
-from tests.search.toys.models import Book, City, Facility, Hotel
+from tests.search.toys.indexes import books, cities, hotels, vouchers
+from tests.search.toys.models import Book, City, Facility, Hotel, Voucher
 
 CITIES = Path(__file__).parents[3] / "shared/data/world-cities.csv"
 
@@ -117,3 +118,14 @@ def test_a_date_without_a_time(toy_searcher, zone):
     toy_searcher(books)
     Book.objects.bulk_create(Book(str(day), "", date(2024, 3, day)) for day in (1, 2, 3))
     assert Searcher(books, timezone=ZoneInfo(zone)).search("published:2024-03-02").pks == ["2"]
+
+
+def test_a_model_with_no_text_and_a_uuid_in_any_spelling(toy_searcher):
+    first, second = UUID(int=1), UUID(int=2)
+    Voucher.objects.create(id=first, value=5)
+    searcher = toy_searcher(vouchers)
+    Voucher.objects.create(id=second.hex, value=20)
+
+    assert searcher.search("value:>1 sort:value").pks == [str(second), str(first)]
+    assert searcher.count("word") == 0
+    assert audit.differences(vouchers) == []

@@ -5,7 +5,8 @@ from django.db import transaction
 
 from search import audit, upkeep
 from search.models import Status
-from search.results import checks
+from search.results import checks, corrections
+from search.results.plan import Plan
 from search.store import reader
 from tracker.models import Comment
 from tracker.search_index import item_index
@@ -47,7 +48,9 @@ def test_a_long_sequence_asks_for_few_sets(joint, make_item, searcher, monkeypat
     whole = make_item("whole", description=joint.join(words))
     make_item("only the end", description=joint.join(words[1:]))
     requests, original = [], reader.ask_script
-    monkeypatch.setattr(reader, "ask_script", lambda *ask: requests.append(ask[2][2]) or original(*ask))
+    monkeypatch.setattr(
+        reader, "ask_script", lambda *ask: requests.append(ask[2][2]) or original(*ask)
+    )
 
     assert searcher.search(f'"{joint.join(words)}"').pks == [whole.pk]
     assert max(map(len, requests)) < 2_000
@@ -70,3 +73,23 @@ def test_a_backlog_of_long_texts_takes_several_writes(make_item, searcher):
     assert searcher.count("log ") == 6
     assert int(Status.of(item_index).stamp.split("-")[0]) > int(before.stamp.split("-")[0]) + 1
     assert audit.differences(item_index) == []
+
+
+def test_facets_agree_with_matches_when_an_edit_lands_during_spelling(
+    make_item, searcher, monkeypatch
+):
+    item = make_item("zebra")
+    make_item("other", status="open")
+
+    def correct_nothing(view, *_):
+        item.title, item.status = "horse", "closed"
+        item.save()
+        view.status = Status.of(item_index)
+        Plan(view).counts([])
+        return []
+
+    monkeypatch.setattr(corrections, "is_suspect", lambda *_: True)
+    monkeypatch.setattr(corrections, "correct", correct_nothing)
+    found = searcher.search("zebra ", facets=["status"])
+
+    assert (found.total, found.facets) == (0, {"status": []})

@@ -179,6 +179,8 @@ class Queries:
 
     def query(self):
         clauses = [self.node(2) for _ in range(self.random.choice([0, 1, 1, 1, 2, 2, 3]))]
+        if clauses and self.random.random() < 0.3:  # As a pasted stack trace repeats itself.
+            clauses.append(self.random.choice(list(walk(clauses[0]))))
         if self.random.random() < 0.3:
             typed = self.text([Match.TYPING])
             # Corrections are reported by word, and those of a half-typed word are its own.

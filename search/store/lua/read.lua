@@ -19,7 +19,8 @@ for i = 1, 2 do
 end
 local changes = ARGV[2] == stamp and {} or call('XRANGE', feed, '(' .. ARGV[2], '+')
 local request = cjson.decode(ARGV[3])
--- Lua hashes every byte of a string, so a bitmap is only fetched for more than a few rows.
+-- So many rows are quicker to test one by one than by fetching a bitmap, of which Lua hashes
+-- every byte. The ceiling keeps BITFIELD's arguments within what `unpack` can take.
 local few = math.min(32 + capacity / 4096, 300)
 
 local scratches = 0

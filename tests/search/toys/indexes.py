@@ -1,5 +1,5 @@
 from search.schema import Date, Index, Lookup, Number, Text
-from tests.search.toys.models import Book, City, Hotel
+from tests.search.toys.models import Book, City, Hotel, Voucher
 
 hotels = Index(
     "hotels",
@@ -27,3 +27,4 @@ cities = Index(
     sorts={"name": ("name",)},
 )
 books = Index("books", Book, [Text("title", "title"), Date("published", "published")])
+vouchers = Index("vouchers", Voucher, [Number("value", "value")])

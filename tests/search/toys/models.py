@@ -34,3 +34,8 @@ class Book(Tracked):
     code = models.CharField(primary_key=True, max_length=40)
     title = models.CharField(max_length=100)
     published = models.DateField(null=True)
+
+
+class Voucher(Tracked):
+    id = models.UUIDField(primary_key=True)
+    value = models.IntegerField()
