@@ -39,7 +39,10 @@ class Lookup:
     """Every value that it can have, in ascending order."""
     aliases: tuple[str, ...] = ()
     resolve: Callable[[str, Any], Iterable[str]] | None = None
-    """Given a value as typed and the viewer, the values that it stands for."""
+    """Given a value as typed and the viewer, the values that it stands for.
+
+    The viewer is shown the first, and any other only if they can see a row that has it.
+    """
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,14 @@ from tracker.models import Comment, Item, User
 Items = TypeVar("Items", bound=QuerySet[Item])
 
 
-def with_related(queryset: Items, full: bool = True) -> Items:
+def with_related(queryset: Items) -> Items:
     """Fetch everything that `as_record` reads, in a fixed number of queries."""
     queryset = queryset.select_related("project", "owner", "reporter", "milestone")
-    if not full:
-        return queryset.defer("description").prefetch_related("labels")
     comments = Prefetch("comments", Comment.objects.select_related("author"))
     return queryset.prefetch_related("labels", comments)
 
 
-def as_record(item: Item, full: bool = True) -> dict[str, Any]:
-    """The item in the item format; without `full`, less its description and comments."""
+def as_record(item: Item) -> dict[str, Any]:
     record: dict[str, Any] = {
         "key": item.key,
         "type": item.type,
@@ -38,16 +35,11 @@ def as_record(item: Item, full: bool = True) -> dict[str, Any]:
     }
     if item.original:
         record["original"] = dict(sorted(item.original.items()))
-    if full:
-        record["description"] = item.description
-        record["comments"] = [
-            {
-                "author": _username(each.author),
-                "created": timestamp(each.created),
-                "body": each.body,
-            }
-            for each in item.comments.all()
-        ]
+    record["description"] = item.description
+    record["comments"] = [
+        {"author": _username(each.author), "created": timestamp(each.created), "body": each.body}
+        for each in item.comments.all()
+    ]
     return record
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from search.indexing import terms
 from search.indexing.layout import Layout
 from search.query.printer import describe
-from search.query.tree import EVERYTHING, And, Is, Node, Not, Or, Text
+from search.query.tree import EVERYTHING, NOTHING, And, Is, Node, Not, Or, Text, rewrite, walk
 from search.results import corrections, matching
 from search.results.matches import plan_for
 from search.results.meaning import Meaning
@@ -31,7 +31,8 @@ class Step(NamedTuple):
 
 def explain(view: View, meaning: Meaning) -> Step:
     plan = plan_for(view, meaning)
-    nodes = list(dict.fromkeys(_nodes(meaning.root, negated=False)))
+    root = _without_unseen_values(view, meaning)
+    nodes = list(dict.fromkeys(_nodes(root, negated=False)))
     counts = plan.counts(plan.set_of(node, negated=negated) for node, negated in nodes)
     sizes = dict(zip(nodes, counts, strict=True))
 
@@ -40,7 +41,26 @@ def explain(view: View, meaning: Meaning) -> Step:
         label = "everything" if node == EVERYTHING else describe(node, view.index.grammar)
         return Step(label, *_source(plan, node, negated), sizes[node, negated], children)
 
-    return step(meaning.root, False)
+    return step(root, False)
+
+
+def _without_unseen_values(view: View, meaning: Meaning) -> Node:
+    """`owner:5` also stands for that person's name, which only a visible row may give away."""
+    typed = {
+        Is(leaf.field, value)
+        for leaf in walk(meaning.query.root)
+        if isinstance(leaf, Is)
+        for value in meaning.values(leaf.field, leaf.value)[:1]
+    }
+    resolved = [
+        leaf
+        for leaf in walk(meaning.root)
+        if isinstance(leaf, Is) and not leaf.prefix and view.index.lookups[leaf.field].resolve
+    ]
+    plan = Plan(view)
+    seen = zip(resolved, plan.counts(map(plan.set_of, resolved)), strict=True)
+    unseen = {leaf for leaf, size in seen if not size} - typed
+    return rewrite(meaning.root, lambda leaf: NOTHING if leaf in unseen else leaf)
 
 
 def _children(node: Node, negated: bool) -> list[tuple[Node, bool]]:

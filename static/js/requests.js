@@ -1,25 +1,10 @@
 // No request fails silently, and a failure replaces nothing that the user typed.
 
-const signIn = document.querySelector("meta[name=sign-in]").content;
-
-const REASONS = {
-  403: "You don’t have permission to do that.",
-  404: "That no longer exists, or you can’t see it.",
-  413: "That is too large to send.",
-};
-
-function report(text, link) {
-  document.dispatchEvent(new CustomEvent("toast", { detail: { text, link, level: "error" } }));
-}
+import { UNREACHABLE, csrfToken, isSignedOut, reportRefusal, signIn, toast } from "./send.js";
 
 function reportSignedOut() {
   const link = { href: signIn, target: "_blank", textContent: "Sign in again in a new tab" };
-  report("You are signed out. What you typed is still here.", link);
-}
-
-// Signing in again changes the token, so the cookie is fresher than the page.
-function csrfToken() {
-  return document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  toast("You are signed out. What you typed is still here.", "error", link);
 }
 
 document.addEventListener("submit", ({ target }) => {
@@ -35,7 +20,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 
 document.addEventListener("htmx:beforeOnLoad", (event) => {
   const { status, responseURL } = event.detail.xhr;
-  if (status === 401 || new URL(responseURL).pathname === signIn) {
+  if (isSignedOut(status, responseURL)) {
     event.preventDefault();
     reportSignedOut();
   }
@@ -44,10 +29,9 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
 document.addEventListener("signed-out", reportSignedOut);
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  report(explained ? xhr.responseText : REASONS[xhr.status] ?? `That didn’t work (error ${xhr.status}). Try again.`);
+  reportRefusal(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText);
 });
 
 for (const failure of ["htmx:sendError", "htmx:timeout"]) {
-  document.addEventListener(failure, () => report("Can’t reach Flyswat. Check your connection and try again."));
+  document.addEventListener(failure, () => toast(UNREACHABLE, "error"));
 }

@@ -68,7 +68,9 @@ def test_results_are_in_the_item_format(api, ada, jeff, project, make_item):
         estimate=1.5,
         original={"status": "Triage"},
     )
-    records = [as_record(item, full=False) for item in (full, make_item("None"))]
+    records = [as_record(item) for item in (full, make_item("None"))]
+    for record in records:
+        del record["description"], record["comments"]
     assert api.get("/api/search?q=sort:key-asc").json()["items"] == records
 
 

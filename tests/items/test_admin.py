@@ -54,6 +54,18 @@ def test_every_list_and_form_opens_in_a_fixed_number_of_queries(client, jeff, ma
     assert grow_and_count(["two"]) == grow_and_count(["x", "y", "z"])
 
 
+def test_a_form_left_open_never_undoes_another_edit(client, jeff, make_item):
+    item = make_item("Slow", description="Old")
+    page = client.get(f"/admin/tracker/item/{item.pk}/change/").text
+    assert 'name="initial-description" value="Old"' in page
+    actions.edit_item(jeff, item, description="Newer")
+    opened = {"initial-description": "Old", "priority": "high"}
+
+    assert "Someone else has changed this" in change(client, item, description="X", **opened).text
+    change(client, item, description="Old", **opened)
+    assert Item.objects.values_list("description", "priority").get() == ("Newer", "high")
+
+
 def test_an_edit_records_history(client, root, jeff, make_item):
     item = make_item("Slow", description="a\r\nb\r\n")
     change(client, item, status="qa", owner=jeff.pk, labels=[Label.objects.create(name="ui").pk])

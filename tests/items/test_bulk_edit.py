@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.items.test_forms import hidden_fields
 from tracker import actions, limits
 from tracker.actions import bulk
-from tracker.models import Change, Item, Membership, Notification, Role
+from tracker.models import Change, Item, Membership, Milestone, Notification, Role
 
 URL = "/items/bulk-edit"
 
@@ -159,6 +159,26 @@ def test_undo_passes_over_an_owner_who_no_longer_exists(jeff, ada, make_item):
     ada.delete()
     actions.undo_bulk_edit(jeff, edit)
     assert Item.objects.values_list("owner", "status").get() == (jeff.pk, "new")
+
+
+def test_undo_does_not_invent_a_milestone_that_was_renamed(jeff, make_item):
+    item = actions.edit_item(jeff, make_item("Slow"), milestone="2.0")
+    edit = actions.bulk_edit(jeff, [item.pk], milestone="3.0")
+    Milestone.objects.filter(name="2.0").update(name="2.1")
+    actions.undo_bulk_edit(jeff, edit)
+    assert sorted(Milestone.objects.values_list("name", flat=True)) == ["2.1", "3.0"]
+
+
+def test_a_milestone_in_another_case_is_the_same_one(jeff, project, make_item):
+    first = actions.create_item(jeff, project, title="a", milestone="Beta")
+    second = actions.create_item(jeff, project, title="b", milestone="BETA")
+    third = actions.edit_item(jeff, make_item("c"), milestone="old")
+    edit = actions.bulk_edit(jeff, [first.pk, second.pk, third.pk], milestone="beta")
+    assert edit.changed == 1
+    assert set(Item.objects.values_list("milestone__name", flat=True)) == {"Beta"}
+
+    actions.undo_bulk_edit(jeff, edit)
+    assert Item.objects.get(pk=third.pk).milestone.name == "old"
 
 
 def test_undo_needs_the_role_that_the_edit_needed(jeff, make_item):

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 from django.core.management import CommandError, call_command
 
+from tracker.management.commands import export_items
 from tracker.management.commands.search import Command
 
 
@@ -24,6 +27,11 @@ def test_a_limit_and_corrections_are_reported(items, capsys):
 def test_a_word_with_a_minus_is_no_option(items, capsys):
     Command().run_from_argv(["flyswat", "search", "-label:ui", "crash", "-v0", "--limit", "5"])
     assert capsys.readouterr().out.split()[0::5] == ["WEB-2"]
+
+
+def test_export_reads_a_minus_the_same_way(items, capfd):
+    export_items.Command().run_from_argv(["flyswat", "export_items", "-label:ui", "crash"])
+    assert [json.loads(line)["key"] for line in capfd.readouterr().out.splitlines()] == ["WEB-2"]
 
 
 def test_a_wrong_value_fails_with_a_suggestion():

@@ -104,6 +104,13 @@ def test_rows_stay_in_place_after_an_edit(keystroke, items):
     assert "1 row no longer matches" in reply.text
 
 
+def test_closing_rows_does_not_hide_the_next_page(keystroke, make_item):
+    closed = [make_item("Fault", status="closed") for _ in range(5)]
+    still_open = [make_item("Fault") for _ in range(25)]
+    reply = keystroke("is:open ", keep=[item.pk for item in closed + still_open[:20]])
+    assert 'page=1" rel="next"' in reply.html
+
+
 def test_rows_are_checked_again_for_visibility(client, keystroke, items, otto):
     assert rows.load([items[0].pk], within={"PUB"}) == []
     client.force_login(otto)

@@ -6,6 +6,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from search import QueryError
+from tracker.models import User
 from tracker.search_index import FACETS, searcher_for
 
 
@@ -129,3 +130,14 @@ def test_hidden_items_change_no_answer(make_item, ada):
     for _ in range(40):
         make_item("Nginx timezone timeuot", labels=["opsec", "opz"], owner=ada)
     assert list(map(answers, queries)) == before
+
+
+@pytest.mark.parametrize("query", ["owner:{} ", "-reporter:{},jeff ", "commenter: {} "])
+def test_explain_does_not_turn_an_id_into_a_name_from_a_hidden_project(query, make_item):
+    hidden = User.objects.create(pk=777, username="secret.person")
+    make_item("Private", owner=hidden, reporter=hidden)
+    visitor = searcher_for(AnonymousUser())
+
+    known, unknown = (repr(visitor.explain(query.format(pk))) for pk in (777, 888))
+    assert known.replace("777", "888") == unknown
+    assert "secret.person" in repr(searcher_for(None).explain("owner:777 "))

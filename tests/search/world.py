@@ -86,6 +86,8 @@ class World:
         return dict(self.random.sample(list(fields.items()), 3))
 
     def some_items(self, most):
+        if not Item.objects.exists():
+            self.add_items(1)
         pks = list(Item.objects.order_by("pk").values_list("pk", flat=True))
         chosen = self.random.sample(pks, min(len(pks), self.random.randint(1, most)))
         return Item.objects.filter(pk__in=chosen).order_by("pk")

@@ -38,6 +38,22 @@ def test_json_rows_can_be_marked_too(load, shape, field):
     assert only("title") == ["False", "Null", "Empty"]
 
 
+@pytest.mark.parametrize("shape", [{"description": "x"}, {"state": "open"}], ids=["item", "github"])
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"isPublic": False},
+        {"comments": [{"body": "Hello"}, {"body": "The key", "is_private": True}]},
+        {"comments": [{"body": "The key", "internal": True}]},
+    ],
+)
+def test_any_spelling_of_a_mark_counts_and_so_does_one_on_a_comment(load, shape, mark):
+    rows = [shape | {"title": "Open"}, shape | {"title": "Secret"} | mark]
+    report = load(jsonl(*rows), public=True, skip_bad=True)
+    assert report.refused[0].startswith("file1, line 2: It is marked confidential")
+    assert only("title") == ["Open"]
+
+
 def test_rows_keep_their_mark_in_a_private_project(load):
     load(SECRET.format("Confidential", "Yes"))
     assert only("title", "original") == [("Open", None), ("Secret", {"confidential": "Yes"})]

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
@@ -9,7 +10,7 @@ from tracker.actions import history, store, values
 from tracker.actions.access import Actor, person, require
 from tracker.actions.items import check_owner, find_original
 from tracker.actions.store import Difference
-from tracker.models import BulkEdit, Change, Item, Project, Role, Status, User
+from tracker.models import BulkEdit, Change, Item, Milestone, Project, Role, Status, User
 
 BATCH = 5_000  # well under the number of parameters that SQLite takes in one statement
 TEXTS = frozenset({"title", "description"})
@@ -92,7 +93,7 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
         item__in=by_pk, field__in=fields, pk__gt=changes[0].pk, bulk_edit__restored=None
     ):
         later[change.item_id, change.field].append(change)
-    gone = _gone(changes)
+    gone = _gone(changes, by_pk)
     differences = []
     for change in changes:
         back: object
@@ -103,7 +104,7 @@ def _reversals(edit: BulkEdit, items: list[Item]) -> list[Difference]:
         elif (
             since
             or now != change.new
-            or (change.field, change.old) in gone
+            or change in gone
             # A duplicate is always closed.
             or (
                 change.field == "duplicate_of"
@@ -128,14 +129,25 @@ def _labels_back(now: list[str], change: Change, since: list[Change]) -> list[st
     return sorted({*now} - (new - old) | (old - new))
 
 
-def _gone(changes: list[Change]) -> set[tuple[str, object]]:
-    """The old owners and originals that no longer exist."""
-    gone: set[tuple[str, object]] = set()
-    for field, rows, key in (
-        ("owner", User.objects, "username"),
-        ("duplicate_of", Item.objects, "pk"),
-    ):
-        old = {change.old for change in changes if change.field == field and change.old}
-        left = rows.filter(**{f"{key}__in": old}).values_list(key, flat=True)
-        gone |= {(field, value) for value in old.difference(left)}
-    return gone
+def _gone(changes: list[Change], items: dict[int, Item]) -> set[Change]:
+    """Those whose old owner, original or milestone no longer exists, at least by that name."""
+
+    def old(field: str) -> list[Any]:
+        return [*{change.old for change in changes if change.field == field and change.old}]
+
+    left: dict[str, set[Any]] = {
+        "owner": {*User.objects.filter(username__in=old("owner")).values_list("username")},
+        "duplicate_of": {*Item.objects.filter(pk__in=old("duplicate_of")).values_list("pk")},
+        "milestone": {
+            *Milestone.objects.filter(name__in=old("milestone")).values_list("name", "project")
+        },
+    }
+    return {
+        change
+        for change in changes
+        if change.old
+        and change.field in left
+        and left[change.field].isdisjoint(
+            [(change.old,), (change.old, items[change.item_id].project_id)]
+        )
+    }

@@ -26,13 +26,20 @@ def compare(items: list[Item], wanted: Values) -> list[Difference]:
         plain["duplicate_of"] = None
     relabelling = not LABEL_FIELDS.isdisjoint(wanted)
     current = store.read(items, [*plain, "labels"] if relabelling else plain)
+    in_project = {pk: _spelt_as_in(pk, plain) for pk in {item.project_id for item in items}}
     differences = []
     for item in items:
+        values = in_project[item.project_id]
         for field, old in current[item.pk].items():
-            new = _labels(item, old, wanted) if field == "labels" else plain[field]
+            new = _labels(item, old, wanted) if field == "labels" else values[field]
             if new != old:
                 differences.append(Difference(item, field, old, new))
     return differences
+
+
+def _spelt_as_in(project_id: int, values: Values) -> Values:
+    typed = values.get("milestone")
+    return values | {"milestone": store.milestone_name(project_id, typed)} if typed else values
 
 
 def _labels(item: Item, old: list[str], wanted: Values) -> list[str]:

@@ -80,8 +80,16 @@ def column(field: str, value: Any, project_id: int) -> tuple[str, Any]:
         case "owner" if value:
             return field, User.objects.get(username=value)
         case "milestone" if value:
-            return field, Milestone.objects.get_or_create(project_id=project_id, name=value)[0]
+            name = milestone_name(project_id, value)
+            return field, Milestone.objects.get_or_create(project_id=project_id, name=name)[0]
     return field, value
+
+
+def milestone_name(project_id: int, typed: str) -> str:
+    """As the project already spells it. Queries could not tell "Beta" from "beta"."""
+    alike = Milestone.objects.filter(project=project_id, name__iexact=typed)
+    names = list(alike.values_list("name", flat=True))
+    return names[0] if names and typed not in names else typed
 
 
 def relabel(differences: Iterable[Difference]) -> None:

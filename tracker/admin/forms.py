@@ -13,12 +13,23 @@ from tracker.views.items.forms import TextField
 class ItemAdminForm(forms.ModelForm[Item]):
     description = TextField()
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # Otherwise a field that someone else has edited meanwhile would look changed back.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         project = self.instance.project if self.instance.pk else data.get("project")
         if data.get("milestone") and data["milestone"].project != project:
             self.add_error("milestone", "This milestone belongs to another project.")
         changes = values.clean(self.changes())
+        for name in {"title", "description"} & changes.keys():
+            current = getattr(self.instance, name)
+            seen = self.data.get(self.add_initial_prefix(name), current)
+            if values.unix_lines(seen) != values.unix_lines(current):
+                self.add_error(name, "Someone else has changed this. Copy your text and reload.")
         if changes.get("duplicate_of"):
             items.find_original(
                 None, changes["duplicate_of"], self.instance if self.instance.pk else None

@@ -30,6 +30,12 @@ class ProjectAdmin(CountedDeletion[Project]):
     list_filter = ("is_public",)
     search_fields = ("key", "name")
 
+    def get_readonly_fields(
+        self, request: HttpRequest, obj: Project | None = None
+    ) -> tuple[str, ...]:
+        # Every link to one of its items has the key in it.
+        return ("key",) if obj else ()
+
 
 @admin.register(Membership)
 class MembershipAdmin(admin.ModelAdmin[Membership]):

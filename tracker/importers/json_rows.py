@@ -13,6 +13,7 @@ from tracker.importers.records import FIELDS, Row
 from tracker.importers.report import Place, Report
 
 ITEM_FIELDS = {"key", *FIELDS}
+COMMENT_FIELDS = {"author", "created", "body"}
 # Search replies, PowerShell's ConvertTo-Json and scripts wrap their list in an object.
 WRAPPERS = ("items", "value", "issues", "nodes")
 
@@ -30,6 +31,8 @@ def json_rows(
             elif not isinstance(each, dict):
                 report.refuse(place, "This is not a JSON object.")
             elif not github.is_github(each):
+                for comment in _comments(each):
+                    _known(comment, COMMENT_FIELDS, name, report)
                 yield place, _marked(_known(each, ITEM_FIELDS, name, report), each), dates
             elif kind := github.skipped_kind(each):
                 report.tallies[kind] += 1
@@ -49,11 +52,22 @@ def _unwrapped(value: Any) -> list[Any]:
 
 
 def _marked(row: Row, value: dict[str, Any]) -> Row:
-    """Neither format has a field for secrecy, but GitLab's JSON and people's own scripts do."""
-    for name in value.keys() - ITEM_FIELDS:
-        if secrecy.is_mark(name[:100]) and isinstance(row.get("original"), dict | None):
-            row["original"] = (row.get("original") or {}) | secrecy.marking(name, value[name])
+    """Neither format has a field for secrecy, but GitLab's JSON and people's own scripts do.
+
+    A comment has no visibility of its own here, so its mark goes to the whole item.
+    """
+    for part, fields in ((value, ITEM_FIELDS), *((c, COMMENT_FIELDS) for c in _comments(value))):
+        for name in part.keys() - fields:
+            if secrecy.is_mark(name[:100]) and isinstance(row.get("original"), dict | None):
+                row["original"] = (row.get("original") or {}) | secrecy.marking(name, part[name])
     return row
+
+
+def _comments(value: dict[str, Any]) -> list[dict[str, Any]]:
+    comments = value.get("comments")
+    return (
+        [each for each in comments if isinstance(each, dict)] if isinstance(comments, list) else []
+    )
 
 
 def _known(value: dict[str, Any], fields: set[str], file: str, report: Report) -> dict[str, Any]:

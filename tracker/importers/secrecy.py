@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 
 from tracker.importers.cells import NO
-from tracker.importers.spelling import fold, squeeze
+from tracker.importers.spelling import squeeze
 
 # Anywhere in a name: "Is it confidential?", "is_private", and Jira's security level, translated.
 WORDS = """confidential, confidentiel, confidencial, vertraulich, vertrouwelijk, riservat, poufn,
@@ -16,21 +16,30 @@ WORDS = """confidential, confidentiel, confidencial, vertraulich, vertrouwelijk,
     beveiligingsniveau, bezpieczeństwa, zabezpiecze, säkerhetsnivå, sikkerhe, güvenlik,
     безопасност, セキュリティ, 安全级, 安全性層級, 보안"""
 IN_A_NAME = re.compile("|".join(map(squeeze, WORDS.split(","))))
-WHOLE_NAMES = {"security", "sensitive", "restricted", "secret", "visibility", "groups", "buggroup"}
-OPPOSITES = {"public", "is public"}
+WHOLE_NAMES = {
+    "security",
+    "sensitive",
+    "restricted",
+    "secret",
+    "visibility",
+    "groups",
+    "buggroup",
+    "internal",
+}
+OPPOSITES = {"public", "ispublic", "jsdpublic"}
 
 
 @lru_cache(maxsize=1000)
 def is_mark(name: str) -> bool:
     squeezed = squeeze(name)
-    return squeezed in WHOLE_NAMES or fold(name) in OPPOSITES or bool(IN_A_NAME.search(squeezed))
+    return squeezed in WHOLE_NAMES or squeezed in OPPOSITES or bool(IN_A_NAME.search(squeezed))
 
 
 def marking(name: str, value: object) -> dict[str, str]:
     """The original value to keep. Any but a clear no counts: a security level has any name."""
     text = str(value)[:255]
     word = squeeze(text)
-    if fold(name) in OPPOSITES:
+    if squeeze(name) in OPPOSITES:
         return {"confidential": "not public"} if word in NO - {"", "none", "public"} else {}
     is_no = word in NO and (word or not text.strip("[]{}- "))  # a tick has no letters either
     return {} if is_no else {"confidential": text}

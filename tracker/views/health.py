@@ -4,6 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from search import Unavailable, upkeep
+from tracker.views.replies import plain_text
 
 
 @require_safe
@@ -17,4 +18,4 @@ def healthz(request: HttpRequest) -> HttpResponse:
         status, text = 503, "The database is unavailable."
     else:
         status, text = 200, "ok"
-    return HttpResponse(f"{text}\n", status=status, content_type="text/plain; charset=utf-8")
+    return plain_text(f"{text}\n", status)

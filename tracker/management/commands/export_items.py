@@ -1,14 +1,14 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from search import QueryError, Unavailable
 from tracker.exporting import CONTENT_TYPES, export
+from tracker.management.query_command import QueryCommand
 
 
-class Command(BaseCommand):
+class Command(QueryCommand):
     help = "Writes every match to standard output, in key order unless the query sorts."
-    requires_system_checks = ()  # They load every view, which takes longer than a small file.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="*", metavar="QUERY", help="default: every item")

@@ -2,10 +2,11 @@ import re
 from itertools import islice
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from search import QueryError, Unavailable
 from tracker.jinja import counted
+from tracker.management.query_command import QueryCommand
 from tracker.search_index import searcher_for
 from tracker.views.search import rows
 
@@ -13,12 +14,10 @@ ON_A_TERMINAL = 25
 BATCH = 500
 # A title must not move the cursor, or start a line of its own.
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-NEGATED = re.compile(r"-(?!-|h$|v\d?$)")
 
 
-class Command(BaseCommand):
+class Command(QueryCommand):
     help = "Prints the matches, best first."
-    requires_system_checks = ()  # They load every page of the site, which doubles the wait.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="*", metavar="QUERY", help="as in the search box")
@@ -28,10 +27,6 @@ class Command(BaseCommand):
             metavar="N",
             help=f"how many to print; default: {ON_A_TERMINAL} on a terminal, otherwise all",
         )
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        # `-label:ui` is part of the query, and argparse takes nothing with a space for an option.
-        super().run_from_argv([f" {each}" if NEGATED.match(each) else each for each in argv])
 
     def handle(self, *, query: list[str], limit: int | None, **options: Any) -> None:
         if limit is None and self.stdout.isatty():

@@ -16,7 +16,7 @@ from tracker import actions
 from tracker.models import Attachment, Project
 from tracker.views.items.lookup import get_writable_item
 from tracker.views.items.page import refreshed
-from tracker.views.items.replies import Request, SignedInRequest, plain_text, refusal
+from tracker.views.replies import Request, SignedInRequest, plain_text, refusal
 
 # Types that cannot run a script. Any other file, SVG and HTML included, is only ever downloaded.
 SHOWN_TYPES = {

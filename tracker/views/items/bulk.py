@@ -17,9 +17,8 @@ from tracker.models import BulkEdit, Item, Project, Role, User
 from tracker.search_index import item_index, searcher_for
 from tracker.views.items.bulk_form import BulkEditForm, seal
 from tracker.views.items.lookup import in_order
-from tracker.views.items.replies import (
+from tracker.views.replies import (
     SignedInRequest,
-    form_status,
     go_to,
     plain_text,
     refusal,
@@ -97,7 +96,7 @@ def _apply(request: SignedInRequest) -> HttpResponse:
     if "items" in form.errors:
         return refusal(ValidationError(form.errors.as_data()["items"]))
     context = _summary(request.user, form.cleaned_data["items"]) | {"form": form}
-    return render(request, "items/bulk_edit.html", context, status=form_status(form))
+    return render(request, "items/bulk_edit.html", context, status=form.http_status)
 
 
 @login_required

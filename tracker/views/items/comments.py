@@ -10,9 +10,8 @@ from tracker.models import Item
 from tracker.views.items.forms import CommentForm
 from tracker.views.items.lookup import get_comment_or_404, get_writable_item
 from tracker.views.items.page import refreshed
-from tracker.views.items.replies import (
+from tracker.views.replies import (
     SignedInRequest,
-    form_status,
     refusal,
     shows_and_takes_a_form,
 )
@@ -53,7 +52,7 @@ def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
             form.rebase(conflict, "based_on")
         except ValidationError as error:
             form.refuse(error)
-        if form_status(form) == 200:
+        if form.http_status == 200:
             return refreshed(request, item, f"#comment-{pk}")
     return _editor(request, item, form)
 
@@ -71,4 +70,4 @@ def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
 
 def _editor(request: SignedInRequest, item: Item, form: CommentForm) -> HttpResponse:
     template = "items/comment_editor.html" if request.htmx else "items/comment.html"
-    return render(request, template, {"item": item, "form": form}, status=form_status(form))
+    return render(request, template, {"item": item, "form": form}, status=form.http_status)

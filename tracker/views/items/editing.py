@@ -14,8 +14,8 @@ from tracker.models import Item, Project, Role, User
 from tracker.views.items.forms import EditItemForm, NewItemForm
 from tracker.views.items.lookup import get_item_or_404, get_writable_item, without_nul
 from tracker.views.items.page import refreshed
-from tracker.views.items.replies import SignedInRequest, form_status, go_to, shows_and_takes_a_form
 from tracker.views.items.timeline import Text
+from tracker.views.replies import SignedInRequest, go_to, shows_and_takes_a_form
 
 
 @login_required
@@ -35,7 +35,7 @@ def create(request: SignedInRequest) -> HttpResponse:
             form.refuse(error)
         else:
             return go_to(request, item.get_absolute_url())
-    return render(request, "items/new.html", {"form": form}, status=form_status(form))
+    return render(request, "items/new.html", {"form": form}, status=form.http_status)
 
 
 def _usual_project(user: User) -> str | None:
@@ -60,7 +60,7 @@ def edit(request: SignedInRequest, key: str) -> HttpResponse:
         else:
             return refreshed(request, item) if in_place else go_to(request, item.get_absolute_url())
     template = "items/text_editor.html" if in_place else "items/edit.html"
-    return render(request, template, {"item": item, "form": form}, status=form_status(form))
+    return render(request, template, {"item": item, "form": form}, status=form.http_status)
 
 
 @login_required

@@ -34,6 +34,11 @@ class NamesField(TextField):
 class ActionForm(forms.Form):
     conflict: Conflict | None = None
 
+    @property
+    def http_status(self) -> int:
+        """htmx is set to show these replies, so that a refused form can say why."""
+        return 409 if self.conflict else 422 if self.errors else 200
+
     def refuse(self, error: ValidationError) -> None:
         """Shows an action's refusal beside the fields that caused it."""
         if not hasattr(error, "error_dict"):

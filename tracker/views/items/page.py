@@ -12,9 +12,9 @@ from tracker import notifications
 from tracker.actions import may
 from tracker.models import Item, Role
 from tracker.views.items.lookup import get_comment_or_404, get_item_or_404
-from tracker.views.items.replies import Request, plain_text
 from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
+from tracker.views.replies import Request, plain_text
 
 
 @require_safe

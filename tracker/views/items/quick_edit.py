@@ -10,7 +10,7 @@ from tracker import actions, limits
 from tracker.models import Item, Project, Role, User
 from tracker.views.items.lookup import NOT_FOUND, without_nul
 from tracker.views.items.options import OFFERS, Question, shared_values
-from tracker.views.items.replies import SignedInRequest, plain_text, refusal, shows_and_takes_a_form
+from tracker.views.replies import SignedInRequest, plain_text, refusal, shows_and_takes_a_form
 
 
 @login_required

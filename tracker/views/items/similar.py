@@ -11,7 +11,7 @@ from tracker.models import Item
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
 from tracker.views.items.lookup import get_item_or_404, in_order
-from tracker.views.items.replies import Request
+from tracker.views.replies import Request
 
 SHOWN = 5
 

@@ -9,8 +9,9 @@ from django.views.decorators.http import require_POST
 from search.query.printer import quote
 from tracker.accounts import invitations
 from tracker.models import Membership, Project, Role, User
-from tracker.views.people.lookup import SignedInRequest, require_superuser
+from tracker.views.people.lookup import require_superuser
 from tracker.views.people.pages import page_of, parameter
+from tracker.views.replies import SignedInRequest
 
 
 @login_required

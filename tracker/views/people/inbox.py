@@ -8,8 +8,8 @@ from tracker.models import Item, Notification
 from tracker.notifications import set_watching
 from tracker.notifications.inbox import entries_of, mark_item_read
 from tracker.views.items.lookup import get_item_or_404
-from tracker.views.people.lookup import SignedInRequest
 from tracker.views.people.pages import page_of, parameter
+from tracker.views.replies import SignedInRequest
 
 
 class MarkReadForm(forms.Form):

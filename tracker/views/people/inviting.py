@@ -15,9 +15,9 @@ from tracker.accounts import invitations
 from tracker.models import Invitation, Project, Role, User
 from tracker.notifications.outbox import post_letter
 from tracker.views.people.fields import PersonField, ProjectField, RoleField
-from tracker.views.people.lookup import SignedInRequest
 from tracker.views.people.pages import form_page, parameter, posted
 from tracker.views.people.signing_in import AccountForm, NewAccountForm, welcome
+from tracker.views.replies import SignedInRequest
 
 
 class InvitationForm(forms.ModelForm[Invitation]):

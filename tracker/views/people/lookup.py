@@ -1,16 +1,12 @@
 import re
 
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest
+from django.http import Http404
 
 from tracker.actions import require
-from tracker.models import Project, Role, User
+from tracker.models import Project, Role
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
-
-
-class SignedInRequest(HttpRequest):
-    user: User
 
 
 def get_project_or_404(viewer: Viewer, key: str, role: Role = Role.VIEWER) -> Project:

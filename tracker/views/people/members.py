@@ -12,8 +12,9 @@ from tracker.accounts.members import set_role
 from tracker.actions import may, require
 from tracker.models import Project, Role, User
 from tracker.views.people.fields import PersonField, RoleField
-from tracker.views.people.lookup import SignedInRequest, get_project_or_404
+from tracker.views.people.lookup import get_project_or_404
 from tracker.views.people.pages import form_page, page_of
+from tracker.views.replies import SignedInRequest
 
 
 class RoleForm(forms.Form):

@@ -16,8 +16,8 @@ from tracker.actions import values
 from tracker.models import Milestone, Project, Role, Status, User
 from tracker.models.people import Viewer
 from tracker.views.people.fields import ProjectField
-from tracker.views.people.lookup import SignedInRequest
 from tracker.views.people.pages import form_page, page_of, parameter, posted
+from tracker.views.replies import SignedInRequest
 
 
 class MilestoneForm(forms.ModelForm[Milestone]):

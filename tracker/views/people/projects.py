@@ -10,8 +10,9 @@ from django.shortcuts import redirect, render
 from tracker import demo
 from tracker.demo.drafts import ITEM_COUNT
 from tracker.models import Item, Project, Role, Status
-from tracker.views.people.lookup import SignedInRequest, get_project_or_404, require_superuser
+from tracker.views.people.lookup import get_project_or_404, require_superuser
 from tracker.views.people.pages import form_page, page_of, posted
+from tracker.views.replies import SignedInRequest
 
 
 class ProjectForm(forms.ModelForm[Project]):

@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 
 from search import QueryError, Unavailable
 from tracker.search_index import searcher_for
-from tracker.views.items.replies import Request
 from tracker.views.items.walk import PAGE_SIZE
+from tracker.views.replies import Request
 from tracker.views.search import rows, snippets
 from tracker.views.search.asking import Asked, whole_number
 from tracker.views.search.page import Context, Search, answer
@@ -24,23 +24,24 @@ def listing(request: Request) -> HttpResponse:
 
 def _show(search: Search) -> Context:
     results, page = search.results, search.asked.page
-    pks, gone = results.pks, set()
+    pks = results.pks
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     if kept := _kept(search.request):
-        pks, gone = (
-            kept,
-            set(kept).difference(search.searcher.search(results.query, limit=None).pks),
-        )
+        pks = kept
     found = rows.load(pks, search.searcher.within)
+    gone = {row.pk for row in found if kept}
+    if gone:
+        gone.difference_update(search.searcher.search(results.query, limit=None).pks)
     evidence = {}
     if results.highlighter.words:
         evidence = snippets.gather(found, results.query, results.highlighter)
-    last = max(math.ceil(results.total / PAGE_SIZE), 1)
+    # Rows that no longer match still take up room, so the last matches may be a page further on.
+    last = max(math.ceil((results.total + len(gone)) / PAGE_SIZE), 1)
     return {
         "rows": found,
         "evidence": evidence,
         "unfinished": [pk for pk, each in evidence.items() if each.wanted],
-        "gone": gone.intersection(row.pk for row in found),
+        "gone": gone,
         "first": (page - 1) * PAGE_SIZE + 1,
         "pages": sorted({1, last, *range(max(page - 2, 1), min(page + 2, last) + 1)}),
     }

@@ -18,7 +18,7 @@ from tracker import badges, demo
 from tracker.jinja import url
 from tracker.models import Project
 from tracker.search_index import FACETS, item_index, searcher_for
-from tracker.views.items.replies import Request
+from tracker.views.replies import Request
 from tracker.views.search import facets, saved, sorting
 from tracker.views.search.asking import Asked, edited, has_edits
 from tracker.views.search.syntax import SYNTAX

@@ -21,8 +21,8 @@ from tracker.jinja import url
 from tracker.models import SavedSearch
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
-from tracker.views.items.replies import Request, SignedInRequest, shows_and_takes_a_form
 from tracker.views.people.pages import form_page, posted
+from tracker.views.replies import Request, SignedInRequest, shows_and_takes_a_form
 from tracker.views.search.asking import Asked
 from tracker.views.search.saved_form import SavedSearchForm
 

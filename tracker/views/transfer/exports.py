@@ -1,4 +1,4 @@
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -7,6 +7,7 @@ from django.views.decorators.http import require_GET
 
 from search import QueryError, Unavailable
 from tracker.exporting import CONTENT_TYPES, export
+from tracker.views.replies import plain_text
 
 
 @require_GET
@@ -14,19 +15,15 @@ from tracker.exporting import CONTENT_TYPES, export
 def download(request: HttpRequest) -> HttpResponseBase:
     form = request.GET.get("format", "csv")
     if form not in CONTENT_TYPES:
-        return _refusal(f"The format must be one of: {', '.join(CONTENT_TYPES)}.", 400)
+        return plain_text(f"The format must be one of: {', '.join(CONTENT_TYPES)}.", 400)
     try:
         query = request.GET.get("q", "")
         chunks = export(request.user, query, form, timezone.get_current_timezone())
     except QueryError as error:
-        return _refusal(error, 400)
+        return plain_text(str(error), 400)
     except Unavailable as error:
-        return _refusal(error, 503)
+        return plain_text(str(error), 503)
     disposition = content_disposition_header(True, f"flyswat-{timezone.localdate()}.{form}")
     return StreamingHttpResponse(
         chunks, content_type=CONTENT_TYPES[form], headers={"Content-Disposition": disposition}
     )
-
-
-def _refusal(cause: object, status: int) -> HttpResponse:
-    return HttpResponse(str(cause), content_type="text/plain; charset=utf-8", status=status)

@@ -12,6 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from tracker.actions import require
 from tracker.importers import jobs
 from tracker.models import ImportJob, Project, Role, User
+from tracker.views.replies import plain_text
 from tracker.views.transfer.forms import PreviewForm, UploadForm
 
 State = ImportJob.State
@@ -64,7 +65,7 @@ def job_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 @login_required
 @require_GET
 def report(request: HttpRequest, pk: UUID) -> HttpResponse:
-    return HttpResponse(_own_job(request, pk).report, content_type="text/plain; charset=utf-8")
+    return plain_text(_own_job(request, pk).report)
 
 
 def _own_job(request: HttpRequest, pk: UUID) -> ImportJob:

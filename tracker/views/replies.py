@@ -1,4 +1,4 @@
-"""Replies that suit both htmx and a browser with JavaScript off."""
+"""Typed requests, and replies that suit both htmx and a browser with JavaScript off."""
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
@@ -9,7 +9,6 @@ from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
 from tracker.models import User
-from tracker.views.items.forms import ActionForm
 
 shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -34,8 +33,3 @@ def refusal(error: ValidationError) -> HttpResponse:
 
 def go_to(request: Request, url: str) -> HttpResponse:
     return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
-
-
-def form_status(form: ActionForm) -> int:
-    """htmx is set to show these replies, so that a refused form can say why."""
-    return 409 if form.conflict else 422 if form.errors else 200
