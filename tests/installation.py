@@ -56,7 +56,8 @@ class Installation:
         self.data = self.folder / "data"
         self.program = [sys.executable, CHECKOUT / "manage.py"]
         self.env = os.environ | {"FLYSWAT_DATA_DIR": str(self.data)}
-        del self.env["DJANGO_SETTINGS_MODULE"]
+        for of_the_tests in ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE"):
+            self.env.pop(of_the_tests, None)
         self.database = None
         if connection.vendor == "postgresql" and "DATABASE_URL" not in variables:
             self.database = f"flyswat_test_{uuid.uuid4().hex}"

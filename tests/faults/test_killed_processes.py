@@ -54,8 +54,8 @@ def test_a_writer_is_killed_between_commit_and_sync(team):
 
 
 def test_every_worker_is_killed(team):
+    eventually(lambda: len(team.flyswat.processes(" serve ")) == 3)  # They start one by one.
     workers = set(team.flyswat.processes(" serve ")) - {psutil.Process(team.server.process.pid)}
-    assert len(workers) == 2
     for worker in workers:
         worker.kill()
     eventually(lambda: not any(worker.is_running() for worker in workers))
