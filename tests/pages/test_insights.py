@@ -55,6 +55,11 @@ def test_explain_shows_each_step_with_its_size(visit, items):
     assert (steps["crash"], steps["status:qa"]) == ("2", "1")
 
 
+def test_explain_shows_the_tree_of_a_query_that_finds_nothing(visit, items):
+    assert "How Redis answers this query" in visit("/explain", q="crash -crash ").text
+    assert "How Redis answers this query" in visit("/explain", q="->").text
+
+
 def test_a_chart_of_a_number_that_no_item_has_says_so(visit, items):
     assert "has any estimate" in visit("/insights", q="timeout", measure="sum").text
     assert "has any estimate" not in visit("/insights", q="crash", measure="sum").text
