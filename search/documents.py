@@ -84,7 +84,7 @@ def _document(index: Index, pk: Any, found: defaultdict[str, list[Any]]) -> Docu
         for field in index.texts
     )
     values = [
-        sorted({str(value) for path in paths(field) for value in found[path]})
+        sorted({_spelt(each) for path in paths(field) for each in found[path] if each is not False})
         for field in index.lookups.values()
     ]
     measures = [
@@ -94,6 +94,10 @@ def _document(index: Index, pk: Any, found: defaultdict[str, list[Any]]) -> Docu
         for field in index.measures.values()
     ]
     return Document(Row(pk if isinstance(pk, int) else str(pk), values, measures, len(text)), text)
+
+
+def _spelt(value: Any) -> str:
+    return "true" if value is True else str(value)
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -30,7 +30,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Lookup:
-    """Values to filter and count by, whatever their case."""
+    """Values to filter and count by, whatever their case. A flag is `true`, or has no value."""
 
     name: str
     path: str | tuple[str, ...]
@@ -76,6 +76,8 @@ class Index:
     _: KW_ONLY
     guard: str | None = None
     """The lookup whose value decides who may see a row."""
+    secret: str | None = None
+    """A lookup. A row with any value in it is seen only by those cleared for its guard."""
     recency: str | None = None
     """The date that orders equally good matches, latest first."""
     origin: str | None = None

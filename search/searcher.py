@@ -36,12 +36,13 @@ class Searcher:
         index: Index,
         *,
         within: Collection[str] | None = None,
+        cleared: Collection[str] = (),
         user: Any = None,
         timezone: tzinfo = UTC,
         patient: bool = False,
     ) -> None:
         self.index, self.within = index, within
-        self._viewer = Viewer(index, within, user, timezone, patient)
+        self._viewer = Viewer(index, within, frozenset(cleared), user, timezone, patient)
 
     def search(
         self,

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, tzinfo
 
-from django.db import connection
 from django.db.models import Value
 from django.db.models.functions import Concat
 
 from search.query.tree import EVERYTHING, And, Is, Node, Range, any_of
 from search.schema import Date, Index, Lookup, Number, Text
 from search.searcher import Searcher
+from tracker import permissions, sql
 from tracker.models import Item, Priority, Status, Type, User
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
@@ -18,10 +18,6 @@ from tracker.models.projects import PROJECT_KEY
 FACETS = ("status", "type", "priority", "owner", "label", "milestone", "project")
 
 _KEY = re.compile(rf"(?:(?P<project>{PROJECT_KEY})-|(?P<hash>#))?(?P<number>[0-9]{{1,15}})", re.I)
-_VISIBLE = """
-    SELECT key FROM tracker_project
-    WHERE is_public OR id IN (SELECT project_id FROM tracker_membership WHERE user_id = %s)
-"""
 
 
 def usernames(typed: str, viewer: Viewer | None) -> list[str]:
@@ -70,6 +66,7 @@ item_index = Index(
         Lookup("label", "labels__name", aliases=("tag",)),
         Lookup("milestone", "milestone__name"),
         Lookup("project", "project__key"),
+        Lookup("confidential", "confidential", choices=("true",)),
         Date("created", "created"),
         Date("updated", "updated"),
         Number("estimate", "estimate"),
@@ -77,12 +74,14 @@ item_index = Index(
         Number("number", "number", hidden=True),
     ],
     guard="project",
+    secret="confidential",
     recency="updated",
     origin="created",
     sorts={"priority": ("priority",), "status": ("status",), "key": ("project", "number")},
     shorthands={
         "open": any_of(Is("status", each) for each in Status.values if each != Status.CLOSED),
         "closed": Is("status", Status.CLOSED.value),
+        "confidential": Is("confidential", "true"),
         "issue": EVERYTHING,
         **{each: Is("type", each) for each in Type.values},
     },
@@ -92,14 +91,13 @@ item_index = Index(
 
 def searcher_for(viewer: Viewer | None, timezone: tzinfo = UTC) -> Searcher:
     """No viewer means the terminal, which sees everything and can wait for a rebuild."""
-    within = None if viewer is None or viewer.is_superuser else _visible_projects(viewer)
+    reader = permissions.reader(viewer)
+    projects = None if reader is None else dict(sql.projects(reader))
     return Searcher(
-        item_index, within=within, user=viewer, timezone=timezone, patient=viewer is None
+        item_index,
+        within=projects,
+        cleared=[key for key, is_member in (projects or {}).items() if is_member],
+        user=viewer,
+        timezone=timezone,
+        patient=viewer is None,
     )
-
-
-def _visible_projects(viewer: Viewer) -> list[str]:
-    """`Project.objects.visible_to`, for every keystroke: the ORM takes longer than the search."""
-    with connection.cursor() as cursor:
-        cursor.execute(_VISIBLE, [viewer.pk])
-        return [key for (key,) in cursor.fetchall()]

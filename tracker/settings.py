@@ -141,7 +141,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "tracker.time_zone.TimeZoneMiddleware",
+    "tracker.views.time_zone.TimeZoneMiddleware",
 ]
 ROOT_URLCONF = "tracker.urls"
 WSGI_APPLICATION = "tracker.wsgi.application"
@@ -161,7 +161,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [_assets / "templates"],
         "OPTIONS": {
-            "environment": "tracker.jinja.environment",
+            "environment": "tracker.views.jinja.environment",
             "context_processors": _context_processors,
         },
     },

@@ -6,7 +6,9 @@ from tracker.views.health import healthz
 urlpatterns = [
     path("", include("tracker.views.search.urls")),
     path("", include("tracker.views.items.urls")),
-    path("", include("tracker.views.people.urls")),
+    path("", include("tracker.views.accounts.urls")),
+    path("", include("tracker.views.projects.urls")),
+    path("", include("tracker.views.inbox.urls")),
     path("", include("tracker.views.transfer.urls")),
     path("api/", include("tracker.api.urls")),
     path("healthz", healthz, name="healthz"),

@@ -18,6 +18,7 @@ from search import upkeep
 from search.management.progress import progress_bar
 from search.models import Status
 from search.searcher import Results
+from tracker import permissions
 from tracker.models import Item, Membership, Project, User
 from tracker.search_index import FACETS, item_index, searcher_for
 
@@ -58,7 +59,9 @@ class Bench:
         return Random(f"{self.options.seed} {purpose}")
 
     def sample(self, purpose: str, count: int) -> list[Item]:
-        return keystrokes.sample(Item.objects.visible_to(self.viewer), self.random(purpose), count)
+        return keystrokes.sample(
+            permissions.visible_items(self.viewer), self.random(purpose), count
+        )
 
     def titles(self, purpose: str, count: int) -> list[Keystroke]:
         items = self.sample(purpose, count)

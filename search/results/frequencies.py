@@ -26,7 +26,7 @@ class _Known:
 
 
 @lru_cache(maxsize=32)
-def _known_at(stamp: str, within: tuple[str, ...] | None) -> _Known:
+def _known_at(stamp: str, within: tuple[str, ...] | None, cleared: frozenset[str]) -> _Known:
     return _Known()
 
 
@@ -36,7 +36,9 @@ class Frequencies:
     def __init__(self, view: View, words: Sequence[Pattern]) -> None:
         within = view.viewer.within
         self._view = view
-        self._known = _known_at(view.status.stamp, None if within is None else tuple(within))
+        self._known = _known_at(
+            view.status.stamp, None if within is None else tuple(within), view.viewer.cleared
+        )
         if len(self._known.rows) > MOST_REMEMBERED:
             _known_at.cache_clear()
         self.words = words[-MOST_WORDS:]

@@ -38,7 +38,13 @@ class Plan:
         index, within = self.view.index, self.view.viewer.within
         if within is None or index.guard is None:
             return terms.EVERYTHING
-        return self.request.share(union(terms.lookup(index, index.guard, v) for v in within))
+        whole, open_only = [], []
+        for value in within:
+            sees_all = not index.secret or value in self.view.viewer.cleared
+            (whole if sees_all else open_only).append(terms.lookup(index, index.guard, value))
+        if open_only and index.secret:
+            whole.append(intersection([union(open_only), terms.lookup(index, index.secret, None)]))
+        return self.request.share(union(whole))
 
     def among_visible(self, sets: Iterable[Set]) -> Set:
         chosen = list(sets)

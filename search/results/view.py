@@ -23,6 +23,8 @@ class Viewer:
     index: Index
     within: Collection[str] | None
     """The values of the index's guard whose rows may be seen, or None for all."""
+    cleared: frozenset[str]
+    """Those of them whose secret rows may be seen too."""
     user: Any
     timezone: tzinfo
     patient: bool

@@ -8,7 +8,7 @@ from search import Unavailable
 from tests.api.conftest import api_as
 from tracker.api import schemas, searching
 from tracker.api.summaries import summaries
-from tracker.item_format import as_record
+from tracker.exports.item_format import as_record
 
 
 def keys(reply):

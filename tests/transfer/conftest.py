@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from tracker.exports.item_format import as_record, with_related
 from tracker.importers.options import Options
 from tracker.importers.run import import_files
-from tracker.item_format import as_record, with_related
 from tracker.models import Item
 
 

@@ -5,8 +5,8 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from tests.transfer.conftest import only
+from tracker.exports.item_format import timestamp
 from tracker.importers.dates import Dates
-from tracker.item_format import timestamp
 
 
 def test_one_moment_in_many_spellings():

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.transfer.conftest import jsonl, only
-from tracker import actions, exporting
+from tracker import actions
+from tracker.exports import streaming
 from tracker.models import Label, Project, User
 from tracker.search_index import searcher_for
 
@@ -29,7 +30,7 @@ def empty_tracker():
 
 @pytest.fixture
 def items(make_item, public_project, monkeypatch):
-    monkeypatch.setattr(exporting, "CHUNK", 2)
+    monkeypatch.setattr(streaming, "CHUNK", 2)
     make_item("Nginx ten", number=10, estimate=2)
     make_item("Nginx two", number=2, estimate=1)
     make_item("Other", number=3)

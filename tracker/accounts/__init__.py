@@ -1,1 +1,1 @@
-"""Who gets in and with which role. The pages in tracker.views.people apply these rules."""
+"""Who gets in and with which role. The pages in tracker.views apply these rules."""

@@ -5,11 +5,12 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from tracker.actions import may
+from tracker import permissions
 from tracker.models import Change, Invitation, Membership, Project, Role, User
 from tracker.models.credentials import INVITATION_LIFETIME, digest_of
 from tracker.models.items import TIES, naming
 from tracker.models.people import WITHOUT_PASSWORD
+from tracker.permissions import may
 
 
 def claimable_by(inviter: User) -> QuerySet[User]:
@@ -27,7 +28,7 @@ def claimable_by(inviter: User) -> QuerySet[User]:
         is_superuser=False,
     )
     real = Project.objects.filter(is_demo=False)
-    own = real.where_role(inviter, Role.ADMIN)
+    own = permissions.projects_with_role(inviter, Role.ADMIN).filter(is_demo=False)
     if inviter.is_superuser:
         return unused.filter(Q(is_demo=False) | _tied_to(real))
     return unused.filter(_tied_to(own)).exclude(_tied_to(real.exclude(pk__in=own)))

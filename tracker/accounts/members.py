@@ -1,8 +1,8 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from tracker.actions import require
 from tracker.models import Membership, Project, Role, User
+from tracker.permissions import require
 
 
 @transaction.atomic

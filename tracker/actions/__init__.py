@@ -3,11 +3,10 @@
 Fields take item-format values. A refusal (PermissionDenied, ValidationError) writes nothing.
 """
 
-from tracker.actions.access import assignable, may, require
 from tracker.actions.attachments import delete_attachment, upload
 from tracker.actions.bulk import bulk_edit, undo_bulk_edit
 from tracker.actions.comments import add_comment, delete_comment, edit_comment
-from tracker.actions.items import create_item, delete_item, edit_item
+from tracker.actions.items import assignable, create_item, delete_item, edit_item
 from tracker.actions.values import Conflict, fingerprint
 
 __all__ = [
@@ -22,8 +21,6 @@ __all__ = [
     "edit_comment",
     "edit_item",
     "fingerprint",
-    "may",
-    "require",
     "undo_bulk_edit",
     "upload",
 ]

@@ -6,10 +6,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
-from tracker import limits
+from tracker import limits, permissions
 from tracker.actions import values
-from tracker.actions.access import Actor, person, require, role_to_delete
-from tracker.models import Attachment, Change, Item, Project, Role, User
+from tracker.models import Attachment, Change, Item, Role, User
+from tracker.permissions import Actor, person, require, role_to_delete
 
 LINK = re.compile(r"/attachments/([0-9a-f-]{36})")
 UNCLAIMED_LIFETIME = timedelta(days=30)
@@ -18,7 +18,7 @@ TOO_LARGE = f"A file can be at most {limits.ATTACHMENT_BYTES // 2**20} MB."
 
 def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     """Stores a file for a text that is still being written. Saving that text attaches it."""
-    if not Project.objects.where_role(actor, Role.MEMBER).exists():
+    if not permissions.projects_with_role(actor, Role.MEMBER).exists():
         raise PermissionDenied("You need the member role in a project.")
     name = values.line(file.name, "file name")
     content = file.read(limits.ATTACHMENT_BYTES + 1)

@@ -7,10 +7,10 @@ from django.db import transaction
 
 from tracker import limits, notifications
 from tracker.actions import history, store, values
-from tracker.actions.access import Actor, person, require
 from tracker.actions.items import check_owner, find_original
 from tracker.actions.store import Difference
 from tracker.models import BulkEdit, Change, Item, Milestone, Project, Role, Status, User
+from tracker.permissions import Actor, person, require
 
 BATCH = 5_000  # well under the number of parameters that SQLite takes in one statement
 TEXTS = frozenset({"title", "description"})

@@ -4,10 +4,10 @@ from django.utils import timezone
 
 from tracker import notifications
 from tracker.actions import attachments, history, values
-from tracker.actions.access import Actor, person, require, role_to_delete
 from tracker.actions.items import lock
 from tracker.models import Change, Comment, Item, Role
 from tracker.notifications import Event
+from tracker.permissions import Actor, may_reword, person, require, role_to_delete
 
 
 def add_comment(actor: Actor, item: Item, body: object) -> Comment:
@@ -50,10 +50,6 @@ def delete_comment(actor: Actor, comment: Comment) -> None:
         _locked_body(comment)
         _record(actor, comment, "deleted")
         comment.delete()
-
-
-def may_reword(actor: Actor, comment: Comment) -> bool:
-    return actor is None or actor.is_superuser or actor.pk == comment.author_id
 
 
 def checked_body(body: object) -> str:

@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from tracker import limits
 from tracker.actions import store
-from tracker.actions.access import Actor, person
 from tracker.actions.store import Difference
 from tracker.actions.values import Values
 from tracker.markdown.references import mentions
 from tracker.models import BulkEdit, Change, Item, Status
 from tracker.notifications import Event
+from tracker.permissions import Actor, person
 
 LABEL_FIELDS = frozenset({"labels", "add_labels", "remove_labels"})
 

@@ -2,14 +2,16 @@ from collections.abc import Iterable, Mapping
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from tracker import notifications
+from tracker import notifications, permissions
 from tracker.actions import attachments, history, store, values
-from tracker.actions.access import Actor, assignable, person, require, role_to_delete
 from tracker.actions.values import Values
-from tracker.models import Item, Project, Role, Status
+from tracker.models import Item, Project, Role, Status, User
+from tracker.models.items import involved_in
 from tracker.notifications import Event
+from tracker.permissions import Actor, person, require, role_to_delete
 
 
 def create_item(actor: Actor, project: Project, /, **fields: object) -> Item:
@@ -78,6 +80,12 @@ def lock(item: Item) -> Item:
     raise ValidationError(f"{item.key} has been deleted.")
 
 
+def assignable(actor: Actor, project: Project) -> QuerySet[User]:
+    if actor is None or actor.is_superuser:
+        return User.objects.all()
+    return User.objects.filter(Q(pk=actor.pk) | involved_in(project))
+
+
 def check_owner(actor: Actor, projects: Iterable[Project], wanted: Values) -> None:
     if name := wanted.get("owner"):
         for project in projects:
@@ -86,7 +94,7 @@ def check_owner(actor: Actor, projects: Iterable[Project], wanted: Values) -> No
 
 
 def find_original(actor: Actor, key: str, duplicate: Item | None = None) -> Item:
-    items = Item.objects.all() if actor is None else Item.objects.visible_to(actor)
+    items = Item.objects.all() if actor is None else permissions.visible_items(actor)
     original = items.with_keys([key]).only("duplicate_of").first()
     if original is None:
         raise ValidationError({"duplicate_of": f"There is no item {key}."})

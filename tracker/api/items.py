@@ -7,10 +7,9 @@ from tracker import actions
 from tracker.api import schemas
 from tracker.api.replies import reply
 from tracker.api.tokens import READERS, WRITERS, ApiRequest
-from tracker.item_format import as_record, with_related
+from tracker.exports.item_format import as_record, with_related
+from tracker.lookups import get_item_or_404, get_project_or_404
 from tracker.models import Item
-from tracker.views.items.lookup import get_item_or_404
-from tracker.views.people.lookup import get_project_or_404
 
 READ_ONLY = frozenset({"key", "reporter", "created", "updated", "original", "comments"})
 ITEM = {200: schemas.Item, codes_4xx: schemas.Error}

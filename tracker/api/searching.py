@@ -13,8 +13,8 @@ from tracker.api import schemas
 from tracker.api.replies import reply
 from tracker.api.summaries import summaries
 from tracker.api.tokens import READERS, ApiRequest
+from tracker.lookups import get_item_or_404
 from tracker.search_index import FACETS, item_index, searcher_for
-from tracker.views.items.lookup import get_item_or_404
 
 REFUSED = {codes_4xx: schemas.Error, 503: schemas.Error}
 # Past any total, and small enough for NumPy to add a limit to.

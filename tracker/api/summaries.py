@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from tracker.item_format import timestamp
+from tracker.exports.item_format import timestamp
 from tracker.views.search.rows import LABELS, select
 
 ITEMS = """

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from tracker import csv_format
 from tracker.actions.values import unix_lines
+from tracker.exports import csv_format
 from tracker.importers import cells as cell_formats
 from tracker.importers import secrecy
 from tracker.importers.column_names import TICKED

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 
-from tracker.actions import require
 from tracker.importers.options import Options
 from tracker.importers.report import Report
 from tracker.importers.staging import Entry, Likeness, digest, stand_in_title
 from tracker.models import ImportedRow, Item, Project, Role
+from tracker.permissions import require
 
 CHUNK = 500
 CONFIDENTIAL = "It is marked confidential or private, and {} is public. Use a private project."

@@ -7,13 +7,13 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.db.models.functions import Greatest
 
-from tracker.actions import require
 from tracker.importers.creating import Batch, create
 from tracker.importers.matching import CONFIDENTIAL, TAKEN
 from tracker.importers.merging import merge
 from tracker.importers.records import Checker
 from tracker.importers.staging import Entry, Stage
 from tracker.models import ImportedRow, Item, Project, Role
+from tracker.permissions import require
 
 BATCH_ITEMS = 400
 BATCH_BYTES = 2 << 20

@@ -1,7 +1,7 @@
 """Rewrites Jira's wiki markup as Markdown, so that imported history reads as it was meant to.
 
-Only a text with markup that nobody types by accident is rewritten, because the two languages
-disagree: `# step` is a list item in one and a heading in the other.
+The two languages disagree: `# step` is a list item in one and a heading in the other. So only a
+text that an import marked as Jira's is rewritten.
 """
 
 import re
@@ -12,13 +12,14 @@ VERBATIM = re.compile(
     r"""
       ^(?P<fence>`{3,9}|~{3,9})[^`\n]*\n.*?(?:^(?P=fence)|\Z)
     | `[^`\n]{1,500}`
-    | (?<!\{)\{(?P<macro>code|noformat|html)(?::(?P<options>[^}\n]{0,200}))?\}
+    | (?<![{/$])\{(?P<macro>code|noformat|html)(?::(?P<options>[^}\n]{0,200}))?\}
       (?P<content>.*?)(?:\{(?P=macro)\}|\Z)
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 TELLTALE = re.compile(
-    r"^h[1-6]\.[ A-Z]|^# .*\n# |^\|\|\w|\{(?:quote|panel|color)[:}]|\|https?://\S{1,500}\]|\[[~^]\w+\.",
+    r"^h[1-6]\.[ A-Z]|^# .*\n# |^\|\|\w|\{(?:quote|panel)[:}]|\{color:"
+    r"|\|https?://\S{1,500}\]|\[[~^]\w+\.",
     re.MULTILINE,
 )
 QUOTE = re.compile(r"\{quote\}(.*?)\{quote\}", re.DOTALL)
@@ -41,15 +42,24 @@ REWRITES = [
 ]
 
 
+def is_markup(text: str) -> bool:
+    """Whether a text of unknown origin shows signs of being Jira's markup."""
+    verbatim, prose = _split(text.replace("\r\n", "\n"))
+    return any(found["macro"] for found in verbatim) or any(map(TELLTALE.search, prose))
+
+
 def to_markdown(text: str) -> str:
+    verbatim, prose = _split(text.replace("\r\n", "\n"))
+    blocks = [*map(_block, verbatim), ""]
+    return "".join(_prose(part) + block for part, block in zip(prose, blocks, strict=True))
+
+
+def _split(text: str) -> tuple[list[re.Match[str]], list[str]]:
+    """The code in a text, and the prose around it."""
     verbatim = list(VERBATIM.finditer(text))
     starts = [0, *(found.end() for found in verbatim)]
     ends = [*(found.start() for found in verbatim), len(text)]
-    prose = [text[start:end] for start, end in zip(starts, ends, strict=True)]
-    if not any(found["macro"] for found in verbatim) and not any(map(TELLTALE.search, prose)):
-        return text
-    blocks = [*map(_block, verbatim), ""]
-    return "".join(_prose(part) + block for part, block in zip(prose, blocks, strict=True))
+    return verbatim, [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _block(found: re.Match[str]) -> str:

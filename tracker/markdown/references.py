@@ -8,9 +8,9 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from markupsafe import Markup
 
-from tracker import limits
+from tracker import limits, permissions
 from tracker.markdown import parser
-from tracker.models import Item, Project, Status, User
+from tracker.models import Project, Status, User
 from tracker.models.items import involved_in
 from tracker.models.people import Viewer
 
@@ -37,7 +37,7 @@ def links_for(references: Collection[str], viewer: Viewer, project: Project) -> 
 
 
 def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:
-    visible = Item.objects.visible_to(viewer).with_keys(keys.values()).as_links()
+    visible = permissions.visible_items(viewer).with_keys(keys.values()).as_links()
     items = {item.key: item for item in visible}
     return {
         text: Markup('<a class="{}" href="{}" title="{}">{}</a>').format(

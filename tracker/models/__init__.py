@@ -1,7 +1,17 @@
 from tracker.models.attachments import Attachment
 from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
 from tracker.models.imports import ImportedRow, ImportJob, ImportPiece
-from tracker.models.items import BulkEdit, Change, Comment, Item, Label, Priority, Status, Type
+from tracker.models.items import (
+    BulkEdit,
+    Change,
+    Comment,
+    Item,
+    Label,
+    Markup,
+    Priority,
+    Status,
+    Type,
+)
 from tracker.models.notifications import Mail, Notification, Reason, Subject, Watch
 from tracker.models.people import User
 from tracker.models.projects import Membership, Milestone, Project, Role
@@ -20,6 +30,7 @@ __all__ = [
     "Item",
     "Label",
     "Mail",
+    "Markup",
     "Membership",
     "Milestone",
     "Notification",

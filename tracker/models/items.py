@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from search.tracking import TrackedModel, TrackedQuerySet
-from tracker.models.people import User, Viewer
+from tracker.models.people import User
 from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project
 
 ITEM_NUMBER = r"[0-9]{1,19}"
@@ -39,6 +39,13 @@ class Priority(models.TextChoices):
     LOW = "low"
 
 
+class Markup(models.TextChoices):
+    """The language of a description or a comment. Only an import brings Jira's."""
+
+    MARKDOWN = "markdown"
+    JIRA = "jira"
+
+
 class Label(TrackedModel):
     """Shared by all projects. A viewer learns of a label only from items that they can see."""
 
@@ -55,9 +62,6 @@ class Label(TrackedModel):
 
 
 class ItemQuerySet(TrackedQuerySet["Item"]):
-    def visible_to(self, viewer: Viewer) -> Self:
-        return self.filter(project__in=Project.objects.visible_to(viewer))
-
     def with_keys(self, keys: Iterable[str]) -> Self:
         """The items with these keys, in either case. Text that is no key matches nothing."""
         numbers = defaultdict(list)
@@ -92,6 +96,7 @@ class Item(TrackedModel):
         Milestone, models.SET_NULL, null=True, blank=True, related_name="items"
     )
     estimate = models.FloatField(null=True, blank=True)
+    confidential = models.BooleanField(default=False, db_default=False)
     duplicate_of = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="duplicates"
     )
@@ -100,8 +105,11 @@ class Item(TrackedModel):
     title = models.CharField(max_length=1000)
     # An imported item's values that have no exact equivalent here: {"status": "Triage"}.
     original = models.JSONField(default=dict, blank=True)
-    # Last, so that SQLite reads the other columns without passing a long text.
+    # After the others, so that SQLite reads them without passing a long text.
     description = models.TextField(blank=True)
+    markup = models.CharField(
+        max_length=20, choices=Markup, default=Markup.MARKDOWN, db_default=Markup.MARKDOWN.value
+    )
 
     objects = ItemQuerySet.as_manager()
 
@@ -142,6 +150,9 @@ class Comment(TrackedModel):
     created = models.DateTimeField(default=timezone.now)
     edited = models.DateTimeField(null=True, blank=True)
     body = models.TextField()
+    markup = models.CharField(
+        max_length=20, choices=Markup, default=Markup.MARKDOWN, db_default=Markup.MARKDOWN.value
+    )
 
     objects = TrackedQuerySet["Comment"].as_manager()
 

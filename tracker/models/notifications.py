@@ -1,14 +1,10 @@
 from __future__ import annotations
 
-from typing import Self
-
 from django.db import models
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from tracker.models.items import Item
+from tracker.models.items import Change, Comment, Item
 from tracker.models.people import User
-from tracker.models.projects import Project
 
 
 class Watch(models.Model):
@@ -34,12 +30,6 @@ class Reason(models.IntegerChoices):
     ASSIGNED = 4, "assigned you"
 
 
-class NotificationQuerySet(models.QuerySet["Notification"]):
-    def readable_by(self, user: User) -> Self:
-        subjects = Subject.objects.visible_to(user).filter(notification=OuterRef("pk"))
-        return self.filter(Exists(subjects), user=user)
-
-
 class Notification(models.Model):
     """One action, told to one person.
 
@@ -52,8 +42,9 @@ class Notification(models.Model):
     reason = models.PositiveSmallIntegerField(choices=Reason)
     created = models.DateTimeField(default=timezone.now)
     is_read = models.BooleanField(default=False)
-
-    objects = NotificationQuerySet.as_manager()
+    # What was said or changed, where it is about one item.
+    comment = models.ForeignKey(Comment, models.SET_NULL, null=True, related_name="+")
+    changes = models.ManyToManyField(Change, related_name="+")
 
     class Meta:
         indexes = (models.Index(fields=("user", "is_read"), name="unread_notifications"),)
@@ -62,18 +53,11 @@ class Notification(models.Model):
         return f"Notification for {self.user}"
 
 
-class SubjectQuerySet(models.QuerySet["Subject"]):
-    def visible_to(self, user: User) -> Self:
-        return self.filter(item__project__in=Project.objects.visible_to(user))
-
-
 class Subject(models.Model):
     """An item that a notification is about. A bulk edit's notification has many."""
 
     notification = models.ForeignKey(Notification, models.CASCADE, related_name="subjects")
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
-
-    objects = SubjectQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.item.key

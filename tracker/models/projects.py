@@ -1,12 +1,10 @@
 from __future__ import annotations
 
-from typing import Self
-
 from django.core.validators import RegexValidator
 from django.db import models
 
 from search.tracking import TrackedModel, TrackedQuerySet
-from tracker.models.people import User, Viewer
+from tracker.models.people import User
 
 PROJECT_KEY = r"[A-Z][A-Z0-9_]{0,19}"
 
@@ -17,19 +15,6 @@ class Role(models.IntegerChoices):
     VIEWER = 1
     MEMBER = 2
     ADMIN = 3
-
-
-class ProjectQuerySet(TrackedQuerySet["Project"]):
-    def visible_to(self, viewer: Viewer) -> Self:
-        return self.filter(is_public=True) | self.where_role(viewer, Role.VIEWER)
-
-    def where_role(self, viewer: Viewer, at_least: Role) -> Self:
-        if viewer.is_superuser:
-            return self.all()
-        if not viewer.is_authenticated:
-            return self.none()
-        memberships = Membership.objects.filter(user=viewer, role__gte=at_least)
-        return self.filter(pk__in=memberships.values("project"))
 
 
 class Project(TrackedModel):
@@ -51,7 +36,7 @@ class Project(TrackedModel):
     # Kept apart from the items, so that a deleted item's number is never given out again.
     last_number = models.PositiveBigIntegerField(default=0, editable=False)
 
-    objects = ProjectQuerySet.as_manager()
+    objects = TrackedQuerySet["Project"].as_manager()
 
     class Meta:
         base_manager_name = "objects"

@@ -1,22 +1,9 @@
 from __future__ import annotations
 
-from typing import Self
-
 from django.db import models
-from django.db.models import Q
 
-from tracker.models.people import User, Viewer
-from tracker.models.projects import Project, Role
-
-
-class SavedSearchQuerySet(models.QuerySet["SavedSearch"]):
-    def visible_to(self, viewer: Viewer) -> Self:
-        shared = Q(project__in=Project.objects.visible_to(viewer))
-        return self.filter(shared | Q(owner_id=viewer.pk, project=None))
-
-    def editable_by(self, viewer: Viewer) -> Self:
-        administered = Project.objects.where_role(viewer, Role.ADMIN)
-        return self.visible_to(viewer).filter(Q(owner_id=viewer.pk) | Q(project__in=administered))
+from tracker.models.people import User
+from tracker.models.projects import Project
 
 
 class SavedSearch(models.Model):
@@ -31,8 +18,6 @@ class SavedSearch(models.Model):
     )
     name = models.CharField(max_length=80)
     query = models.TextField()
-
-    objects = SavedSearchQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "saved searches"

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Exists, F, OuterRef, Q, Window
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Left, RowNumber
 from django.utils.text import Truncator
 
+from tracker import permissions
 from tracker.models import Change, Comment, Item, Notification, Subject, User
 from tracker.models.people import Viewer
 
@@ -35,10 +36,21 @@ class Entry:
         return f"{actor.display_name if actor else 'Someone'} {verb} {what}"
 
 
+def visible_subjects(user: User) -> QuerySet[Subject]:
+    return Subject.objects.filter(permissions.sees_item(permissions.reader(user), "item__"))
+
+
+def readable_by(user: User) -> QuerySet[Notification]:
+    """The user's notifications that are about something that the user may still see."""
+    return user.notifications.filter(
+        Exists(visible_subjects(user).filter(notification=OuterRef("pk")))
+    )
+
+
 def unread_count(viewer: Viewer) -> int:
     if not isinstance(viewer, User):
         return 0
-    return Notification.objects.readable_by(viewer).filter(is_read=False).count()
+    return readable_by(viewer).filter(is_read=False).count()
 
 
 def mark_item_read(user: User, item: Item) -> None:
@@ -53,7 +65,7 @@ def entries_of(user: User, notifications: Sequence[Notification], items_each: in
     """A notification with no item left that the user may see is left out."""
     entries = {notification.pk: Entry(notification) for notification in notifications}
     subjects = (
-        Subject.objects.visible_to(user)
+        visible_subjects(user)
         .filter(notification__in=entries)
         .annotate(
             place=Window(RowNumber(), partition_by=F("notification"), order_by="item_id"),

@@ -1,0 +1,1 @@
+"""The pages: a folder for each part of the product, beside what they share."""

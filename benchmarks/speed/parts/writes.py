@@ -15,7 +15,7 @@ from benchmarks.speed.timing import Spread, timed
 from search.models import Status
 from search.tracking import bulk_write
 from tracker import actions
-from tracker.item_format import as_record, with_related
+from tracker.exports.item_format import as_record, with_related
 from tracker.models import Item
 from tracker.search_index import item_index, searcher_for
 

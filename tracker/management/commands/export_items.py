@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from search import QueryError, Unavailable
-from tracker.exporting import CONTENT_TYPES, export
+from tracker.exports.streaming import CONTENT_TYPES, export
 from tracker.management.query_command import QueryCommand
 
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from search import QueryError, Unavailable
-from tracker.jinja import counted
 from tracker.management.query_command import QueryCommand
 from tracker.search_index import searcher_for
+from tracker.views.jinja import counted
 from tracker.views.search import rows
 
 ON_A_TERMINAL = 25

@@ -1,0 +1,1 @@
+"""An item's page, and every way to edit items."""

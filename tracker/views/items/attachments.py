@@ -12,9 +12,9 @@ from django.utils.http import content_disposition_header, quote_etag
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
-from tracker import actions
-from tracker.models import Attachment, Project
-from tracker.views.items.lookup import get_writable_item
+from tracker import actions, permissions
+from tracker.lookups import get_writable_item
+from tracker.models import Attachment
 from tracker.views.items.page import refreshed
 from tracker.views.replies import Request, SignedInRequest, plain_text, refusal
 
@@ -53,7 +53,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
 @require_safe
 @cache_control(private=True, no_cache=True)  # Each use of a cached copy is checked again.
 def download(request: Request, pk: UUID) -> HttpResponse:
-    visible = Q(item__project__in=Project.objects.visible_to(request.user))
+    visible = Q(item__project__in=permissions.visible_projects(request.user))
     if request.user.is_authenticated:
         visible |= Q(item=None, uploader=request.user)
     attachment = get_object_or_404(Attachment.objects.filter(visible).defer("content"), pk=pk)

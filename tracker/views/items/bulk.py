@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from search import QueryError, Unavailable
 from search.query import editing
-from tracker import actions
+from tracker import actions, permissions
 from tracker.actions.bulk import batches, check_bulk_size
-from tracker.models import BulkEdit, Item, Project, Role, User
+from tracker.lookups import in_order
+from tracker.models import BulkEdit, Item, Role, User
 from tracker.search_index import item_index, searcher_for
 from tracker.views.items.bulk_form import BulkEditForm, seal
-from tracker.views.items.lookup import in_order
 from tracker.views.replies import (
     SignedInRequest,
     go_to,
@@ -39,7 +39,7 @@ def _count(request: SignedInRequest) -> HttpResponse:
     context: dict[str, Any] = {}
     found: list[int] = []
     if keys:
-        chosen = Item.objects.visible_to(user).with_keys(keys).order_by("project__key", "number")
+        chosen = permissions.visible_items(user).with_keys(keys).order_by("project__key", "number")
         found = list(chosen.values_list("pk", flat=True))
     elif "q" in request.GET:
         try:
@@ -65,7 +65,7 @@ def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
 
 
 def _summary(user: User, found: list[int]) -> dict[str, Any]:
-    writable = Item.objects.filter(project__in=Project.objects.where_role(user, Role.MEMBER))
+    writable = Item.objects.filter(project__in=permissions.projects_with_role(user, Role.MEMBER))
     projects = {
         pk: key
         for batch in batches(found)

@@ -5,10 +5,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from tracker import actions
-from tracker.actions.comments import may_reword
+from tracker.lookups import get_comment_or_404, get_writable_item
 from tracker.models import Item
+from tracker.permissions import may_reword
 from tracker.views.items.forms import CommentForm
-from tracker.views.items.lookup import get_comment_or_404, get_writable_item
 from tracker.views.items.page import refreshed
 from tracker.views.replies import (
     SignedInRequest,

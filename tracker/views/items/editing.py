@@ -7,21 +7,24 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from tracker import actions
-from tracker.actions.access import role_to_delete
+from tracker import actions, permissions
+from tracker.lookups import get_item_or_404, get_writable_item
 from tracker.markdown.rendering import render_all
-from tracker.models import Item, Project, Role, User
+from tracker.models import Item, Role, User
+from tracker.permissions import role_to_delete
 from tracker.views.items.forms import EditItemForm, NewItemForm
-from tracker.views.items.lookup import get_item_or_404, get_writable_item, without_nul
 from tracker.views.items.page import refreshed
 from tracker.views.items.timeline import Text
+from tracker.views.pages import without_nul
 from tracker.views.replies import SignedInRequest, go_to, shows_and_takes_a_form
 
 
 @login_required
 @shows_and_takes_a_form
 def create(request: SignedInRequest) -> HttpResponse:
-    projects = {each.key: each for each in Project.objects.where_role(request.user, Role.MEMBER)}
+    projects = {
+        each.key: each for each in permissions.projects_with_role(request.user, Role.MEMBER)
+    }
     if not projects:
         status = 403 if request.method == "POST" else 200
         return render(request, "items/no_projects.html", status=status)
@@ -67,7 +70,7 @@ def edit(request: SignedInRequest, key: str) -> HttpResponse:
 @shows_and_takes_a_form
 def delete(request: SignedInRequest, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
-    actions.require(request.user, item.project, role_to_delete(request.user, item.reporter_id))
+    permissions.require(request.user, item.project, role_to_delete(request.user, item.reporter_id))
     if request.method != "POST":
         return render(request, "items/delete.html", {"item": item})
     try:
@@ -83,7 +86,7 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
 @require_POST
 def preview(request: SignedInRequest) -> HttpResponse:
     key = without_nul(request.POST.get("project", ""))
-    project = get_object_or_404(Project.objects.visible_to(request.user), key=key)
+    project = get_object_or_404(permissions.visible_projects(request.user), key=key)
     source = request.POST.get("text", "")
     [html] = render_all([source], request.user, project)
     return render(request, "items/preview.html", {"text": Text(html, len(source))})

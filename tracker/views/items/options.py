@@ -9,12 +9,12 @@ from functools import partial
 from django.db.models import Case, Count, Max, Q, TextChoices, When
 
 from search import QueryError, Unavailable
-from tracker import actions
+from tracker import actions, permissions
 from tracker.actions import store
+from tracker.lookups import in_order
 from tracker.models import Item, Label, Membership, Milestone, Priority, Project, Status, Type, User
 from tracker.models.items import naming
 from tracker.search_index import searcher_for
-from tracker.views.items.lookup import in_order
 from tracker.views.items.similar import similar_to
 
 SHOWN = 20
@@ -99,7 +99,7 @@ def _owners(question: Question) -> Iterator[Option]:
 
 
 def _labels(question: Question) -> list[Option]:
-    visible = Project.objects.visible_to(question.viewer)
+    visible = permissions.visible_projects(question.viewer)
     labels = Label.objects.filter(name__icontains=question.text, items__project__in=visible)
     ranked = labels.alias(uses=Count("items")).order_by(
         question.best_first("name"), "-uses", "name"
@@ -137,7 +137,7 @@ def _originals(question: Question) -> list[Option]:
     viewer, text = question.viewer, question.text
     # A key is looked up in SQL, so that it works while search is unavailable.
     keys = [text, *(f"{project.key}-{text.removeprefix('#')}" for project in question.projects)]
-    found = list(Item.objects.visible_to(viewer).with_keys(keys).as_links())
+    found = list(permissions.visible_items(viewer).with_keys(keys).as_links())
     with suppress(QueryError, Unavailable):
         if text and not found:
             found = in_order(viewer, searcher_for(viewer).search(text, limit=SHOWN).pks)

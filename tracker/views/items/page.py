@@ -8,10 +8,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from tracker import notifications
-from tracker.actions import may
+from tracker import notifications, permissions
+from tracker.lookups import get_comment_or_404, get_item_or_404
 from tracker.models import Item, Role
-from tracker.views.items.lookup import get_comment_or_404, get_item_or_404
+from tracker.permissions import may
 from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
 from tracker.views.replies import Request, plain_text
@@ -43,7 +43,12 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
         "item": item,
         "labels": list(item.labels.values_list("name", flat=True)),
         "timeline": Timeline(item, viewer, page_number),
-        "duplicates": list(item.duplicates.visible_to(viewer).as_links().order_by("created")),
+        "duplicates": list(
+            permissions.visible_items(viewer)
+            .filter(duplicate_of=item)
+            .as_links()
+            .order_by("created")
+        ),
         "attachments": list(item.attachments.defer("content")),
         "watching": notifications.is_watching(viewer, item),
         "can_write": may(viewer, item.project, Role.MEMBER),

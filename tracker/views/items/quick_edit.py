@@ -6,10 +6,11 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from tracker import actions, limits
+from tracker import actions, limits, permissions
+from tracker.lookups import NOT_FOUND
 from tracker.models import Item, Project, Role, User
-from tracker.views.items.lookup import NOT_FOUND, without_nul
 from tracker.views.items.options import OFFERS, Question, shared_values
+from tracker.views.pages import without_nul
 from tracker.views.replies import SignedInRequest, plain_text, refusal, shows_and_takes_a_form
 
 
@@ -38,19 +39,19 @@ def quick_edit(request: SignedInRequest) -> HttpResponse:
 
 
 def _items(viewer: User, keys: list[str]) -> list[Item]:
-    items = list(Item.objects.visible_to(viewer).with_keys(keys).as_links())
+    items = list(permissions.visible_items(viewer).with_keys(keys).as_links())
     if len(items) < len({key.upper() for key in keys}):
         raise Http404(NOT_FOUND)
     return items
 
 
 def _projects(viewer: User, items: list[Item], keys: list[str]) -> list[Project]:
-    named = Project.objects.visible_to(viewer).filter(key__in=map(without_nul, keys))
+    named = permissions.visible_projects(viewer).filter(key__in=map(without_nul, keys))
     projects = list({item.project for item in items} or named)
     if not projects:
         raise Http404(NOT_FOUND)
     for project in projects:
-        actions.require(viewer, project, Role.MEMBER)
+        permissions.require(viewer, project, Role.MEMBER)
     return projects
 
 

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_safe
 
 from search import Unavailable
 from tracker import limits
+from tracker.lookups import get_item_or_404, in_order
 from tracker.models import Item
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
-from tracker.views.items.lookup import get_item_or_404, in_order
 from tracker.views.replies import Request
 
 SHOWN = 5

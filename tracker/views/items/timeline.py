@@ -6,7 +6,7 @@ from django.core.paginator import Paginator
 from django.db.models.functions import Left, Length
 from markupsafe import Markup
 
-from tracker import limits
+from tracker import limits, permissions
 from tracker.markdown.rendering import render_all
 from tracker.models import Change, Comment, Item
 from tracker.models.people import Viewer
@@ -61,7 +61,7 @@ class Timeline:
 
         originals = [change.new for change in changes if change.field == "duplicate_of"]
         self.originals = (
-            Item.objects.visible_to(viewer)
+            permissions.visible_items(viewer)
             .as_links()
             .in_bulk([pk for pk in (item.duplicate_of_id, *originals) if pk])
         )

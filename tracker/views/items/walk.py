@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from django.utils import timezone
 
 from search import QueryError, Unavailable
+from tracker import permissions
 from tracker.models import Item
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
@@ -34,7 +35,7 @@ def walk_around(item: Item, viewer: Viewer, query: str) -> Walk:
     position = pks.index(item.pk)
     first = max(position - REACH, 0)
     near = pks[first : position + REACH + 1]
-    rows = Item.objects.visible_to(viewer).filter(pk__in=near)
+    rows = permissions.visible_items(viewer).filter(pk__in=near)
     keys = {
         pk: f"{project}-{number}"
         for pk, project, number in rows.values_list("pk", "project__key", "number")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from tracker.badges import NAMES
 from tracker.search_index import FACETS
+from tracker.views.badges import NAMES
 from tracker.views.search.asking import Asked
 
 if TYPE_CHECKING:

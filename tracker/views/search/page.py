@@ -14,10 +14,10 @@ from django.utils.cache import add_never_cache_headers, patch_vary_headers
 
 from search import CatchingUp, QueryError, Unavailable
 from search.query import editing
-from tracker import badges, demo
-from tracker.jinja import url
-from tracker.models import Project
+from tracker import demo, permissions
 from tracker.search_index import FACETS, item_index, searcher_for
+from tracker.views import badges
+from tracker.views.jinja import url
 from tracker.views.replies import Request
 from tracker.views.search import facets, saved, sorting
 from tracker.views.search.asking import Asked, edited, has_edits
@@ -130,7 +130,7 @@ def _as_plain_text(text: str) -> str | None:
 
 def _on_arrival(request: Request, searcher: Searcher | None) -> Context:
     """What no keystroke changes."""
-    has_demo = Project.objects.visible_to(request.user).filter(is_demo=True).exists()
+    has_demo = permissions.visible_projects(request.user).filter(is_demo=True).exists()
     return {
         "headings": facets.HEADINGS,
         "fixed_lists": badges.NAMES,

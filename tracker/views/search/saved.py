@@ -17,11 +17,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from search import QueryError, Unavailable
-from tracker.jinja import url
+from tracker import permissions
 from tracker.models import SavedSearch
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
-from tracker.views.people.pages import form_page, posted
+from tracker.views.jinja import url
+from tracker.views.pages import form_page, posted
 from tracker.views.replies import Request, SignedInRequest, shows_and_takes_a_form
 from tracker.views.search.asking import Asked
 from tracker.views.search.saved_form import SavedSearchForm
@@ -47,8 +48,8 @@ def listed(viewer: Viewer, searcher: Searcher | None) -> list[Listed]:
         searches.append(Listed("Mine", "is:open owner:@me ", "user"))
     searches.append(Listed("Unowned", "is:open no:owner ", "inbox"))
     searches.append(Listed("Recently updated", "updated:-1w ", "clock"))
-    editable = SavedSearch.objects.editable_by(viewer).filter(pk=OuterRef("pk"))
-    stored = SavedSearch.objects.visible_to(viewer).annotate(may_edit=Exists(editable))
+    editable = permissions.editable_searches(viewer).filter(pk=OuterRef("pk"))
+    stored = permissions.visible_searches(viewer).annotate(may_edit=Exists(editable))
     for pk, name, query, project, may_edit in stored.order_by(Lower("name"), "pk").values_list(
         "pk", "name", "query", "project__key", "may_edit"
     ):
@@ -86,7 +87,7 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     if pk is None:
         search = SavedSearch(owner=request.user, query=Asked.read(request.GET).text)
     else:
-        search = get_object_or_404(SavedSearch.objects.editable_by(request.user), pk=pk)
+        search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     form = SavedSearchForm(request.user, posted(request), instance=search)
     if not form.is_valid():
         return form_page(request, "search/save.html", form)
@@ -97,7 +98,7 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 @login_required
 @require_POST
 def delete(request: SignedInRequest, pk: int) -> HttpResponse:
-    search = get_object_or_404(SavedSearch.objects.editable_by(request.user), pk=pk)
+    search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     search.delete()
     messages.success(request, f"Deleted the saved search “{search.name}”. This was its query.")
     return redirect(url("search", q=search.query))

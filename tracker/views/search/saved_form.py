@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from search import QueryError
 from search.query.parser import parse
 from search.query.tree import Guess, Is, walk
-from tracker import limits
+from tracker import limits, permissions
 from tracker.actions import values
 from tracker.models import Project, Role, SavedSearch, User
 from tracker.search_index import item_index
@@ -32,7 +32,7 @@ class SavedSearchForm(forms.ModelForm[SavedSearch]):
         super().__init__(*args, **kwargs)
         self.user = user
         self.fields["project"] = AudienceField(
-            Project.objects.where_role(user, Role.MEMBER),
+            permissions.projects_with_role(user, Role.MEMBER),
             to_field_name="key",
             required=False,
             empty_label="Only me" if self.instance.owner == user else "Only its owner",
@@ -72,6 +72,6 @@ class SavedSearchForm(forms.ModelForm[SavedSearch]):
             if isinstance(node, Is | Guess) and node.field == "project"
         }
         others = (
-            Project.objects.visible_to(self.user).filter(is_public=False).exclude(pk=audience.pk)
+            permissions.visible_projects(self.user).filter(is_public=False).exclude(pk=audience.pk)
         )
         return others.filter(key__in=named).values_list("key", flat=True).first()

@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from search import QueryError, Unavailable
-from tracker.exporting import CONTENT_TYPES, export
+from tracker.exports.streaming import CONTENT_TYPES, export
 from tracker.views.replies import plain_text
 
 

@@ -3,7 +3,7 @@ from zoneinfo import available_timezones
 
 from django import forms
 
-from tracker import limits
+from tracker import limits, permissions
 from tracker.importers.column_names import HELPERS, TARGETS
 from tracker.importers.options import DATE_ORDERS
 from tracker.models import ImportJob, Project, Role, User
@@ -53,7 +53,9 @@ class DestinationForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.keys = list(Project.objects.where_role(user, Role.ADMIN).values_list("key", flat=True))
+        self.keys = list(
+            permissions.projects_with_role(user, Role.ADMIN).values_list("key", flat=True)
+        )
         if not user.is_superuser:
             choices = [(key, key) for key in self.keys]
             self.fields["into"] = forms.ChoiceField(label="Project", choices=choices)

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
-from tracker.actions import require
 from tracker.importers import jobs
 from tracker.models import ImportJob, Project, Role, User
+from tracker.permissions import require
 from tracker.views.replies import plain_text
 from tracker.views.transfer.forms import PreviewForm, UploadForm
 

@@ -7,8 +7,9 @@ from typing import Any
 import orjson
 from django.db.models import QuerySet
 
-from tracker import csv_format
-from tracker.item_format import as_record, with_related
+from tracker import permissions
+from tracker.exports import csv_format
+from tracker.exports.item_format import as_record, with_related
 from tracker.models import Item
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
@@ -43,7 +44,7 @@ def _in_key_order(viewer: Viewer | None, only: set[int] | None = None) -> list[i
 
 
 def _items(viewer: Viewer | None) -> QuerySet[Item]:
-    return Item.objects.all() if viewer is None else Item.objects.visible_to(viewer)
+    return Item.objects.all() if viewer is None else permissions.visible_items(viewer)
 
 
 def _chunks(viewer: Viewer | None, pks: Sequence[int], form: str) -> Iterator[bytes]:

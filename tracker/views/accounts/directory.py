@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from search.query.printer import quote
+from tracker import permissions
 from tracker.accounts import invitations
-from tracker.models import Membership, Project, Role, User
-from tracker.views.people.lookup import require_superuser
-from tracker.views.people.pages import page_of, parameter
+from tracker.models import Membership, Role, User
+from tracker.permissions import require_superuser
+from tracker.views.pages import page_of, parameter
 from tracker.views.replies import SignedInRequest
 
 
@@ -18,8 +19,10 @@ from tracker.views.replies import SignedInRequest
 def people(request: SignedInRequest) -> HttpResponse:
     """Superusers see every account. Others see their teammates, and those whom they may invite."""
     viewer = request.user
-    shared = Membership.objects.filter(project__in=Project.objects.where_role(viewer, Role.VIEWER))
-    run = Project.objects.where_role(viewer, Role.ADMIN)
+    shared = Membership.objects.filter(
+        project__in=permissions.projects_with_role(viewer, Role.VIEWER)
+    )
+    run = permissions.projects_with_role(viewer, Role.ADMIN)
     pending = invitations.pending()
     groups = {"active": User.objects.able_to_sign_in()}
     if may_invite := viewer.is_superuser or run.exists():

@@ -11,12 +11,13 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from tracker import permissions
 from tracker.accounts import invitations
-from tracker.models import Invitation, Project, Role, User
+from tracker.models import Invitation, Role, User
 from tracker.notifications.outbox import post_letter
-from tracker.views.people.fields import PersonField, ProjectField, RoleField
-from tracker.views.people.pages import form_page, parameter, posted
-from tracker.views.people.signing_in import AccountForm, NewAccountForm, welcome
+from tracker.views.accounts.signing_in import AccountForm, NewAccountForm, welcome
+from tracker.views.form_fields import PersonField, ProjectField, RoleField
+from tracker.views.pages import form_page, parameter, posted
 from tracker.views.replies import SignedInRequest
 
 
@@ -29,7 +30,7 @@ class InvitationForm(forms.ModelForm[Invitation]):
 
     def __init__(self, inviter: User, data: QueryDict | None, **kwargs: Any) -> None:
         super().__init__(data, instance=Invitation(inviter=inviter), **kwargs)
-        self.projects = Project.objects.where_role(inviter, Role.ADMIN)
+        self.projects = permissions.projects_with_role(inviter, Role.ADMIN)
         self.fields["project"] = ProjectField(
             self.projects, none="No project yet" if inviter.is_superuser else None
         )

@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from tracker.models import Item, Notification
+from tracker.lookups import get_item_or_404
+from tracker.models import Item
 from tracker.notifications import set_watching
-from tracker.notifications.inbox import entries_of, mark_item_read
-from tracker.views.items.lookup import get_item_or_404
-from tracker.views.people.pages import page_of, parameter
+from tracker.notifications.inbox import entries_of, mark_item_read, readable_by, visible_subjects
+from tracker.views.pages import page_of, parameter
 from tracker.views.replies import SignedInRequest
 
 
@@ -18,7 +18,7 @@ class MarkReadForm(forms.Form):
 
 @login_required
 def inbox(request: SignedInRequest) -> HttpResponse:
-    notifications = Notification.objects.readable_by(request.user).select_related("actor")
+    notifications = readable_by(request.user).select_related("actor")
     show = parameter(request, "show")
     if show == "unread":
         notifications = notifications.filter(is_read=False)
@@ -29,14 +29,14 @@ def inbox(request: SignedInRequest) -> HttpResponse:
 
 @login_required
 def open_notification(request: SignedInRequest, pk: int) -> HttpResponse:
-    readable = Notification.objects.readable_by(request.user)
+    readable = readable_by(request.user)
     notification = get_object_or_404(readable, pk=pk)
     readable.filter(pk=pk, is_read=False).update(is_read=True)
     (entry,) = entries_of(request.user, [notification], items_each=1)
     if entry.total == 1:
         mark_item_read(request.user, entry.items[0])
         return redirect(entry.link_to(entry.items[0]))
-    subjects = notification.subjects.visible_to(request.user).values("item")
+    subjects = visible_subjects(request.user).filter(notification=notification).values("item")
     items = Item.objects.filter(pk__in=subjects).select_related("project").defer("description")
     page = page_of(request, items.order_by("pk"))
     return render(request, "inbox/notification.html", {"entry": entry, "page": page})

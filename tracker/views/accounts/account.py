@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from tracker.models import ApiToken, User
-from tracker.views.people.pages import form_page, posted
+from tracker.views.pages import form_page, posted
 from tracker.views.replies import SignedInRequest
 
 

@@ -14,8 +14,9 @@ from django.utils.http import urlencode
 from jinja2 import Environment
 from markupsafe import Markup
 
-from tracker import badges, limits, notifications
+from tracker import limits, notifications
 from tracker.models import Priority, Status, Type
+from tracker.views import badges
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 

@@ -1,4 +1,4 @@
-"""The shapes that several of these pages have in common."""
+"""What pages with a form, a filter or a pager have in common."""
 
 from typing import Any, TypeVar
 
@@ -31,3 +31,8 @@ def page_of(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:
 def parameter(request: HttpRequest, name: str) -> str:
     """A filter's text. No stored name is longer, or holds what the database would refuse."""
     return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", request.GET.get(name, "").strip()[:300])
+
+
+def without_nul(text: str) -> str:
+    """Text to look something up by. PostgreSQL refuses NUL, and nothing stored holds one."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}")

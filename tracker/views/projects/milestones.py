@@ -11,12 +11,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from search.query.printer import quote
-from tracker import actions
+from tracker import actions, permissions
 from tracker.actions import values
-from tracker.models import Milestone, Project, Role, Status, User
+from tracker.models import Milestone, Role, Status, User
 from tracker.models.people import Viewer
-from tracker.views.people.fields import ProjectField
-from tracker.views.people.pages import form_page, page_of, parameter, posted
+from tracker.views.form_fields import ProjectField
+from tracker.views.pages import form_page, page_of, parameter, posted
 from tracker.views.replies import SignedInRequest
 
 
@@ -30,7 +30,7 @@ class MilestoneForm(forms.ModelForm[Milestone]):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.projects = Project.objects.where_role(user, Role.MEMBER)
+        self.projects = permissions.projects_with_role(user, Role.MEMBER)
         self.fields["project"] = ProjectField(self.projects)
         if self.instance.pk:
             self.fields["project"].disabled = True
@@ -49,7 +49,7 @@ class MilestoneForm(forms.ModelForm[Milestone]):
 
 
 def milestones(request: HttpRequest) -> HttpResponse:
-    projects = Project.objects.visible_to(request.user)
+    projects = permissions.visible_projects(request.user)
     chosen = {name: parameter(request, name) for name in ("q", "project", "show")}
     named = Milestone.objects.filter(project__in=projects, name__icontains=chosen["q"])
     if chosen["project"]:
@@ -65,7 +65,7 @@ def milestones(request: HttpRequest) -> HttpResponse:
         "page": page_of(request, rows),
         "chosen": chosen,
         "projects": list(projects),
-        "writable": set(Project.objects.where_role(request.user, Role.MEMBER)),
+        "writable": set(permissions.projects_with_role(request.user, Role.MEMBER)),
         "query_for": _query_for,
         "today": timezone.localdate(),
     }
@@ -116,8 +116,10 @@ def _with_progress(rows: QuerySet[Milestone]) -> QuerySet[Any]:
 
 
 def _writable(viewer: Viewer, pk: int) -> Milestone:
-    milestone = get_object_or_404(Milestone, project__in=Project.objects.visible_to(viewer), pk=pk)
-    actions.require(viewer, milestone.project, Role.MEMBER)
+    milestone = get_object_or_404(
+        Milestone, project__in=permissions.visible_projects(viewer), pk=pk
+    )
+    permissions.require(viewer, milestone.project, Role.MEMBER)
     return milestone
 
 

@@ -7,11 +7,12 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from tracker import demo
+from tracker import demo, permissions
 from tracker.demo.drafts import ITEM_COUNT
+from tracker.lookups import get_project_or_404
 from tracker.models import Item, Project, Role, Status
-from tracker.views.people.lookup import get_project_or_404, require_superuser
-from tracker.views.people.pages import form_page, page_of, posted
+from tracker.permissions import require_superuser
+from tracker.views.pages import form_page, page_of, posted
 from tracker.views.replies import SignedInRequest
 
 
@@ -49,7 +50,7 @@ class DeletionForm(forms.Form):
 
 
 def projects(request: HttpRequest) -> HttpResponse:
-    visible = Project.objects.visible_to(request.user).annotate(
+    visible = permissions.visible_projects(request.user).annotate(
         total=Count("items"), open=Count("items", filter=~Q(items__status=Status.CLOSED))
     )
     memberships = request.user.memberships.all() if request.user.is_authenticated else ()

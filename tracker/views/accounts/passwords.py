@@ -19,9 +19,9 @@ from tracker import limits
 from tracker.accounts import throttle
 from tracker.models import User
 from tracker.notifications.outbox import post_letter
-from tracker.views.people.lookup import require_superuser
-from tracker.views.people.pages import form_page, posted
-from tracker.views.people.signing_in import soften_password_help
+from tracker.permissions import require_superuser
+from tracker.views.accounts.signing_in import soften_password_help
+from tracker.views.pages import form_page, posted
 from tracker.views.replies import SignedInRequest
 
 

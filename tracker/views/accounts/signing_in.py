@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from tracker import limits
 from tracker.accounts import throttle
 from tracker.models import User
-from tracker.views.people.pages import form_page, posted
+from tracker.views.pages import form_page, posted
 
 
 class SignInForm(auth_forms.AuthenticationForm):

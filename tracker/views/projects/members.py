@@ -7,13 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from tracker import permissions
 from tracker.accounts import invitations
 from tracker.accounts.members import set_role
-from tracker.actions import may, require
+from tracker.lookups import get_project_or_404
 from tracker.models import Project, Role, User
-from tracker.views.people.fields import PersonField, RoleField
-from tracker.views.people.lookup import get_project_or_404
-from tracker.views.people.pages import form_page, page_of
+from tracker.permissions import may, require
+from tracker.views.form_fields import PersonField, RoleField
+from tracker.views.pages import form_page, page_of
 from tracker.views.replies import SignedInRequest
 
 
@@ -75,7 +76,7 @@ def _apply(
 
 def _page(request: HttpRequest, project: Project, form: MemberForm) -> HttpResponse:
     # A public project's items are for anyone, but its list of members is for its members.
-    belongs = Project.objects.where_role(request.user, Role.VIEWER).contains(project)
+    belongs = permissions.projects_with_role(request.user, Role.VIEWER).contains(project)
     members = project.memberships.select_related("user").order_by("-role", Lower("user__username"))
     is_admin = may(request.user, project, Role.ADMIN)
     return form_page(

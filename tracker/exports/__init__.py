@@ -1,0 +1,1 @@
+"""Items as other programs read them: the item format, and CSV."""

@@ -1,0 +1,116 @@
+"""Who may see and do what. Pages, the API, search and notifications all ask here.
+
+An actor of None is the terminal, which like a superuser may do anything.
+"""
+
+from collections.abc import Collection
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.expressions import Combinable
+
+from tracker.models import Comment, Item, Membership, Project, Role, SavedSearch, User
+from tracker.models.items import ItemQuerySet
+from tracker.models.people import Viewer
+
+Actor = Viewer | None
+Reader = int | Combinable | None
+"""Whose memberships limit a query: a user's id, an expression that gives one, or None for no limit.
+
+Each rule takes one, so that the same rule serves for one person, for many, and in `tracker.sql`.
+"""
+SIGNED_OUT = 0  # No user has this id.
+
+
+def reader(actor: Actor) -> Reader:
+    return None if actor is None or actor.is_superuser else actor.pk or SIGNED_OUT
+
+
+def person(actor: Actor) -> User | None:
+    """Whom history names for what the actor does."""
+    return actor if isinstance(actor, User) else None
+
+
+# Seeing
+
+
+def is_member(reader: Reader, project: str, role: Role = Role.VIEWER) -> Q:
+    """A filter on rows whose column `project` names a project where the reader has this role."""
+    if reader is None:
+        return ~Q(pk__in=[])
+    memberships = Membership.objects.filter(user_id=reader, role__gte=role)
+    return Q(**{f"{project}__in": memberships.values("project")})
+
+
+def sees_project(reader: Reader) -> Q:
+    return Q(is_public=True) | is_member(reader, "pk")
+
+
+def sees_item(reader: Reader, path: str = "") -> Q:
+    """A filter on items or, with a path such as `item__`, on rows that belong to items."""
+    published = Q(**{f"{path}project__is_public": True, f"{path}confidential": False})
+    return published | is_member(reader, f"{path}project")
+
+
+def visible_projects(actor: Actor) -> QuerySet[Project]:
+    return Project.objects.filter(sees_project(reader(actor)))
+
+
+def visible_items(actor: Actor) -> ItemQuerySet:
+    return Item.objects.filter(sees_item(reader(actor)))
+
+
+def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
+    shared = Q(project__in=visible_projects(viewer))
+    return SavedSearch.objects.filter(shared | Q(owner_id=viewer.pk, project=None))
+
+
+def who_sees(item: Item) -> Q:
+    """A filter on people."""
+    seen = Item.objects.filter(sees_item(OuterRef(OuterRef("pk"))), pk=item.pk)
+    return Q(is_superuser=True) | Exists(seen)
+
+
+# Doing
+
+
+def projects_with_role(actor: Actor, at_least: Role) -> QuerySet[Project]:
+    return Project.objects.filter(is_member(reader(actor), "pk", at_least))
+
+
+def may(actor: Actor, project: Project, role: Role) -> bool:
+    if reader(actor) is None or (role == Role.VIEWER and project.is_public):
+        return True
+    return projects_with_role(actor, role).contains(project)
+
+
+def require(actor: Actor, project: Project, role: Role) -> None:
+    require_everywhere(actor, [project], role)
+
+
+def require_everywhere(actor: Actor, projects: Collection[Project], role: Role) -> None:
+    if reader(actor) is None:
+        return
+    allowed = visible_projects(actor) if role == Role.VIEWER else projects_with_role(actor, role)
+    pks = {project.pk for project in projects}
+    if allowed.filter(pk__in=pks).count() < len(pks):
+        raise PermissionDenied(f"You need the {role.label.lower()} role in this project.")
+
+
+def require_superuser(viewer: Viewer) -> None:
+    if not viewer.is_superuser:
+        raise PermissionDenied("Only an administrator of this Flyswat can do that.")
+
+
+def role_to_delete(actor: Actor, author_id: int | None) -> Role:
+    """Members delete what they added, and a project's admins anything."""
+    return Role.MEMBER if actor and actor.pk == author_id else Role.ADMIN
+
+
+def may_reword(actor: Actor, comment: Comment) -> bool:
+    return reader(actor) in (None, comment.author_id or None)
+
+
+def editable_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
+    administered = Q(project__in=projects_with_role(viewer, Role.ADMIN))
+    return visible_searches(viewer).filter(Q(owner_id=viewer.pk) | administered)

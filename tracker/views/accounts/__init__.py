@@ -1,0 +1,1 @@
+"""Signing in, one's own account, the list of people and invitations."""

@@ -1,0 +1,1 @@
+"""Notifications, and watching an item."""
