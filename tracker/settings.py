@@ -134,12 +134,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "tracker.middleware.storage_errors.StorageErrorMiddleware",
+    "tracker.middleware.once.OnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "tracker.views.time_zone.TimeZoneMiddleware",
 ]
@@ -162,7 +164,7 @@ TEMPLATES = [
         "DIRS": [_assets / "templates"],
         "OPTIONS": {
             "environment": "tracker.views.jinja.environment",
-            "context_processors": _context_processors,
+            "context_processors": [*_context_processors, "tracker.middleware.once.hidden_fields"],
         },
     },
     {

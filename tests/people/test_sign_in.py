@@ -18,7 +18,7 @@ def sign_in(client, username="jeff", password=PASSWORD, **more):
 
 def use_up_guesses(username="jeff"):
     for _ in range(limits.SIGN_IN_ATTEMPTS):
-        assert sign_in(Client(), username, "guess").status_code == 200
+        assert sign_in(Client(), username, "guess").status_code == 422
 
 
 def test_sign_in_returns_to_the_page_asked_for(client, jeff):
@@ -80,7 +80,7 @@ def test_the_admin_is_no_way_round_the_throttle(client, root):
 @pytest.mark.parametrize("username", ["", "a\0b", "x" * 5000, "imported"])
 def test_what_is_no_account_is_refused(client, username):
     User.objects.create_user("imported")
-    assert sign_in(client, username).status_code == 200
+    assert sign_in(client, username).status_code == 422
     assert get_user(client).is_anonymous
 
 

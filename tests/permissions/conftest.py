@@ -18,7 +18,7 @@ from tracker.models import ApiToken, ImportJob, Invitation, User
 MARKER = "zanzibar"
 
 # What differs between any two replies: CSRF tokens, signatures and timings.
-NOISE = re.compile(r'name="(csrfmiddlewaretoken|items)" value="[^"]*"|[\d.]+\s?ms\b')
+NOISE = re.compile(r'name="(csrfmiddlewaretoken|once|items)" value="[^"]*"|[\d.]+\s?ms\b')
 WRITE = re.compile(r'(INSERT|UPDATE|DELETE)[A-Z ]* "tracker_(?!apitoken" SET "last_used)')
 
 

@@ -1,3 +1,5 @@
+"""Everything that the tracker stores in SQL."""
+
 from tracker.models.attachments import Attachment
 from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
 from tracker.models.imports import ImportedRow, ImportJob, ImportPiece
@@ -16,6 +18,7 @@ from tracker.models.notifications import Mail, Notification, Reason, Subject, Wa
 from tracker.models.people import User
 from tracker.models.projects import Membership, Milestone, Project, Role
 from tracker.models.searches import SavedSearch
+from tracker.models.submissions import Submission
 
 __all__ = [
     "ApiToken",
@@ -42,6 +45,7 @@ __all__ = [
     "SignInAttempt",
     "Status",
     "Subject",
+    "Submission",
     "Type",
     "User",
     "Watch",

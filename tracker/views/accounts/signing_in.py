@@ -49,8 +49,7 @@ class SignIn(auth_views.LoginView):
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)
-        if form.has_error("__all__", "throttled"):
-            response.status_code = 429
+        response.status_code = 429 if form.has_error("__all__", "throttled") else 422
         return response
 
 
