@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from tracker.models import ApiToken, User
-from tracker.views.pages import form_page, posted
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, posted
+from tracker.views.responses import form_page
 
 
 class ProfileForm(forms.ModelForm[User]):
@@ -49,7 +49,7 @@ def profile(request: SignedInRequest) -> HttpResponse:
         form.instance.save(update_fields=ProfileForm.Meta.fields)
         messages.success(request, "Your profile has been saved.")
         return redirect("account")
-    return form_page(request, "people/profile.html", form, by_mail=settings.EMAIL_ENABLED)
+    return form_page(request, "accounts/profile.html", form, by_mail=settings.EMAIL_ENABLED)
 
 
 @login_required
@@ -59,7 +59,7 @@ def tokens(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         form, secret = TokenForm(), form.instance.issue()
     owned = request.user.tokens.order_by("-created")
-    return form_page(request, "people/tokens.html", form, tokens=owned, secret=secret)
+    return form_page(request, "accounts/tokens.html", form, tokens=owned, secret=secret)
 
 
 @login_required

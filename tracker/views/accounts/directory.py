@@ -11,8 +11,7 @@ from tracker import permissions
 from tracker.accounts import invitations
 from tracker.models import Membership, Role, User
 from tracker.permissions import require_superuser
-from tracker.views.pages import page_of, parameter
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, page_of, parameter
 
 
 @login_required
@@ -50,7 +49,7 @@ def people(request: SignedInRequest) -> HttpResponse:
         "invitations": pending,
         "quote": quote,
     }
-    return render(request, "people/people.html", context)
+    return render(request, "accounts/people.html", context)
 
 
 @login_required

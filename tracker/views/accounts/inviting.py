@@ -17,8 +17,8 @@ from tracker.models import Invitation, Role, User
 from tracker.notifications.outbox import post_letter
 from tracker.views.accounts.signing_in import AccountForm, NewAccountForm, welcome
 from tracker.views.form_fields import PersonField, ProjectField, RoleField
-from tracker.views.pages import form_page, parameter, posted
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, parameter, posted
+from tracker.views.responses import form_page
 
 
 class InvitationForm(forms.ModelForm[Invitation]):
@@ -57,7 +57,7 @@ def invite(request: SignedInRequest) -> HttpResponse:
     if not (request.user.is_superuser or form.projects.exists()):
         raise PermissionDenied("Only a project’s admins can invite people.")
     if not form.is_valid():
-        return form_page(request, "people/invite.html", form)
+        return form_page(request, "accounts/invite.html", form)
     invitation = form.instance
     path = reverse("invitation", args=[invitation.issue()])
     if mailed := bool(invitation.email and settings.EMAIL_ENABLED):
@@ -67,7 +67,7 @@ def invite(request: SignedInRequest) -> HttpResponse:
             invitation.email, subject, "mail/invitation.txt", invitation=invitation, link=link
         )
     context = {"invitation": invitation, "link": request.build_absolute_uri(path), "mailed": mailed}
-    return render(request, "people/invited.html", context)
+    return render(request, "accounts/invited.html", context)
 
 
 @login_required
@@ -85,11 +85,11 @@ def revoke(request: SignedInRequest, pk: int) -> HttpResponse:
 def accept(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = invitations.find(secret)
     if invitation is None:
-        return render(request, "people/invitation_gone.html", status=404)
+        return render(request, "accounts/invitation_gone.html", status=404)
     if isinstance(request.user, User) and invitation.project and not invitation.claims:
         if request.method != "POST":
             return render(
-                request, "people/invitation.html", {"invitation": invitation, "form": None}
+                request, "accounts/invitation.html", {"invitation": invitation, "form": None}
             )
         invitations.accept(invitation, request.user)
         return redirect("project", invitation.project.key)
@@ -98,7 +98,7 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
         posted(request), instance=invitation.claims, initial={"email": invitation.email}
     )
     if not form.is_valid():
-        return form_page(request, "people/invitation.html", form, invitation=invitation)
+        return form_page(request, "accounts/invitation.html", form, invitation=invitation)
     user = form.save(commit=False)
     invitations.accept(invitation, user)
     return welcome(request, user)

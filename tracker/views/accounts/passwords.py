@@ -21,8 +21,8 @@ from tracker.models import User
 from tracker.notifications.outbox import post_letter
 from tracker.permissions import require_superuser
 from tracker.views.accounts.signing_in import soften_password_help
-from tracker.views.pages import form_page, posted
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, posted
+from tracker.views.responses import form_page
 
 
 class ChoosingPassword(SuccessMessageMixin[Any], FormView[Any]):
@@ -35,12 +35,12 @@ class ChoosingPassword(SuccessMessageMixin[Any], FormView[Any]):
 
 
 class ChangePassword(ChoosingPassword, auth_views.PasswordChangeView):
-    template_name = "people/password_change.html"
+    template_name = "accounts/password_change.html"
     success_url = reverse_lazy("account")
 
 
 class ResetPassword(ChoosingPassword, auth_views.PasswordResetConfirmView):
-    template_name = "people/password_reset.html"
+    template_name = "accounts/password_reset.html"
     success_url = reverse_lazy("search")
     post_reset_login = True
 
@@ -60,7 +60,7 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     form = ForgottenForm(posted(request))
     if not (settings.EMAIL_ENABLED and form.is_valid()):
         return form_page(
-            request, "people/password_forgotten.html", form, by_mail=settings.EMAIL_ENABLED
+            request, "accounts/password_forgotten.html", form, by_mail=settings.EMAIL_ENABLED
         )
     address = form.cleaned_data["email"]
     if throttle.spend(f"reset {address.lower()}", limits.RESET_MAILS):
@@ -80,7 +80,7 @@ def make_reset_link(request: SignedInRequest, pk: int) -> HttpResponse:
     require_superuser(request.user)
     person = get_object_or_404(User.objects.able_to_sign_in(), pk=pk)
     link = request.build_absolute_uri(_reset_path(person))
-    return render(request, "people/reset_link.html", {"person": person, "link": link})
+    return render(request, "accounts/reset_link.html", {"person": person, "link": link})
 
 
 def _reset_path(user: User) -> str:

@@ -13,7 +13,8 @@ from django.shortcuts import redirect
 from tracker import limits
 from tracker.accounts import throttle
 from tracker.models import User
-from tracker.views.pages import form_page, posted
+from tracker.views.requests import posted
+from tracker.views.responses import form_page
 
 
 class SignInForm(auth_forms.AuthenticationForm):
@@ -39,7 +40,7 @@ class SignInForm(auth_forms.AuthenticationForm):
 
 class SignIn(auth_views.LoginView):
     form_class = SignInForm
-    template_name = "people/sign_in.html"
+    template_name = "accounts/sign_in.html"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(sign_up_open=settings.SIGN_UP_OPEN, **kwargs)
@@ -100,4 +101,4 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     form = NewAccountForm(posted(request))
     if form.is_valid():
         return welcome(request, form.save())
-    return form_page(request, "people/sign_up.html", form)
+    return form_page(request, "accounts/sign_up.html", form)

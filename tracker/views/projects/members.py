@@ -14,8 +14,8 @@ from tracker.lookups import get_project_or_404
 from tracker.models import Project, Role, User
 from tracker.permissions import may, require
 from tracker.views.form_fields import PersonField, RoleField
-from tracker.views.pages import form_page, page_of
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, page_of
+from tracker.views.responses import form_page
 
 
 class RoleForm(forms.Form):

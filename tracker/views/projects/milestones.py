@@ -16,8 +16,8 @@ from tracker.actions import values
 from tracker.models import Milestone, Role, Status, User
 from tracker.models.people import Viewer
 from tracker.views.form_fields import ProjectField
-from tracker.views.pages import form_page, page_of, parameter, posted
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, page_of, parameter, posted
+from tracker.views.responses import form_page
 
 
 class MilestoneForm(forms.ModelForm[Milestone]):

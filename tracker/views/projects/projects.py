@@ -12,8 +12,8 @@ from tracker.demo.drafts import ITEM_COUNT
 from tracker.lookups import get_project_or_404
 from tracker.models import Item, Project, Role, Status
 from tracker.permissions import require_superuser
-from tracker.views.pages import form_page, page_of, posted
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, page_of, posted
+from tracker.views.responses import form_page
 
 
 class ProjectForm(forms.ModelForm[Project]):
