@@ -1,5 +1,6 @@
 """The `flyswat` command, which is manage.py."""
 
+import gc
 import os
 import sys
 
@@ -33,7 +34,7 @@ def main() -> None:
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tracker.settings")
     try:
-        django.setup()
+        _load_django()
         if len(sys.argv) > 1 and not {"-h", "--help"} & set(sys.argv):
             _prepare(sys.argv[1])
         execute_from_command_line(sys.argv)
@@ -48,6 +49,14 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _load_django() -> None:
+    """Modules live until exit. Collecting garbage among them takes a third of a short command."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _prepare(command: str) -> None:
