@@ -1,19 +1,18 @@
-"""The cast and the stage that all tests share: real transactions, Redis and a browser."""
+"""Fixtures for all tests: people, projects, installations, real transactions and a browser."""
 
+import gc
 import os
 import shutil
 
 import pytest
 from django.conf import settings as django_settings
-from django.core.cache import cache
-from django.db import transaction
-from django_redis import get_redis_connection
+from django.db import connections, transaction
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
-from search import changes, upkeep
 from tests.installation import Installation
+from tests.stores import EmptyTracker
 from tracker.models import Item, Label, Membership, Project, Role, User
 
 PASSWORD = "correct horse battery"
@@ -29,12 +28,25 @@ def django_db_modify_db_settings():
     """tests/settings.py has already given each test process a database of its own."""
 
 
+@pytest.fixture(scope="session")
+def empty_tracker(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        empty = EmptyTracker()
+        gc.freeze()  # Or each full collection walks every module and every collected test.
+        yield empty
+
+
 @pytest.fixture(autouse=True)
-def _empty_tracker(transactional_db):
-    get_redis_connection("search").flushall()
-    cache.clear()
-    changes._AfterCommit.resting_until = 0.0  # The last test may have cut Redis off.
-    upkeep.bring_up_to_date()
+def transactional_db(empty_tracker):
+    """Every test starts on an empty tracker, and really commits. It replaces pytest-django's."""
+    empty_tracker.restore()
+    yield
+    connections.close_all()
+
+
+@pytest.fixture
+def db(transactional_db):
+    """pytest-django's would wrap the test in a transaction."""
 
 
 @pytest.fixture
@@ -90,13 +102,25 @@ def make_item(project):
     return make
 
 
+@pytest.fixture(scope="session")
+def template(empty_tracker, tmp_path_factory):
+    """The installation whose database `install` copies, since migrating one takes a second."""
+    template = Installation(tmp_path_factory.mktemp("template") / "flyswat")
+    template.run("migrate")
+    yield template
+    template.remove()
+
+
 @pytest.fixture
-def install(tmp_path):
-    """Makes separate, empty installations. Keyword arguments are environment variables."""
+def install(tmp_path, template):
+    """Makes separate installations. Keyword arguments are environment variables.
+
+    Each has an empty, migrated database. With `template=None` it has none, as on a first run.
+    """
     made = []
 
-    def install(**variables):
-        made.append(Installation(tmp_path / f"flyswat{len(made)}", **variables))
+    def install(template=template, **variables):
+        made.append(Installation(tmp_path / f"flyswat{len(made)}", template, **variables))
         return made[-1]
 
     yield install

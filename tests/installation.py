@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from django.db import connection
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 PATIENCE = 90  # Seconds. Only a failing test waits this long.
+NOT_INHERITED = ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE", "PYTHONDONTWRITEBYTECODE")
 
 
 def eventually(check):
@@ -50,21 +52,26 @@ def kill_processes_in(folder):
 
 
 class Installation:
-    def __init__(self, folder, **variables):
+    def __init__(self, folder, template=None, **variables):
+        """It starts with a copy of the template's database, unless the variables name another."""
         folder.mkdir()
         self.folder = folder.resolve()
         self.data = self.folder / "data"
         self.program = [sys.executable, CHECKOUT / "manage.py"]
-        self.env = os.environ | {"FLYSWAT_DATA_DIR": str(self.data)}
-        for of_the_tests in ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE"):
-            self.env.pop(of_the_tests, None)
+        self.env = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
+        self.env["FLYSWAT_DATA_DIR"] = str(self.data)
+        self.template = template = None if "DATABASE_URL" in variables else template
         self.database = None
         if connection.vendor == "postgresql" and "DATABASE_URL" not in variables:
             self.database = f"flyswat_test_{uuid.uuid4().hex}"
             with connection.cursor() as cursor:
-                cursor.execute(f"CREATE DATABASE {self.database}")
+                copied = template.database if template else "template1"
+                cursor.execute(f"CREATE DATABASE {self.database} TEMPLATE {copied}")
             url = urlsplit(self.env["DATABASE_URL"])._replace(path=f"/{self.database}")
             self.env["DATABASE_URL"] = url.geturl()
+        elif template:
+            self.data.mkdir(mode=0o700)
+            shutil.copy(template.data / "flyswat.sqlite3", self.data)
         self.env |= variables
 
     def remove(self):

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-# A process that a test started keeps the test's folder.
+# A process that a test started keeps the test's folder. Each pytest-xdist worker makes its own.
 if "PYTEST_CURRENT_TEST" not in os.environ:
     for name in list(os.environ):
         if name.startswith(("FLYSWAT_", "REDIS_", "EMAIL_", "DATABASE_URL")):

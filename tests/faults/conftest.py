@@ -1,7 +1,16 @@
 import pytest
 
 from tests.faults.redis_server import RedisServer
-from tests.faults.team import Team
+from tests.faults.team import Team, found_team
+from tests.installation import Installation
+
+
+@pytest.fixture(scope="session")
+def template(empty_tracker, tmp_path_factory):
+    """Here an installation starts with a team's account and project."""
+    template = found_team(Installation(tmp_path_factory.mktemp("team") / "flyswat"))
+    yield template
+    template.remove()
 
 
 @pytest.fixture

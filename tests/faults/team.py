@@ -14,11 +14,17 @@ call_command("create_token", "root")
 """
 
 
+def found_team(flyswat):
+    """Give an empty installation what `Team` needs in it, or in its template."""
+    flyswat.token = flyswat.shell(SET_UP)
+    return flyswat
+
+
 class Team:
     def __init__(self, flyswat):
         self.flyswat = flyswat
         self.fruits = {}  # Each item's title names one fruit.
-        self.token = flyswat.shell(SET_UP)
+        self.token = (flyswat.template or flyswat).token
         self.servers = []
         self.server = self.serve()
         for fruit in FRUITS:

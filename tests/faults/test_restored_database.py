@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from tests.faults.team import Team
+from tests.faults.team import Team, found_team
 
 
 def test_a_backup_is_restored_while_the_server_runs(team):
@@ -24,7 +24,7 @@ def copy_database(source, target):
 
 
 def test_the_database_is_restored_behind_flyswats_back(install, redis, tmp_path):
-    team = Team(install(REDIS_URL=redis.url, DATABASE_URL=""))
+    team = Team(found_team(install(REDIS_URL=redis.url, DATABASE_URL="")))
     database = team.flyswat.data / "flyswat.sqlite3"
     copy_database(database, tmp_path / "earlier")
     earlier = dict(team.fruits)

@@ -69,7 +69,7 @@ def test_two_installations_share_a_redis_and_touch_no_other_key(redis, install):
     second.create("cherry")
     # A copy of one installation must not take over its keys.
     first.flyswat.run("backup", "copy")
-    install(REDIS_URL=redis.url).run("restore", first.flyswat.folder / "copy")
+    install(REDIS_URL=redis.url).run("restore", first.flyswat.folder / "copy", "--overwrite")
     first.flyswat.run("reindex")
     for team in (first, second):
         assert team.search_answers()

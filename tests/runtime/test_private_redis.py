@@ -24,7 +24,8 @@ def test_it_has_no_tcp_port_and_only_its_owner_can_connect(flyswat):
     assert stat.S_IMODE((flyswat.data / "redis").stat().st_mode) == 0o700
 
 
-def test_commands_that_start_together_share_one_redis_and_one_migration(flyswat):
+def test_commands_that_start_together_share_one_redis_and_one_migration(install):
+    flyswat = install(template=None)
     users = [start_user(flyswat) for _ in range(4)]
     assert len({redis_of(user).pid for user in users}) == 1
 

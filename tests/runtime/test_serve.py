@@ -9,7 +9,8 @@ import pytest
 from tests.installation import eventually, free_port
 
 
-def test_the_first_run_makes_a_demo_and_an_administrator_whose_password_shows_once(flyswat):
+def test_the_first_run_makes_a_demo_and_an_administrator_whose_password_shows_once(install):
+    flyswat = install(template=None)
     server = flyswat.serve(demo=True)
     password = re.search(r"Password: (\S+)", server.output)[1]
     assert f"http://127.0.0.1:{server.port}" in server.output

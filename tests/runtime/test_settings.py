@@ -27,7 +27,8 @@ def test_a_malformed_setting_is_named_and_its_password_is_not(install, name, val
     assert "hunter2" not in message
 
 
-def test_an_unwritable_data_folder_is_named(flyswat):
+def test_an_unwritable_data_folder_is_named(install):
+    flyswat = install(template=None)
     flyswat.data.write_text("A file is in the way, even for root.")
     assert f"Cannot write to the data folder {flyswat.data}" in flyswat.refusal("serve")
 

@@ -6,7 +6,8 @@ import sys
 from tests.installation import CHECKOUT
 
 
-def test_an_installed_wheel_serves_with_its_templates_static_files_and_lua(flyswat, tmp_path):
+def test_an_installed_wheel_serves_with_its_templates_static_files_and_lua(install, tmp_path):
+    flyswat = install(template=None)
     site = tmp_path / "site"
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]
     pip = [sys.executable, "-m", "pip", "install", "--quiet", *offline]

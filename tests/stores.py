@@ -1,0 +1,44 @@
+"""Puts a test process's database and Redis back to an empty tracker, in about two milliseconds.
+
+Django's flush recreates every permission, and even an empty index takes 30 ms to build.
+"""
+
+from django.apps import apps
+from django.contrib.auth.models import Permission
+from django.contrib.contenttypes.models import ContentType
+from django.core.cache import cache
+from django.db import connection, transaction
+from django_redis import get_redis_connection
+
+from search import changes, upkeep
+from search.models import IndexState
+from search.results.mirror import Mirror
+from search.schema import indexes
+
+MADE_BY_MIGRATE = (ContentType, Permission)
+
+
+class EmptyTracker:
+    """Builds the empty index once, and keeps a copy of it."""
+
+    def __init__(self):
+        self._redis = get_redis_connection("search")
+        models = set(apps.get_models(include_auto_created=True)) - set(MADE_BY_MIGRATE)
+        self._tables = {model._meta.db_table for model in models}
+        upkeep.bring_up_to_date()
+        self._states = list(IndexState.objects.all())
+        self._keys = {key: self._redis.dump(key) for key in self._redis.scan_iter()}
+
+    def restore(self):
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table in self._tables:
+                cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+            IndexState.objects.bulk_create(self._states)
+        commands = self._redis.pipeline().flushall()
+        for key, dumped in self._keys.items():
+            commands.restore(key, 0, dumped)
+        commands.execute()
+        for index in indexes.values():
+            Mirror.forget(index)
+        cache.clear()
+        changes._AfterCommit.resting_until = 0.0  # The last test may have cut Redis off.
