@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
@@ -8,6 +9,12 @@ from tracker.demo import EXAMPLES, create_demo, remove_demo
 from tracker.demo.drafts import write_drafts
 from tracker.models import Item, Label, Project, User
 from tracker.search_index import searcher_for
+
+
+@pytest.fixture
+def _small_demo(monkeypatch):
+    drafts = [draft for draft in write_drafts() if not draft.duplicate_of][:100]
+    monkeypatch.setattr("tracker.demo.project.write_drafts", lambda: drafts)
 
 
 def test_the_titles_are_varied_and_always_the_same():
@@ -34,7 +41,7 @@ def test_a_first_run_shows_off_search_to_anyone(root):
     assert not Item.objects.filter(updated__gt=timezone.now()).exists()
 
 
-def test_one_action_removes_every_trace(client, root):
+def test_one_action_removes_every_trace(client, root, _small_demo):
     create_demo()
     client.force_login(root)
     client.post("/demo/remove")
@@ -42,7 +49,7 @@ def test_one_action_removes_every_trace(client, root):
     assert searcher_for(root).search("").total == 0
 
 
-def test_removal_keeps_the_people_and_labels_of_real_items(make_item):
+def test_removal_keeps_the_people_and_labels_of_real_items(make_item, _small_demo):
     create_demo()
     item = make_item("Real", owner=User.objects.get(username="jeff"), labels=["infra"])
     remove_demo()
@@ -51,10 +58,10 @@ def test_removal_keeps_the_people_and_labels_of_real_items(make_item):
     assert list(item.labels.values_list("name", flat=True)) == ["infra"]
 
 
-def test_a_real_jeff_is_not_credited_with_made_up_work(jeff):
+def test_a_real_jeff_is_not_credited_with_made_up_work(jeff, _small_demo):
     project = create_demo()
     assert not jeff.comments.exists()
-    assert actions.create_item(None, project, title="Next").key == "DEMO-2001"
+    assert actions.create_item(None, project, title="Next").key == "DEMO-101"
 
 
 def test_a_real_project_called_demo_is_left_alone():

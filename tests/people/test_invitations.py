@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from django.utils import timezone
 
 from tests.conftest import PASSWORD
 from tracker.accounts import invitations
-from tracker.models import ApiToken, Comment, Invitation, Membership, Project, Role, User
+from tracker.models import ApiToken, Comment, Invitation, Mail, Membership, Project, Role, User
 
 
 @pytest.fixture
@@ -105,6 +106,86 @@ def test_someone_signed_in_joins_as_themselves(invite, client, ada, otto):
 def test_an_invitation_never_lowers_a_role(invite, client, ada):
     client.post(invite(ada, role=1))
     assert roles_of(ada)["WEB"] == Role.ADMIN
+
+
+def join(link, user):
+    (browser := Client()).force_login(user)
+    return browser.post(link)
+
+
+@pytest.mark.parametrize("address", ["", "otto@example.com", "other@example.com"])
+def test_a_removed_member_cannot_rejoin_with_a_second_invitation(
+    invite, client, ada, otto, address
+):
+    first, second = invite(ada), invite(ada, email=address)
+    join(first, otto)
+    client.post(f"/projects/WEB/members/{otto.pk}", {"remove": ""})
+    assert join(second, otto).status_code in (403, 404)
+    assert roles_of(otto) == {}
+    assert accept(second).is_anonymous == (address == otto.email)
+    join(invite(ada), otto)
+    assert roles_of(otto) == {"WEB": Role.MEMBER}
+
+
+def test_a_removal_in_the_admin_counts_too(invite, client, ada, jeff, root):
+    link = invite(ada)
+    client.force_login(root)
+    chosen = jeff.memberships.values_list("pk", flat=True)
+    form = {"action": "delete_selected", "_selected_action": chosen, "post": "yes"}
+    client.post("/admin/tracker/membership/", form)
+    assert (join(link, jeff).status_code, roles_of(jeff)) == (403, {})
+
+
+def test_a_demoted_member_cannot_rise_with_an_earlier_invitation(invite, client, ada, jeff):
+    link = invite(ada, role=3)
+    client.post(f"/projects/WEB/members/{jeff.pk}", {"role": 1})
+    join(link, jeff)
+    assert roles_of(jeff)["WEB"] == Role.VIEWER
+
+
+def test_accepting_ends_a_second_invitation_to_the_same_address(invite, ada):
+    first, second = invite(ada, email="nina@example.com"), invite(ada, email="Nina@example.com")
+    accept(first)
+    assert accept(second, "nina2").is_anonymous
+
+
+@pytest.mark.parametrize("ending", ["revoked", "used", "expired", "inviter demoted"])
+def test_an_invitation_that_has_ended_is_not_mailed(invite, client, ada, smtp, ending):
+    link = invite(ada, email="nina@example.com")
+    match ending:
+        case "revoked":
+            client.post(f"/people/invitations/{Invitation.objects.get().pk}/revoke")
+        case "used":
+            accept(link)
+        case "expired":
+            Invitation.objects.update(created=timezone.now() - timedelta(days=8))
+        case "inviter demoted":
+            ada.memberships.update(role=Role.MEMBER)
+    assert (smtp(), Mail.objects.count()) == ([], 0)
+
+
+def test_the_outbox_does_not_reveal_the_link(invite, ada, smtp):
+    secret = invite(ada, email="nina@example.com").rpartition("/")[2]
+    assert secret not in str(Mail.objects.values().get())
+
+
+def test_the_defaults_show_an_imported_person_their_items(
+    invite, client, root, imported, elsewhere, public_project, make_item
+):
+    Comment.objects.create(item=make_item("Other", project=elsewhere), author=imported, body="Hi")
+    client.force_login(root)
+    page = client.get("/people/invite?claims=imported").text
+    ticked = re.findall(r'name="project" value="(\w+)"[^>]* checked', page)
+    assert ticked == ["OPS", "WEB"]
+    user = accept(invite(root, claims="imported", project=ticked))
+    assert roles_of(user) == {"OPS": Role.MEMBER, "WEB": Role.MEMBER}
+
+
+def test_an_admin_is_not_told_an_invitations_other_projects(invite, client, root, ada, elsewhere):
+    invite(root, project=["WEB", "OPS"])
+    client.force_login(ada)
+    page = client.get("/people").text
+    assert ("Member in WEB" in page, "OPS" in page) == (True, False)
 
 
 def test_members_cannot_invite(invite, jeff):

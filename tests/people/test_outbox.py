@@ -1,10 +1,16 @@
 import socket
+import ssl
 import threading
+from email import message_from_bytes
 
 import pytest
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 from django.core import mail
 from django.utils import timezone
 
+from tests.installation import free_port
 from tracker import actions
 from tracker.models import Mail
 from tracker.notifications import outbox
@@ -85,3 +91,63 @@ def test_several_mailers_send_each_mail_once(assign, smtp, monkeypatch):
     for mailer in mailers:
         mailer.join()
     assert len({message.subject for message in mail.outbox}) == len(mail.outbox) == 20
+
+
+class MailServer:
+    """Takes mail only from flyswat, with the right password."""
+
+    def __init__(self):
+        self.received = []
+
+    def authenticate(self, server, session, envelope, mechanism, credentials):
+        return AuthResult(success=tuple(credentials) == (b"flyswat", b"s3cret"), handled=False)
+
+    async def handle_DATA(self, server, session, envelope):
+        is_encrypted = server.transport.get_extra_info("ssl_object") is not None
+        self.received.append((is_encrypted, session.authenticated, envelope.content))
+        return "250 OK"
+
+
+@pytest.fixture(params=["starttls", "tls"])
+def mail_server(request, settings, smtp, monkeypatch, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    settings.EMAIL_HOST_USER, settings.EMAIL_HOST_PASSWORD = "flyswat", "s3cret"
+    settings.EMAIL_USE_TLS = request.param == "starttls"
+    settings.EMAIL_USE_SSL = request.param == "tls"
+    server = MailServer()
+    controller = Controller(
+        server,
+        settings.EMAIL_HOST,
+        settings.EMAIL_PORT,
+        authenticator=server.authenticate,
+        auth_require_tls=False,  # It counts only STARTTLS as TLS.
+        **{"tls_context" if settings.EMAIL_USE_TLS else "ssl_context": context},
+    )
+    controller.start()
+    yield server
+    controller.stop()
+
+
+def test_mail_is_sent_encrypted_and_signed_in(mail_server, assign, smtp):
+    assign()
+    smtp()
+    ((is_encrypted, is_signed_in, content),) = mail_server.received
+    assert (is_encrypted, is_signed_in) == (True, True)
+    assert message_from_bytes(content)["Message-ID"].endswith("@bugs.example.com>")
+
+
+@pytest.mark.parametrize("fault", ["wrong password", "unknown certificate"])
+def test_mail_waits_for_a_faulty_set_up(mail_server, assign, smtp, settings, monkeypatch, fault):
+    if fault == "wrong password":
+        settings.EMAIL_HOST_PASSWORD = "guess"
+    else:
+        monkeypatch.delenv("SSL_CERT_FILE")
+    assign()
+    smtp()
+    assert (mail_server.received, Mail.objects.get().attempts) == ([], 1)

@@ -2,19 +2,21 @@ import re
 
 import pytest
 from django.contrib.auth import get_user
+from django.core.management import call_command
 from django.test import Client
 
 from tests.conftest import PASSWORD
 from tracker import limits
-from tracker.models import User
+from tracker.accounts.passwords import reset_path
+from tracker.models import ApiToken, User
 
 NEW = {"new_password1": "staple of the stable", "new_password2": "staple of the stable"}
 
 
-def reset(link):
+def reset(link, **fields):
     browser = Client()
     if (opened := browser.get(link)).status_code == 302:
-        browser.post(opened.url, NEW)
+        browser.post(opened.url, NEW | fields)
     return get_user(browser)
 
 
@@ -33,6 +35,51 @@ def test_a_mailed_link_resets_the_password_once(client, jeff, smtp):
     link = re.search(r"https://bugs.example.com(/\S+)", message.body)[1]
     assert reset(link) == jeff
     assert reset(link).is_anonymous
+
+
+@pytest.mark.parametrize(
+    "change", [{"is_active": False}, {"email": "new@example.com"}, {"password": "md5$new$one"}]
+)
+def test_a_reset_link_that_has_ended_is_not_mailed(client, jeff, smtp, change):
+    client.post("/password/forgotten", {"email": jeff.email})
+    User.objects.update(**change)
+    assert smtp() == []
+
+
+@pytest.fixture
+def _tokens(jeff, ada):
+    for user in (jeff, ada):
+        ApiToken(user=user, name="CI").issue()
+
+
+def token_holders():
+    return set(ApiToken.objects.values_list("user__username", flat=True))
+
+
+@pytest.mark.parametrize(("fields", "left"), [({}, {"ada"}), ({"keep_tokens": 1}, {"ada", "jeff"})])
+def test_a_reset_revokes_tokens_unless_they_are_kept(client, jeff, _tokens, fields, left):
+    assert "Otherwise they are revoked" in client.get(reset_path(jeff), follow=True).text
+    assert reset(reset_path(jeff), **fields) == jeff
+    assert token_holders() == left
+
+
+@pytest.mark.parametrize(
+    ("fields", "left"), [({}, {"ada", "jeff"}), ({"revoke_tokens": 1}, {"ada"})]
+)
+def test_a_change_revokes_tokens_if_asked(client, jeff, _tokens, fields, left):
+    client.force_login(jeff)
+    page = client.post(
+        "/account/password", {"old_password": PASSWORD, **NEW, **fields}, follow=True
+    )
+    assert token_holders() == left
+    assert ("tokens have been revoked" in page.text) == bool(fields)
+
+
+@pytest.mark.parametrize(("options", "left"), [([], {"ada"}), (["--keep-tokens"], {"ada", "jeff"})])
+def test_changepassword_revokes_tokens_unless_they_are_kept(_tokens, monkeypatch, options, left):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: NEW["new_password1"])
+    assert ("revoked" in call_command("changepassword", "jeff", *options)) == (not options)
+    assert token_holders() == left
 
 
 def test_an_unknown_address_gets_the_same_answer_and_no_mail(client, smtp):

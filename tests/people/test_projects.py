@@ -54,6 +54,14 @@ def test_an_admin_adds_promotes_and_removes_a_member(client, ada, otto, project)
     assert role_of(otto, project) is None
 
 
+def test_adding_someone_never_demotes_them(client, root, ada, vera, project):
+    client.force_login(root)
+    for name in ("ada", "vera"):
+        client.post("/projects/WEB/members", {"username": name, "role": 2})
+    assert (role_of(ada, project), role_of(vera, project)) == (Role.ADMIN, Role.MEMBER)
+    assert "ada already has the admin role" in client.get("/projects/WEB").text
+
+
 def test_removal_takes_effect_on_the_next_request(client, ada, jeff, make_item):
     url, browser = make_item("Private").get_absolute_url(), Client()
     browser.force_login(jeff)

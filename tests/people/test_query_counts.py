@@ -41,7 +41,8 @@ def test_no_pages_query_count_grows_with_its_rows(client, ada, project, make_ite
             item = make_item("Bug", project=other, milestone=milestone, reporter=imported)
             actions.edit_item(member, item, owner="ada")
             ApiToken(user=ada, name="CI").issue()
-            Invitation(inviter=member, project=project, claims=imported).issue()
+            (invitation := Invitation(inviter=member, claims=imported)).issue()
+            invitation.projects.add(project, other)
             pks.append(item.pk)
         actions.bulk_edit(None, pks, status="qa")
 

@@ -26,6 +26,44 @@ def test_sign_in_returns_to_the_page_asked_for(client, jeff):
     assert get_user(client) == jeff
 
 
+@pytest.mark.parametrize("typed", ["Ólga", "ólga", "ÓLGA", "olga@example.com", " Olga@Example.com"])
+def test_any_case_or_the_address_signs_in(client, typed):
+    olga = User.objects.create_user("Ólga", "olga@example.com", PASSWORD)
+    User.objects.create_user("olga@example.com")  # Imported, so it cannot be meant.
+    sign_in(client, typed)
+    assert get_user(client) == olga
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("Olga", "Olga"),
+        ("olga", "olga"),
+        ("OLGA", ""),
+        ("both@example.com", ""),
+        ("a@b.c", "a@b.c"),
+    ],
+)
+def test_a_name_that_fits_two_accounts_opens_neither(client, typed, meant):
+    for name, address in {
+        "Olga": "both@example.com",
+        "olga": "both@example.com",
+        "a@b.c": "",
+        "ann": "a@b.c",
+    }.items():
+        User.objects.create_user(name, address, PASSWORD)
+    sign_in(client, typed)
+    assert get_user(client).username == meant
+
+
+@pytest.mark.parametrize(
+    ("first", "then"), [("jeff", "JEFF"), ("Jeff@example.com", "jeff"), ("nobody", "Nobody")]
+)
+def test_another_spelling_earns_no_more_guesses(client, jeff, first, then):
+    use_up_guesses(first)
+    assert sign_in(client, then).status_code == 429
+
+
 def test_sign_in_never_leads_to_another_site(client, jeff):
     assert sign_in(client, next="https://elsewhere.example/").url == "/"
 

@@ -41,7 +41,10 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     membership.delete()
 
     (token := ApiToken(user=ada, name=MARKER)).issue()
-    (invitation := Invitation(inviter=ada, project=project, email=f"{MARKER}@example.com")).issue()
+    (invitation := Invitation(inviter=ada, email=f"{MARKER}@example.com")).issue()
+    invitation.projects.add(project)
+    public_secret = (public_invitation := Invitation(inviter=ada)).issue()
+    public_invitation.projects.add(public_project)
     choices = {"into": "WEB", "public": False, "date_order": "", "timezone": "UTC", "columns": {}}
     job = ImportJob.objects.create(user=ada, names=[f"{MARKER}.csv"], choices=choices)
     return {
@@ -56,7 +59,7 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
         "job": job.pk,
         "milestone": item.milestone_id,
         "notification": ada.notifications.get().pk,
-        "public_invitation": Invitation(inviter=ada, project=public_project).issue(),
+        "public_invitation": public_secret,
         "saved_search": ada.saved_searches.create(project=project, name=MARKER, query=MARKER).pk,
         "token": token.pk,
     }

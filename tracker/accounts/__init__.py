@@ -1,1 +1,1 @@
-"""Who gets in and with which role. The pages in tracker.views apply these rules."""
+"""Changes to accounts: invitations, roles, passwords, and taking over an imported account."""

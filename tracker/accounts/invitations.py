@@ -1,79 +1,64 @@
-"""An invitation carries its inviter's authority, so that is checked again when it is accepted."""
+"""Finding and accepting invitations.
+
+An invitation carries its inviter's authority, so that is checked again whenever it is used.
+"""
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from tracker import permissions
-from tracker.models import Change, Invitation, Membership, Project, Role, User
+from tracker import account_permissions
+from tracker.accounts import members
+from tracker.accounts.merging import take_over
+from tracker.models import Invitation, Role, User
 from tracker.models.credentials import INVITATION_LIFETIME, digest_of
-from tracker.models.items import TIES, naming
-from tracker.models.people import WITHOUT_PASSWORD
-from tracker.permissions import may
+from tracker.models.people import Viewer
 
 
-def claimable_by(inviter: User) -> QuerySet[User]:
-    """The imported accounts that this person may hand to someone.
-
-    Nobody has ever used such an account. A project's admin may hand one over only if all that it
-    has done and may do lies in projects that they run.
-    """
-    unused = User.objects.filter(
-        WITHOUT_PASSWORD,
-        last_login=None,
-        tokens=None,
-        is_active=True,
-        is_staff=False,
-        is_superuser=False,
-    )
-    real = Project.objects.filter(is_demo=False)
-    own = permissions.projects_with_role(inviter, Role.ADMIN).filter(is_demo=False)
-    if inviter.is_superuser:
-        return unused.filter(Q(is_demo=False) | _tied_to(real))
-    return unused.filter(_tied_to(own)).exclude(_tied_to(real.exclude(pk__in=own)))
-
-
-def _tied_to(projects: QuerySet[Project]) -> Q:
-    pks = projects.values_list("pk", flat=True)
-    edited = naming(Change, "actor", "item__project", pks)
-    return Q(*(naming(*tie, pks) for tie in TIES), edited, _connector=Q.OR)
-
-
-def pending() -> QuerySet[Invitation]:
-    fresh = Invitation.objects.filter(created__gt=timezone.now() - INVITATION_LIFETIME)
-    return fresh.select_related("inviter", "project", "claims").order_by("-created")
-
-
-def may_invite(inviter: User, project: Project | None) -> bool:
-    return inviter.is_active and (
-        may(inviter, project, Role.ADMIN) if project else inviter.is_superuser
+def pending(viewer: Viewer) -> QuerySet[Invitation]:
+    """Those that the viewer may revoke, each with only the projects that the viewer runs."""
+    return (
+        account_permissions.revocable_invitations(viewer)
+        .filter(created__gt=timezone.now() - INVITATION_LIFETIME)
+        .select_related("inviter", "claims")
+        .prefetch_related(Prefetch("projects", account_permissions.administered_by(viewer)))
+        .order_by("-created")
     )
 
 
 def find(secret: str) -> Invitation | None:
-    invitation = pending().filter(digest=digest_of(secret)).first()
-    if invitation is None or not may_invite(invitation.inviter, invitation.project):
-        return None
-    if invitation.claims and not claimable_by(invitation.inviter).contains(invitation.claims):
-        return None
-    return invitation
+    """The invitation with this secret, if it still works."""
+    for invitation in Invitation.objects.filter(digest=digest_of(secret)):
+        if timezone.now() < invitation.expires and account_permissions.may_invite(
+            invitation.inviter, list(invitation.projects.all()), invitation.claims
+        ):
+            return invitation
+    return None
 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    """Use the invitation up, and save the new, claimed or existing account with its role."""
+    """Use the invitation up, for a new account, the imported one that it claims, or another."""
+    if user.pk and invitation.barred.contains(user):
+        raise PermissionDenied("Your role was changed after this invitation. Ask for a new one.")
+    projects = list(invitation.projects.all())
     # Whoever deletes the row has it. A claim also ends every other invitation to that account.
     same = Q(claims=invitation.claims) if invitation.claims else Q(pk=invitation.pk)
-    if not Invitation.objects.filter(same).delete()[0]:
+    if not Invitation.objects.filter(same).delete()[1].get(Invitation._meta.label):
         raise PermissionDenied("This invitation has just been used.")
-    if invitation.claims or user.pk is None:
+    if invitation.email:
+        # A second copy could otherwise be kept, to come back with under another name.
+        Invitation.objects.filter(
+            email__iexact=invitation.email,
+            projects__in=projects,
+            role__lte=invitation.role,
+            claims=None,
+        ).delete()
+    if user.pk is None or user == invitation.claims:
         user.is_demo = False
         user.save()
-    if invitation.project:
-        membership, _ = Membership.objects.get_or_create(
-            user=user, project=invitation.project, defaults={"role": invitation.role}
-        )
-        if membership.role < invitation.role:
-            membership.role = invitation.role
-            membership.save()
+    elif invitation.claims:
+        take_over(invitation.inviter, user, invitation.claims)
+    for project in projects:
+        members.grant(project, user, Role(invitation.role))

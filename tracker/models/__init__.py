@@ -14,8 +14,9 @@ from tracker.models.items import (
     Status,
     Type,
 )
-from tracker.models.notifications import Mail, Notification, Reason, Subject, Watch
-from tracker.models.people import User
+from tracker.models.mail import Mail
+from tracker.models.notifications import Notification, Reason, Subject, Watch
+from tracker.models.people import FormerUsername, User
 from tracker.models.projects import Membership, Milestone, Project, Role
 from tracker.models.searches import SavedSearch
 from tracker.models.submissions import Submission
@@ -26,6 +27,7 @@ __all__ = [
     "BulkEdit",
     "Change",
     "Comment",
+    "FormerUsername",
     "ImportJob",
     "ImportPiece",
     "ImportedRow",

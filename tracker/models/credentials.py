@@ -1,17 +1,19 @@
-"""Ways in besides a password, and the record of failed tries at one."""
+"""API tokens, invitations, and the record of attempts to sign in."""
 
 from __future__ import annotations
 
 import hashlib
 import secrets
 from datetime import datetime, timedelta
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.db import models
+from django.db.models.signals import post_delete, pre_save
+from django.dispatch import receiver
 from django.utils import timezone
 
 from tracker.models.people import User
-from tracker.models.projects import Project, Role
+from tracker.models.projects import Membership, Project, Role
 
 INVITATION_LIFETIME = timedelta(days=7)
 
@@ -53,15 +55,15 @@ class ApiToken(Credential):
 
 
 class Invitation(Credential):
-    """Works once: it makes or claims an account, and may give it a role in a project."""
+    """Works once: it makes or claims an account, and may give it a role in projects."""
 
     inviter = models.ForeignKey(User, models.CASCADE, related_name="invitations")
-    project = models.ForeignKey(
-        Project, models.CASCADE, null=True, blank=True, related_name="invitations"
-    )
+    projects = models.ManyToManyField(Project, blank=True, related_name="invitations")
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.MEMBER)
     email = models.EmailField("e-mail address", blank=True)
     claims = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
+    # People removed from one of the projects, or demoted there, since the invitation was made.
+    barred = models.ManyToManyField(User, blank=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Invitation from {self.inviter}"
@@ -69,6 +71,31 @@ class Invitation(Credential):
     @property
     def expires(self) -> datetime:
         return self.created + INVITATION_LIFETIME
+
+
+# These are signals so that they hold for Django's admin too.
+
+
+@receiver(post_delete, sender=Membership)
+def _after_removal(instance: Membership, origin: object, **kwargs: Any) -> None:
+    # Not when the whole project or account is going.
+    if getattr(origin, "model", type(origin)) is Membership:
+        _end_earlier_invitations(instance, above=0)
+
+
+@receiver(pre_save, sender=Membership)
+def _before_demotion(instance: Membership, **kwargs: Any) -> None:
+    if Membership.objects.filter(pk=instance.pk, role__gt=instance.role).exists():
+        _end_earlier_invitations(instance, above=instance.role)
+
+
+def _end_earlier_invitations(membership: Membership, above: int) -> None:
+    """Keep someone who has lost a role from getting it back with a link that they still hold."""
+    user, earlier = membership.user, membership.project.invitations.filter(role__gt=above)
+    if user.email:
+        earlier.filter(email__iexact=user.email).delete()
+    for invitation in earlier:
+        invitation.barred.add(user)
 
 
 class SignInAttempt(models.Model):

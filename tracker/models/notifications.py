@@ -61,17 +61,3 @@ class Subject(models.Model):
 
     def __str__(self) -> str:
         return self.item.key
-
-
-class Mail(models.Model):
-    """The outbox. A row is a notification, worded when it is sent, or a finished letter."""
-
-    notification = models.OneToOneField(Notification, models.CASCADE, null=True)
-    to = models.EmailField(blank=True)
-    subject = models.TextField(blank=True)
-    body = models.TextField(blank=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    due = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return self.subject or str(self.notification)

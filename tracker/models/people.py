@@ -1,3 +1,5 @@
+"""Accounts, and the usernames that they have taken over."""
+
 from __future__ import annotations
 
 from typing import ClassVar
@@ -19,6 +21,17 @@ class UserManager(auth.UserManager["User"]):
     def able_to_sign_in(self) -> models.QuerySet[User]:
         return self.filter(is_active=True).exclude(WITHOUT_PASSWORD)
 
+    def signing_in_as(self, typed: str) -> str | None:
+        """The username meant by a username in any case or by an address, if only one fits."""
+        if self.able_to_sign_in().filter(username=typed).exists():
+            return typed
+        # Compared here, because SQLite knows the case of ASCII letters only.
+        people, folded = self.able_to_sign_in().values_list("username", "email"), typed.casefold()
+        found = [username for username, _ in people if username.casefold() == folded] or [
+            username for username, address in people if address.casefold() == folded
+        ]
+        return found[0] if len(found) == 1 else None
+
 
 class User(TrackedModel, auth.AbstractUser):
     """A person. Imported and demo people have no usable password, so they cannot sign in."""
@@ -38,6 +51,22 @@ class User(TrackedModel, auth.AbstractUser):
     @property
     def can_sign_in(self) -> bool:
         return self.is_active and bool(self.password) and self.has_usable_password()
+
+
+class FormerUsername(models.Model):
+    """The name of an imported account that `user` took over. Later imports still mean `user`."""
+
+    username = models.CharField(max_length=150, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, related_name="former_usernames")
+
+    def __str__(self) -> str:
+        return self.username
+
+    @classmethod
+    def successors(cls) -> dict[str, str]:
+        """Each former username, casefolded, with the present username of its account."""
+        pairs = cls.objects.values_list("username", "user__username")
+        return {former.casefold(): present for former, present in pairs}
 
 
 Viewer = User | auth.AnonymousUser

@@ -1,4 +1,4 @@
-"""Form fields that offer only what their user may choose, and refuse all else in the same words."""
+"""Form fields for choosing a role, a project or a person."""
 
 from typing import Any
 
@@ -23,7 +23,11 @@ class ProjectField(forms.ModelChoiceField[Project]):
         super().__init__(projects, to_field_name="key", required=none is None, empty_label=none)
 
     def label_from_instance(self, obj: Project) -> str:
-        return obj.key if obj.name == obj.key else f"{obj.key} · {obj.name}"
+        return project_label(obj)
+
+
+def project_label(project: Project) -> str:
+    return project.key if project.name == project.key else f"{project.key} · {project.name}"
 
 
 class PersonField(forms.ModelChoiceField[User]):

@@ -1,3 +1,5 @@
+"""`flyswat create_token`: an API token for a script, made in the terminal."""
+
 from typing import Any
 
 from django.core.exceptions import ValidationError

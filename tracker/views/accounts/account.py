@@ -1,3 +1,5 @@
+"""One's own profile and API tokens."""
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages

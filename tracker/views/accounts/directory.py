@@ -1,3 +1,5 @@
+"""The People page, and deactivating an account from it."""
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Prefetch, Q
@@ -7,33 +9,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from search.query.printer import quote
-from tracker import permissions
+from tracker import account_permissions
 from tracker.accounts import invitations
-from tracker.models import Membership, Role, User
+from tracker.models import User
 from tracker.permissions import require_superuser
 from tracker.views.requests import SignedInRequest, page_of, parameter
 
 
 @login_required
 def people(request: SignedInRequest) -> HttpResponse:
-    """Superusers see every account. Others see their teammates, and those whom they may invite."""
     viewer = request.user
-    shared = Membership.objects.filter(
-        project__in=permissions.projects_with_role(viewer, Role.VIEWER)
-    )
-    run = permissions.projects_with_role(viewer, Role.ADMIN)
-    pending = invitations.pending()
-    groups = {"active": User.objects.able_to_sign_in()}
-    if may_invite := viewer.is_superuser or run.exists():
-        groups["imported"] = invitations.claimable_by(viewer)
-    if viewer.is_superuser:
-        groups["deactivated"] = User.objects.filter(is_active=False)
-    else:
-        groups["active"] = groups["active"].filter(
-            Q(pk__in=shared.values("user")) | Q(pk=viewer.pk)
-        )
-        pending = pending.filter(project__in=run)
-
+    groups = account_permissions.visible_people(viewer)
+    shared = account_permissions.visible_memberships(viewer)
     show = parameter(request, "show")
     show = show if show in groups else "active"
     q = parameter(request, "q")
@@ -45,8 +32,8 @@ def people(request: SignedInRequest) -> HttpResponse:
         "groups": list(groups),
         "show": show,
         "q": q,
-        "may_invite": may_invite,
-        "invitations": pending,
+        "may_invite": account_permissions.may_invite_somewhere(viewer),
+        "invitations": invitations.pending(viewer),
         "quote": quote,
     }
     return render(request, "accounts/people.html", context)

@@ -1,3 +1,5 @@
+"""Changing a password, and resetting a forgotten one by a mailed or handed-over link."""
+
 from typing import Any
 
 from django import forms
@@ -5,41 +7,40 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.tokens import default_token_generator
-from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse, reverse_lazy
-from django.utils.http import urlsafe_base64_encode
+from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django.views.generic import FormView
 
 from tracker import limits
 from tracker.accounts import throttle
+from tracker.accounts.passwords import ChangeForm, ResetForm, reset_path
 from tracker.models import User
-from tracker.notifications.outbox import post_letter
+from tracker.notifications import outbox
 from tracker.permissions import require_superuser
-from tracker.views.accounts.signing_in import soften_password_help
 from tracker.views.requests import SignedInRequest, posted
 from tracker.views.responses import form_page
 
 
-class ChoosingPassword(SuccessMessageMixin[Any], FormView[Any]):
-    success_message = "Your password has been changed, and other browsers are signed out."
-
-    def get_form(self, form_class: Any = None) -> Any:
-        form = super().get_form(form_class)
-        soften_password_help(form, "new_password1", "new_password2")
-        return form
+class ChoosingPassword(FormView[Any]):
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        text = "Your password has been changed, and other browsers are signed out."
+        revoked = " Your API tokens have been revoked." if form.revoked else ""
+        messages.success(self.request, text + revoked)
+        return response
 
 
 class ChangePassword(ChoosingPassword, auth_views.PasswordChangeView):
+    form_class = ChangeForm
     template_name = "accounts/password_change.html"
     success_url = reverse_lazy("account")
 
 
 class ResetPassword(ChoosingPassword, auth_views.PasswordResetConfirmView):
+    form_class = ResetForm
     template_name = "accounts/password_reset.html"
     success_url = reverse_lazy("search")
     post_reset_login = True
@@ -65,10 +66,7 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     address = form.cleaned_data["email"]
     if throttle.spend(f"reset {address.lower()}", limits.RESET_MAILS):
         for user in User.objects.able_to_sign_in().filter(email__iexact=address):
-            # From the settings, because a stranger chooses this request's Host header.
-            link = settings.SITE_URL + _reset_path(user)
-            subject = "Reset your Flyswat password"
-            post_letter(user.email, subject, "mail/password_reset.txt", person=user, link=link)
+            outbox.send_password_reset(user)
     messages.info(request, f"If an account has the address {address}, a link is on its way.")
     return redirect("sign-in")
 
@@ -79,10 +77,5 @@ def forgotten(request: HttpRequest) -> HttpResponse:
 def make_reset_link(request: SignedInRequest, pk: int) -> HttpResponse:
     require_superuser(request.user)
     person = get_object_or_404(User.objects.able_to_sign_in(), pk=pk)
-    link = request.build_absolute_uri(_reset_path(person))
+    link = request.build_absolute_uri(reset_path(person))
     return render(request, "accounts/reset_link.html", {"person": person, "link": link})
-
-
-def _reset_path(user: User) -> str:
-    token = default_token_generator.make_token(user)
-    return reverse("password-reset", args=[urlsafe_base64_encode(b"%d" % user.pk), token])

@@ -1,23 +1,29 @@
+"""Signing in and signing up."""
+
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.core.exceptions import ValidationError
-from django.forms import BaseForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from tracker import limits
 from tracker.accounts import throttle
+from tracker.accounts.passwords import soften_password_help
 from tracker.models import User
 from tracker.views.requests import posted
 from tracker.views.responses import form_page
 
 
 class SignInForm(auth_forms.AuthenticationForm):
+    username = auth_forms.UsernameField(
+        label="Username or e-mail address", widget=forms.TextInput({"autofocus": True})
+    )
     error_messages = {
         "invalid_login": "That username and password don’t match an account.",
         "inactive": "This account has been deactivated.",
@@ -26,7 +32,11 @@ class SignInForm(auth_forms.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         if self.errors or self.request is None:
             return self.cleaned_data
-        allowance = throttle.sign_in_allowance(self.request, self.cleaned_data["username"])
+        typed = self.cleaned_data["username"]
+        username = User.objects.signing_in_as(typed)
+        self.cleaned_data["username"] = username or typed
+        # However it is spelt, an account has one allowance, and so has a name that is no account.
+        allowance = throttle.sign_in_allowance(self.request, username or typed.casefold())
         if not throttle.spend(allowance, limits.SIGN_IN_ATTEMPTS):
             raise ValidationError(
                 f"Too many wrong passwords. Try again in {limits.THROTTLE_MINUTES} minutes, "
@@ -80,13 +90,6 @@ class NewAccountForm(AccountForm, auth_forms.UserCreationForm[User]):
         if username.isdigit() or not username[0].isalnum():
             raise ValidationError("Start with a letter or a digit, and use more than digits.")
         return super().clean_username()
-
-
-def soften_password_help(form: BaseForm, first: str, second: str) -> None:
-    """One line in place of Django's list of rules. A password that breaks one is told which."""
-    form.fields[first].help_text = "At least 8 characters, and hard to guess."
-    form.fields[second].label = f"{form.fields[first].label} again"
-    form.fields[second].help_text = ""
 
 
 def welcome(request: HttpRequest, user: User) -> HttpResponse:

@@ -1,3 +1,5 @@
+"""The addresses of the account pages."""
+
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
@@ -16,6 +18,7 @@ urlpatterns = [
     path("people", directory.people, name="people"),
     path("people/<int:pk>/active", directory.set_active, name="person-active"),
     path("people/<int:pk>/reset-link", passwords.make_reset_link, name="person-reset-link"),
+    path("people/<int:pk>/merge", inviting.merge, name="person-merge"),
     path("people/invite", inviting.invite, name="invite"),
     path("people/invitations/<int:pk>/revoke", inviting.revoke, name="invitation-revoke"),
     path("invitations/<secret>", inviting.accept, name="invitation"),

@@ -1,3 +1,5 @@
+"""A project's list of members: adding, changing and removing them."""
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -7,12 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from tracker import permissions
+from tracker import account_permissions
 from tracker.accounts import invitations
-from tracker.accounts.members import set_role
+from tracker.accounts.members import grant, set_role
 from tracker.lookups import get_project_or_404
 from tracker.models import Project, Role, User
-from tracker.permissions import may, require
+from tracker.permissions import may
 from tracker.views.form_fields import PersonField, RoleField
 from tracker.views.requests import SignedInRequest, page_of
 from tracker.views.responses import form_page
@@ -40,28 +42,26 @@ def add(request: SignedInRequest, key: str) -> HttpResponse:
     form = MemberForm(request.POST)
     if not form.is_valid():
         return _page(request, project, form)
-    return _apply(request, project, form.cleaned_data["username"], form.cleaned_data["role"])
+    user, wanted = form.cleaned_data["username"], form.cleaned_data["role"]
+    role = grant(project, user, wanted)
+    if role == wanted:
+        messages.success(request, f"{user} now has the {role.label.lower()} role in {project}.")
+    else:
+        messages.info(request, f"{user} already has the {role.label.lower()} role, and keeps it.")
+    return redirect("project", project.key)
 
 
 @login_required
 @require_POST
 def change(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
     project = get_project_or_404(request.user, key)
-    # Before the look-up, so that its 404 does not tell an outsider who is a member.
-    if pk != request.user.pk:
-        require(request.user, project, Role.ADMIN)
-    user = get_object_or_404(project.memberships, user__pk=pk).user
-    if "remove" in request.POST:
-        return _apply(request, project, user, None)
     form = RoleForm(request.POST)
-    if not form.is_valid():
-        raise BadRequest("There is no such role.")
-    return _apply(request, project, user, form.cleaned_data["role"])
-
-
-def _apply(
-    request: SignedInRequest, project: Project, user: User, role: Role | None
-) -> HttpResponse:
+    role = form.cleaned_data["role"] if form.is_valid() else None
+    if (role is None) != ("remove" in request.POST):
+        raise BadRequest("Choose a role, or remove the member.")
+    # Before the look-up, so that its 404 does not tell an outsider who is a member.
+    account_permissions.require_may_set_role(request.user, project, pk, role)
+    user = get_object_or_404(project.memberships, user__pk=pk).user
     try:
         set_role(request.user, project, user, role)
     except ValidationError as error:
@@ -75,8 +75,7 @@ def _apply(
 
 
 def _page(request: HttpRequest, project: Project, form: MemberForm) -> HttpResponse:
-    # A public project's items are for anyone, but its list of members is for its members.
-    belongs = permissions.projects_with_role(request.user, Role.VIEWER).contains(project)
+    belongs = account_permissions.sees_members(request.user, project)
     members = project.memberships.select_related("user").order_by("-role", Lower("user__username"))
     is_admin = may(request.user, project, Role.ADMIN)
     return form_page(
@@ -86,6 +85,6 @@ def _page(request: HttpRequest, project: Project, form: MemberForm) -> HttpRespo
         project=project,
         page=page_of(request, members) if belongs else None,
         is_admin=is_admin,
-        invitations=invitations.pending().filter(project=project) if is_admin else (),
+        invitations=invitations.pending(request.user).filter(projects=project) if is_admin else (),
         roles=Role,
     )

@@ -1,3 +1,5 @@
+"""The addresses of the project and milestone pages."""
+
 from django.urls import path
 
 from tracker.views.projects import members, milestones, projects
