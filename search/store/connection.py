@@ -1,6 +1,7 @@
 """The Redis of the django-redis cache called "search", and what it means when that fails."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,10 +15,14 @@ from redis.commands.core import Script
 from redis.exceptions import NoPermissionError, NoScriptError
 
 from search.errors import IndexLost, Misconfigured, Unavailable
+from search.store.keys import PATTERN
 
 ALIAS = "search"
 OLDEST_VERSION = 7
+ACL_RULES = f"~{PATTERN} &{PATTERN} +@all -@dangerous +info"
+"""All that a Redis user needs, as `ACL SETUSER` takes it."""
 
+_DENIED_IN_SCRIPT = re.compile("ACL failure in script|The user executing the script can't")
 _this_thread = threading.local()
 
 
@@ -28,16 +33,32 @@ def connected() -> Iterator[Any]:
         yield _client()
     except redis.OutOfMemoryError as error:
         raise Unavailable("Search is unavailable: Redis is out of memory.") from error
-    except (redis.AuthenticationError, NoPermissionError) as error:
+    except redis.AuthenticationError as error:
         raise Unavailable("Search is unavailable: Redis refuses this user or password.") from error
     except redis.ReadOnlyError as error:
         raise Unavailable("Search is unavailable: this Redis is a read-only replica.") from error
     except redis.RedisError as error:
         if str(error).startswith("LOST"):
             raise IndexLost from error
+        if isinstance(error, NoPermissionError) or _DENIED_IN_SCRIPT.search(str(error)):
+            raise Unavailable(_missing_permission(str(error))) from error
         if isinstance(error, redis.ResponseError):
             raise Unavailable("Search is unavailable: Redis refused a command.") from error
         raise Unavailable("Search is unavailable: Redis is not answering.") from error
+
+
+def _missing_permission(refusal: str) -> str:
+    """Redis's own words are not passed on: they may name the user, and the message is public."""
+    if command := re.search(r"permissions to run the '([a-z_|]+)' command", refusal):
+        action = f"run {command[1].upper().replace('|', ' ')}"
+    elif kind := re.search(r"access (?:a|(?:at least )?one of the) (key|channel)", refusal):
+        action = f"use the index's {kind[1]}s"
+    else:
+        action = "run a command that search needs"
+    return (
+        f"Search is unavailable: the Redis user has no permission to {action}."
+        f" These ACL rules grant all that it needs: {ACL_RULES}"
+    )
 
 
 @cache

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+PATTERN = "{*}:*"
+"""Matches them all, in any installation, as an ACL rule takes it."""
+
 
 class Keys(NamedTuple):
     installation: str
