@@ -2,11 +2,13 @@ import os
 import re
 import signal
 import socket
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
 from tests.installation import eventually, free_port
+from tracker.runtime.server import THREADS
 
 
 def test_the_first_run_makes_a_demo_and_an_administrator_whose_password_shows_once(install):
@@ -49,6 +51,20 @@ def test_a_long_query_reaches_the_application_and_an_endless_one_does_not(flyswa
     referer = {"Referer": "http://localhost/?q=" + "x" * 20_000}
     assert server.get("/api/search", q=trace, headers=referer).status == 200
     assert server.get("/", q="x" * 300_000).status in (400, 414)
+
+
+def test_connections_that_are_opened_ahead_of_need_hold_no_thread(flyswat):
+    server = flyswat.serve("--workers=1")
+    assert server.get("/healthz").status == 200
+    [worker] = set(flyswat.processes(" serve ")) - {psutil.Process(server.process.pid)}
+    threads = worker.num_threads()
+    with ExitStack() as stack:
+        address = ("127.0.0.1", server.port)
+        idle = [stack.enter_context(socket.create_connection(address)) for _ in range(3 * THREADS)]
+        assert server.get("/healthz").status == 200
+        assert worker.num_threads() <= threads + 1  # The pool starts one if all are busy.
+        idle[0].sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert idle[0].recv(100).startswith(b"HTTP/1.1 200")
 
 
 def test_behind_a_proxy_plain_http_is_sent_to_the_https_address(install):

@@ -1,6 +1,7 @@
 """Gunicorn, with one more process beside its workers for the background work."""
 
 import os
+import selectors
 import signal
 import socket
 import subprocess
@@ -8,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
@@ -27,11 +28,19 @@ LONGEST_URL = 256 * 1024
 class Worker(gthread.ThreadWorker):
     """Threads keep connections open between keystrokes, and let exports and uploads run long."""
 
-    def handle(self, conn: gthread.TConn) -> Any:
-        # Browsers open connections ahead of need. Gunicorn gives each a thread for five seconds.
-        if not conn.initialized and not conn.wait_for_data(0):
-            return gthread._DEFER
-        return super().handle(conn)
+    def enqueue_req(self, conn: gthread.TConn) -> None:
+        """Give a new connection a thread only once it has sent something.
+
+        Browsers open connections ahead of need, and gunicorn would give each a thread for five
+        seconds before it left the waiting to its poller.
+        """
+        if conn.initialized or conn.wait_for_data(0):
+            super().enqueue_req(conn)
+        else:
+            conn.set_timeout()
+            self.pending_conns.append(conn)
+            on_data = partial(self.on_pending_socket_readable, conn)
+            self.poller.register(conn.sock, selectors.EVENT_READ, on_data)
 
     def init_signals(self) -> None:
         super().init_signals()
