@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+
+from more_itertools import chunked
 
 from search import rebuild, sync
 from search.arrays import Integers
@@ -77,8 +78,8 @@ class _Audit:
     def _read(
         self, sets: Iterable[tuple[str, Integers | None]]
     ) -> Iterator[tuple[str, set[int], set[int]]]:
-        status, waiting, seen = self._status, iter(sets), self._status.stamp
-        while batch := dict(islice(waiting, SETS_AT_ONCE)):
+        status, seen = self._status, self._status.stamp
+        for batch in map(dict, chunked(sets, SETS_AT_ONCE)):
             reply = reader.read(status.keys, status.stamp, seen, Request(sets=list(batch)))
             seen = reply.changes.stamp
             for (term, rows), stored in zip(batch.items(), reply.sets, strict=True):

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.db import transaction
+from more_itertools import chunked
 
 from search import documents, jobs
 from search.documents import Document
@@ -18,7 +19,6 @@ from search.schema import Index
 from search.store import connection, loader
 from search.store.records import Record
 from search.text.lexicon import Lexicon
-from search.tracking import batches
 
 BATCH = 1_000
 
@@ -59,7 +59,7 @@ def all_keys(index: Index) -> list[Any]:
 
 
 def read_all(index: Index, pks: list[Any]) -> Iterator[list[Document]]:
-    return (documents.load(index, batch) for batch in batches(pks, BATCH))
+    return (documents.load(index, batch) for batch in chunked(pks, BATCH))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 
 from django.db import transaction
+from more_itertools import chunked
 
 from search import documents
 from search.documents import Document
@@ -21,7 +22,6 @@ from search.schema import Index
 from search.store import feed, writer
 from search.store.reader import read_layout, read_records
 from search.store.records import Record
-from search.tracking import batches
 
 BATCH = 200
 READ_AT_ONCE = 25
@@ -104,7 +104,7 @@ def _versions(
     index: Index, status: Status, keys: list[str]
 ) -> Iterator[tuple[str, Record | None, Document | None]]:
     """Each row as Redis has it and as SQL has it. A write may fill up long before the last."""
-    for some in batches(keys, READ_AT_ONCE):
+    for some in chunked(keys, READ_AT_ONCE):
         old = {str(each.document.row.key): each for each in read_records(status.keys, some)}
         new = {str(each.row.key): each for each in documents.load(index, some)}
         yield from ((key, old.get(key), new.get(key)) for key in some)

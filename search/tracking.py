@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from django.db import models, router, transaction
 from django.dispatch import Signal
+from more_itertools import chunked
 
 M = TypeVar("M", bound=models.Model)
 BATCH = 5_000
@@ -26,7 +27,7 @@ class TrackedQuerySet(models.QuerySet[M]):
         count = 0
         with transaction.atomic(self._write_db, savepoint=False):
             # By key, so that a row that comes to match in the meantime cannot change unannounced.
-            for pks in batches(list(self.values_list("pk", flat=True))):
+            for pks in chunked(self.values_list("pk", flat=True), BATCH):
                 with self._announced(pks, values):
                     count += super(TrackedQuerySet, self.filter(pk__in=pks)).update(**values)
         return count
@@ -72,7 +73,7 @@ class TrackedQuerySet(models.QuerySet[M]):
         self._announce(pks, fields)
 
     def _announce(self, pks: list[Any], fields: Collection[str] | None = None) -> None:
-        for batch in batches(pks):
+        for batch in chunked(pks, BATCH):
             rows = self.model._base_manager.using(self._write_db).filter(pk__in=batch)
             bulk_write.send(self.model, rows=rows, fields=fields)
 
@@ -105,8 +106,3 @@ def track_link_table(table: Any) -> None:
     table.objects.model = table
     table.save_base = announcing(models.Model.save_base)
     table.delete = announcing(models.Model.delete)
-
-
-def batches(values: list[Any], size: int = BATCH) -> Iterator[list[Any]]:
-    for start in range(0, len(values), size):
-        yield values[start : start + size]

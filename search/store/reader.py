@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import orjson
 import zstandard
+from more_itertools import chunked
 
 from search.arrays import Floats, Integers, from_bitmap, from_text
 from search.documents import Key
@@ -56,9 +57,9 @@ def read(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
 
 
 def read_records(keys: Keys, pks: Sequence[Key]) -> Iterator[records.Record]:
-    for start in range(0, len(pks), RECORDS_AT_ONCE):
+    for some in chunked(pks, RECORDS_AT_ONCE):
         with connected() as client:
-            packed = client.hmget(keys.records, pks[start : start + RECORDS_AT_ONCE])
+            packed = client.hmget(keys.records, some)
         yield from records.unpack(packed)
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connections, models
+from more_itertools import chunked
 
 # The index's bookkeeping describes one installation's Redis, and a session is a live credential.
 LEFT_OUT = {"search", "sessions"}
@@ -69,5 +69,5 @@ def _copy(model: type[models.Model], source: str, target: str) -> None:
         for row in queryset.values_list(*(field.attname for field in fields)).iterator(size)
     )
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, size)):
+        for batch in chunked(rows, size):
             cursor.executemany(insert, batch)
