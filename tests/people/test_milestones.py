@@ -1,3 +1,6 @@
+import re
+from functools import partial
+
 import pytest
 from django.utils.html import strip_tags
 
@@ -18,6 +21,44 @@ def test_progress_is_given_by_count_and_by_estimate(client, milestone, make_item
     assert "1 of 3 · 33%" in page
     assert "7.5 of 10 · 75%" in page
     assert "1 without an estimate" in page
+
+
+@pytest.mark.parametrize(
+    ("closed", "left", "shown"),
+    [
+        ([1.36], [], ["100", "100"]),
+        ([0.1, 0.2, 0.7], [], ["100", "100"]),
+        ([0.29], [0.71], ["50", "29"]),
+        ([1e9], [0.001], ["50", "99"]),
+        ([5], [None], ["50"]),
+    ],
+)
+def test_only_a_finished_milestone_shows_100(client, milestone, make_item, closed, left, shown):
+    for status, estimates in (("closed", closed), ("open", left)):
+        for estimate in estimates:
+            make_item("Work", milestone=milestone, status=status, estimate=estimate)
+    page = client.get("/milestones", {"show": "" if left else "done"}).text
+    assert re.findall(r"<b>(\d+)%", page) == shown
+
+
+def test_confidential_items_count_for_members_only(client, vera, public_project, make_item):
+    old, new = (public_project.milestones.create(name=name) for name in ("Old", "New"))
+    add = partial(make_item, "Work", project=public_project)
+    add(milestone=old, estimate=1)
+    add(milestone=new, estimate=2)
+    add(milestone=old, estimate=4, confidential=True)
+    add(milestone=new, status="closed", created=new.items.get().created)
+
+    def seen(url):
+        return re.findall(
+            r"\b(?:Old|New)\b(?= *\n)|\d+ of \d+|\d+ items", strip_tags(client.get(url).text)
+        )
+
+    assert seen("/milestones") == ["New", "1 of 2", "0 of 2", "Old", "0 of 1", "0 of 1"]
+    assert seen("/projects") == ["3 items"]
+    client.force_login(vera)
+    assert seen("/milestones") == ["Old", "0 of 2", "0 of 5", "New", "1 of 2", "0 of 2"]
+    assert seen("/projects")[0] == "4 items"
 
 
 def test_a_milestone_is_done_when_all_its_items_are_closed(client, milestone, make_item):

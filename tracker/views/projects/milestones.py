@@ -1,3 +1,5 @@
+"""The list of milestones with their progress, and the forms that edit and delete one."""
+
 from typing import Any
 
 from django import forms
@@ -54,7 +56,7 @@ def milestones(request: HttpRequest) -> HttpResponse:
     named = Milestone.objects.filter(project__in=projects, name__icontains=chosen["q"])
     if chosen["project"]:
         named = named.filter(project__key=chosen["project"].upper())
-    rows = _with_progress(named).select_related("project")
+    rows = _with_progress(named, request.user).select_related("project")
     finished = Q(total__gt=0, total=F("closed"))
     if chosen["show"] == "done":
         rows = rows.filter(finished).order_by(F("due").desc(nulls_last=True), "-active", "pk")
@@ -67,6 +69,7 @@ def milestones(request: HttpRequest) -> HttpResponse:
         "projects": list(projects),
         "writable": set(permissions.projects_with_role(request.user, Role.MEMBER)),
         "query_for": _query_for,
+        "percent": _percent,
         "today": timezone.localdate(),
     }
     return render(request, "milestones/milestones.html", context)
@@ -103,16 +106,22 @@ def delete(request: SignedInRequest, pk: int) -> HttpResponse:
     return redirect("milestones")
 
 
-def _with_progress(rows: QuerySet[Milestone]) -> QuerySet[Any]:
-    closed = Q(items__status=Status.CLOSED)
+def _with_progress(rows: QuerySet[Milestone], viewer: Viewer) -> QuerySet[Any]:
+    seen = permissions.sees_item(permissions.reader(viewer), "items__")
+    closed = seen & Q(items__status=Status.CLOSED)
     return rows.annotate(
-        total=Count("items"),
+        total=Count("items", filter=seen),
         closed=Count("items", filter=closed),
-        estimated=Count("items__estimate"),
-        estimate=Sum("items__estimate", default=0),
+        estimated=Count("items__estimate", filter=seen),
+        estimate=Sum("items__estimate", filter=seen, default=0),
         closed_estimate=Sum("items__estimate", filter=closed, default=0),
-        active=Max("items__created"),
+        active=Max("items__created", filter=seen),
     )
+
+
+def _percent(done: float, whole: float) -> int:
+    """Of an unfinished milestone. Rounded down, though not for a float's error."""
+    return min(99, int(round(100 * done / whole, 6)))
 
 
 def _writable(viewer: Viewer, pk: int) -> Milestone:

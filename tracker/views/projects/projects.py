@@ -1,3 +1,5 @@
+"""The list of projects, and the forms that create, edit and delete one."""
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -24,7 +26,8 @@ class ProjectForm(forms.ModelForm[Project]):
         fields: tuple[str, ...] = ("name", "is_public")
         help_texts = {
             "is_public": "Anyone who can reach this Flyswat can read it, signed in or not. "
-            "That covers every item, comment and attachment.",
+            "That covers its milestones, and every item that is not confidential, with its "
+            "comments and attachments.",
             "key": "Starts each item’s key, as WEB does in WEB-12. It cannot be changed later.",
         }
 
@@ -50,8 +53,10 @@ class DeletionForm(forms.Form):
 
 
 def projects(request: HttpRequest) -> HttpResponse:
+    seen = permissions.sees_item(permissions.reader(request.user), "items__")
     visible = permissions.visible_projects(request.user).annotate(
-        total=Count("items"), open=Count("items", filter=~Q(items__status=Status.CLOSED))
+        total=Count("items", filter=seen),
+        open=Count("items", filter=seen & ~Q(items__status=Status.CLOSED)),
     )
     memberships = request.user.memberships.all() if request.user.is_authenticated else ()
     roles = {each.project_id: each.get_role_display() for each in memberships}
