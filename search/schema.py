@@ -13,7 +13,7 @@ from search.indexing.pairs import MOST_TEXTS
 from search.query.grammar import Grammar
 from search.query.tree import Node
 
-FORMAT = 1
+FORMAT = 2
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 
@@ -93,6 +93,8 @@ class Index:
         self.texts = [each for each in self.fields if isinstance(each, Text)]
         if len(self.texts) > MOST_TEXTS:
             raise ImproperlyConfigured(f"An index can have {MOST_TEXTS} texts at most.")
+        if self.secret and not self.guard:
+            raise ImproperlyConfigured("An index with a secret needs a guard to be cleared for.")
         self.lookups = {each.name: each for each in self.fields if isinstance(each, Lookup)}
         self.measures = {each.name: each for each in self.fields if isinstance(each, Number)}
         shown = [each for each in self.measures.values() if not each.hidden]

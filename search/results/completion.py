@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from search.errors import QueryError
@@ -12,7 +13,8 @@ from search.query.parser import parse
 from search.query.printer import quote
 from search.query.tree import Node, Or
 from search.results import facets
-from search.results.corrections import exact_set
+from search.results.corrections import exact_set, round_sizes
+from search.results.frequencies import exact_rows
 from search.results.matches import matching, plan_for
 from search.results.meaning import Meaning
 from search.results.plan import Plan
@@ -103,11 +105,33 @@ def _fields_and_words(plan: Plan, others: list[Node], typed: str) -> Iterator[_O
     for name in (*view.index.grammar.fields, *KEYWORDS):
         if name.startswith(prefix):
             yield _Option(f"{name}:", f"{name}:", "field")
-    with view.mirror.lock:
-        words = view.mirror.lexicon.starting_with(prefix, CANDIDATES)
-    if words := [word for word in words if word != prefix]:
+    rows = _commonest(view, prefix)
+    if rows and others:
         within = plan.request.share(plan.among_visible(plan.require(others)))
-        plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in words]
+        plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in rows]
         with plan.run() as reply:
-            counted = sorted(zip(words, reply.counts, strict=True), key=lambda each: -each[1])
-        yield from (_Option(f"{word} ", word, "word") for word, count in counted if count)
+            rows = _most(dict(zip(rows, reply.counts, strict=True)))
+    yield from (_Option(f"{word} ", word, "word") for word in rows)
+
+
+def _commonest(view: View, prefix: str) -> dict[str, int]:
+    """The words with this start that most of the viewer's rows have, and how many rows do.
+
+    The lexicon's sizes include hidden rows, so they only show when no other word can do better.
+    """
+    best: dict[str, int] = {}
+    with view.mirror.lock:
+        if view.mirror.stamp != view.status.stamp:
+            Plan(view).counts([])  # Any reply brings the newest words with it.
+        waiting = view.mirror.lexicon.starting_with(prefix)
+        for most in round_sizes(2 * CANDIDATES):
+            to_beat = min(best.values()) if len(best) == CANDIDATES else 0
+            if not (asked := {word for word, bound in islice(waiting, most) if bound > to_beat}):
+                break
+            best = _most(best | exact_rows(view, asked))
+    return best
+
+
+def _most(rows: dict[str, int]) -> dict[str, int]:
+    ranked = sorted(filter(rows.get, rows), key=lambda word: (-rows[word], word))
+    return {word: rows[word] for word in ranked[:CANDIDATES]}

@@ -1,6 +1,8 @@
 """Choose corrections for a query's rare words. Only the viewer's own rows are counted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from more_itertools import iterate
 
 from search.results import matching
 from search.results.plan import Corrections, Plan
@@ -9,8 +11,9 @@ from search.store.sets import Set
 from search.text import spelling
 from search.text.patterns import Pattern
 
-ASKED_IN_EACH_ROUND = (6, 24, 72)
-"""One round usually settles it. More are needed when the likeliest words are hidden."""
+FIRST_ROUND = 6
+LARGEST_ROUND = 400
+"""Words counted in one request, during which other searches wait for Redis."""
 
 
 def as_typed(word: Pattern) -> Pattern:
@@ -31,13 +34,25 @@ def correct(view: View, word: Pattern, rows: int, total: int) -> list[str]:
     """Call it under the mirror's lock."""
     typed = spelling.Typed(word.words[0], word.prefix, rows, total)
     speller = spelling.Speller(view.mirror.lexicon, typed)
-    for most in ASKED_IN_EACH_ROUND:
+    for most in round_sizes(FIRST_ROUND):
         if not (asked := speller.ask(most)):
             break
-        plan = Plan(view)
-        counts = plan.counts(exact_set(plan, each) for each in asked)
-        speller.learn(dict(zip(asked, counts, strict=True)))
+        speller.learn(visible_rows(view, asked))
     return speller.best()
+
+
+def round_sizes(first: int) -> Iterator[int]:
+    """How many words to count in each request. One request usually settles a question.
+
+    More are needed when the likeliest words are hidden, and there is no last one: under any
+    limit, enough hidden words would crowd out those that the viewer can see.
+    """
+    return iterate(lambda size: min(4 * size, LARGEST_ROUND), first)
+
+
+def visible_rows(view: View, words: Collection[str]) -> dict[str, int]:
+    plan = Plan(view)
+    return dict(zip(words, plan.counts(exact_set(plan, word) for word in words), strict=True))
 
 
 def exact_set(plan: Plan, word: str) -> Set:

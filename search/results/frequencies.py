@@ -3,7 +3,7 @@
 Each keystroke repeats the words of the last, so both are remembered until the index next changes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -16,12 +16,14 @@ MOST_WORDS = 32
 """That are counted, to correct and to rank by: the last ones, since those are being typed."""
 MOST_CORRECTED = 4
 MOST_REMEMBERED = 2_000
+MOST_REMEMBERED_EXACT = 10_000
 
 
 @dataclass
 class _Known:
     total: int | None = None
     rows: dict[Pattern, int] = field(default_factory=dict)
+    exact: dict[str, int] = field(default_factory=dict)
     corrections: dict[Pattern, Sequence[str]] = field(default_factory=dict)
 
 
@@ -30,17 +32,28 @@ def _known_at(stamp: str, within: tuple[str, ...] | None, cleared: frozenset[str
     return _Known()
 
 
+def _known_to(view: View) -> _Known:
+    within, cleared = view.viewer.within, view.viewer.cleared
+    known = _known_at(view.status.stamp, None if within is None else tuple(within), cleared)
+    if len(known.rows) > MOST_REMEMBERED or len(known.exact) > MOST_REMEMBERED_EXACT:
+        _known_at.cache_clear()
+    return known
+
+
+def exact_rows(view: View, words: Collection[str]) -> dict[str, int]:
+    """How many of the viewer's rows have each word in exactly this form."""
+    known = _known_to(view).exact
+    if new := [word for word in words if word not in known]:
+        known.update(corrections.visible_rows(view, new))
+    return {word: known[word] for word in words}
+
+
 class Frequencies:
     """Counting rides on another plan, so it costs no round trip of its own."""
 
     def __init__(self, view: View, words: Sequence[Pattern]) -> None:
-        within = view.viewer.within
         self._view = view
-        self._known = _known_at(
-            view.status.stamp, None if within is None else tuple(within), view.viewer.cleared
-        )
-        if len(self._known.rows) > MOST_REMEMBERED:
-            _known_at.cache_clear()
+        self._known = _known_to(view)
         self.words = words[-MOST_WORDS:]
         self._single = [word for word in self.words if len(word.words) == 1]
         self._asked: list[Pattern] = []

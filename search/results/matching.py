@@ -95,8 +95,11 @@ def bounds_within(layout: Layout, pattern: Pattern, texts: Sequence[int]) -> Bou
 
 
 def roughly_in_title(layout: Layout, pattern: Pattern) -> Set:
-    """Good enough to rank by, and needs no reading."""
-    if not pattern.phrase:
+    """The rows whose title has all its words: good enough to rank by, and needs no reading.
+
+    The sets of whole tokens would be closer, but hidden rows help to decide which of them exist.
+    """
+    if len(pattern.words) == 1:
         return bounds(layout, pattern, title=True).widest
     return intersection(list(_words(layout, pattern, title=True))[-MOST_NARROWED:])
 

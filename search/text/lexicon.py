@@ -14,6 +14,7 @@ from zlib import crc32
 
 import numpy as np
 from metaphone import doublemetaphone
+from more_itertools import sliced
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -25,8 +26,6 @@ FIRST = 4
 """How many of a word's letters count as its first."""
 LAG = 2
 """A word has fewer rows than this many times its size."""
-MOST_SOUNDED = 15_000
-"""Metaphone is slow, so only this many of the commonest words can be found by sound alone."""
 _COLUMNS = ("sizes", "lengths", "letters", "first_letters", "heads", "sounds", "other_sounds")
 
 
@@ -82,15 +81,18 @@ class Lexicon:
     def add(self, sizes: Mapping[str, int]) -> None:
         self._newer.update((word, size) for word, size in sizes.items() if is_spelt(word))
 
-    def starting_with(self, prefix: str, limit: int) -> list[str]:
-        """The commonest first."""
+    def starting_with(self, prefix: str) -> Iterator[tuple[str, int]]:
+        """The longer words, each with a bound that its rows are below. The highest comes first."""
         columns = self._with_rows(0)[1]
         head = prefix.encode()[:8]
         low, high = (int.from_bytes(head.ljust(8, pad)) for pad in (b"\0", b"\xff"))
         places = np.flatnonzero(columns["heads"] - np.uint64(low) <= high - low)
-        places = places[columns["sizes"][places].argsort(kind="stable")[: -8 * limit : -1]]
-        words = dict.fromkeys(self._words(places))
-        return [word for word in words if word.startswith(prefix)][:limit]
+        places = places[columns["sizes"][places].argsort()[::-1]]
+        for some in sliced(places, 64):  # Most callers stop after a few.
+            sizes = columns["sizes"].take(some).tolist()
+            for word, size in zip(self._words(some), sizes, strict=True):
+                if word.startswith(prefix) and word != prefix:
+                    yield word, size * LAG
 
     def near(self, word: str, edits: int, rows: int) -> Nearby:
         """Words that may have so many rows, and sound like this one or are few edits from it."""
@@ -98,9 +100,8 @@ class Lexicon:
         close = np.bitwise_count(columns["letters"] ^ _letters(word)) <= edits + 1
         close &= columns["lengths"] - np.uint8(max(len(word) - edits, 0)) <= 2 * edits
         alike = np.zeros(len(close), bool)
-        sounded = slice(max(len(self._sorted_sizes) - MOST_SOUNDED - start, 0), None)
         for code, name in product(sounds(word), ("sounds", "other_sounds")):
-            alike[sounded] |= columns[name][sounded] == _number(code)
+            alike |= columns[name] == _number(code)
         places = (close | alike).nonzero()[0]
         away = _edits(word, self._words(start + places))
         chosen = (away > 0) & ((away <= edits) | alike.take(places))
@@ -156,8 +157,8 @@ def _edits(word: str, others: list[str]) -> Integers:
 
 def _describe(words: list[str], sizes: Mapping[str, int]) -> dict[str, NDArray[Any]]:
     codes = np.zeros((2, len(words)), np.uint32)
-    for place in range(max(len(words) - MOST_SOUNDED, 0), len(words)):
-        for which, code in enumerate(sounds.__wrapped__(words[place])):
+    for place, word in enumerate(words):
+        for which, code in enumerate(sounds.__wrapped__(word)):
             codes[which, place] = _number(code)
     heads = np.array([word.encode() for word in words], "S8")
     return {

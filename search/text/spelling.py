@@ -17,7 +17,6 @@ from search.text.lexicon import Lexicon, is_spelt, sounds
 from search.text.words import stem
 
 MOST_CORRECTIONS = 3
-MOST_WEIGHED = 150
 SHORTEST = 3
 SHORTEST_HALF_TYPED = 4
 LONG = 10
@@ -141,10 +140,8 @@ class Speller:
         typed, start, unfinished = self._typed, candidate.start, candidate.start != candidate.word
         if rows < typed.fewest_rows(unfinished=unfinished):
             return math.inf
-        if start not in self._distances and len(self._distances) < MOST_WEIGHED:
-            self._distances[start] = distance(typed.word, start)
         if (away := self._distances.get(start)) is None:
-            return math.inf
+            away = self._distances[start] = distance(typed.word, start)
         alike = not set(sounds(typed.word)).isdisjoint(sounds(start))
         if away > typed.reach(rows, sounds_alike=alike):
             return math.inf

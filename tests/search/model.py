@@ -108,6 +108,7 @@ class Row:
             "label": labels,
             "milestone": [item.milestone and item.milestone.name],
             "project": [item.project.key],
+            "confidential": [item.confidential and "true"],
         } | {field: [p.username for p in some if p] for field, some in people.items()}
         return cls(
             item.pk,
@@ -152,6 +153,11 @@ class Row:
                 texts = [text for name in scope for text in self.texts[name]]
                 return has_text(texts if scope else self.all_texts, node, corrections)
 
+    def is_seen(self, within, cleared):
+        [project] = self.values["project"]
+        is_confidential = self.values["confidential"] == {"true"}
+        return within is None or (project in within and (project in cleared or not is_confidential))
+
     def sort_value(self, field):
         if field in ORDERS:
             [value] = self.values[field]
@@ -181,8 +187,8 @@ def is_within(value, node, zone):
 class Model:
     """The items that one viewer sees. Which corrections to make is left to the engine."""
 
-    def __init__(self, rows, within, zone, corrections):
-        self.rows = [row for row in rows if within is None or row.values["project"] <= set(within)]
+    def __init__(self, rows, viewer, zone, corrections):
+        self.rows = [row for row in rows if row.is_seen(**viewer)]
         self.having = cache(
             lambda node: {row for row in self.rows if row.satisfies(node, corrections, zone)}
         )

@@ -9,16 +9,24 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from search import audit, upkeep
+from search.models import Status
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Text
 from search.searcher import Searcher
 from tests.search.model import Model, has_word, in_order, read_rows, spelt, ticked
-from tests.search.world import Queries, World
+from tests.search.world import START, Queries, World
+from tracker.models import Item
 from tracker.search_index import FACETS, item_index
 
 SEEDS = range(int(os.environ.get("SEEDS", "1")))
-VIEWERS = [None, None, None, ["WEB"], ["APP", "OPS"], ["OPS", "GONE"]]
-ONE_VALUE_EACH = {*FACETS, "reporter"} - {"label"}
+RESTRICTED = [
+    {"within": ["WEB"], "cleared": ["WEB"]},
+    {"within": ["WEB", "APP", "OPS"], "cleared": []},
+    {"within": ["APP", "OPS"], "cleared": ["APP", "WEB"]},
+    {"within": ["OPS", "GONE"], "cleared": ["GONE"]},
+]
+VIEWERS = [{"within": None, "cleared": []}] * 3 + RESTRICTED
+ONE_VALUE_EACH = {*FACETS, "reporter", "confidential"} - {"label"}
 ZONES = [UTC, ZoneInfo("Pacific/Auckland")]
 
 
@@ -73,22 +81,57 @@ def test_a_query_and_its_negation_add_up(seed):
     upkeep.reindex(item_index)
     queries = Queries(world.random, read_rows())
     for _ in range(100):
-        searcher = Searcher(item_index, within=world.random.choice(VIEWERS))
+        searcher = Searcher(item_index, **world.random.choice(VIEWERS))
         text = to_text(Query(queries.node(2)), item_index.grammar)
         if not searcher.search(text).corrections and not searcher.search(f"-({text})").corrections:
             inside, outside, everything = searcher.counts([text, f"NOT ({text})", ""])
             assert inside + outside == everything, text
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("viewer", RESTRICTED[1:3], ids=["confidential", "and a project"])
+def test_a_viewer_gets_the_same_answers_if_all_that_is_hidden_is_deleted(seed, viewer):
+    world = World(f"{seed} {viewer}")
+    world.add_items(250)
+    upkeep.reindex(item_index)
+    for _ in range(12):
+        world.edit()
+    rows = read_rows()
+    queries = Queries(world.random, rows)  # Hidden words and values are asked for too.
+    asked = [to_text(queries.query(), item_index.grammar) for _ in range(30)]
+    asked += ["co", "ti", "cra", "server wi", "label:", "owner:j", "ti.ui.view ", "conect "]
+    searcher = Searcher(item_index, **viewer)
+
+    def answers(text):
+        found, hint = searcher.search(text, limit=None, facets=FACETS), searcher.hint(text)
+        return {
+            "search": (found.pks, found.facets, found.corrections),
+            "hint": hint and (str(hint), hint.suggestion),
+            "complete": searcher.complete(text.rstrip()),
+            "relax": searcher.relax(text),
+            "similar": searcher.similar(text, when=START),
+            "facet": searcher.facet(text, "label"),
+            "aggregate": searcher.aggregate(text, by="owner", of="estimate"),
+            "months": searcher.by_month(text, "created"),
+            "explain": repr(searcher.explain(text)).replace(Status.of(item_index).generation, ""),
+        }
+
+    before = {text: answers(text) for text in asked}
+    assert Item.objects.filter(pk__in=[r.pk for r in rows if not r.is_seen(**viewer)]).delete()[0]
+    upkeep.reindex(item_index)
+    for text in asked:
+        assert answers(text) == before[text], text
+
+
 def compare(query, all_rows, random):
-    within, zone = random.choice(VIEWERS), random.choice(ZONES)
-    searcher = Searcher(item_index, within=within, timezone=zone)
+    viewer, zone = random.choice(VIEWERS), random.choice(ZONES)
+    searcher = Searcher(item_index, **viewer, timezone=zone)
     text = to_text(query, item_index.grammar)
-    note = f"{text!r} within {within}"
+    note = f"{text!r} for {viewer}"
     fields = random.choice([FACETS, FACETS, ("label", "commenter", "status"), ()])
     size = random.choice([2, 100])
     found = searcher.search(text, limit=None, facets=fields, facet_size=size)
-    model = Model(all_rows, within, zone, found.corrections)
+    model = Model(all_rows, viewer, zone, found.corrections)
     rows = model.matches(query.clauses)
 
     assert found.query == query, note

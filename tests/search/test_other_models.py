@@ -8,9 +8,11 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 
 import search
 from search import audit, upkeep
+from search.schema import Index, Lookup
 from search.searcher import Searcher
 from tests.search.toys.indexes import books, cities, hotels, vouchers
 from tests.search.toys.models import Book, City, Facility, Hotel, Voucher
@@ -129,3 +131,8 @@ def test_a_model_with_no_text_and_a_uuid_in_any_spelling(toy_searcher):
     assert searcher.search("value:>1 sort:value").pks == [str(second), str(first)]
     assert searcher.count("word") == 0
     assert audit.differences(vouchers) == []
+
+
+def test_a_secret_without_a_guard_is_refused_since_it_would_hide_nothing():
+    with pytest.raises(ImproperlyConfigured, match="needs a guard"):
+        Index("unguarded", Hotel, [Lookup("stars", "stars")], secret="stars")

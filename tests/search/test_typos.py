@@ -24,13 +24,15 @@ def make_many(project):
 
 
 def corrected(sizes, word, *, half_typed=False, rows=0, total=10_000, visible=None):
-    """The speller's answer without Redis, and every word that it asked about."""
+    """The speller's answer without Redis, and the words that it asked about in each round."""
     typed = spelling.Typed(word, half_typed, rows, total)
-    speller, everything = spelling.Speller(Lexicon.of(sizes), typed), []
-    for most in corrections.ASKED_IN_EACH_ROUND:
-        everything += (asked := speller.ask(most))
+    speller, rounds = spelling.Speller(Lexicon.of(sizes), typed), []
+    for most in corrections.round_sizes(corrections.FIRST_ROUND):
+        if not (asked := speller.ask(most)):
+            break
+        rounds.append(asked)
         speller.learn({each: (visible or sizes).get(each, 0) for each in asked})
-    return speller.best(), everything
+    return speller.best(), rounds
 
 
 def test_each_kind_of_slip(make_many, searcher):
@@ -112,14 +114,30 @@ def test_at_most_three_with_the_commonest_first_and_one_for_each_stem():
     assert corrected({"timeout": 50, "timeouts": 45}, "timeuots")[0] == ["timeouts"]
 
 
-def test_work_is_bounded_however_many_words_are_close(monkeypatch):
+CLOSE_WORDS = {f"stre{''.join(end)}": 900 for end in product("aemstrnoiu", repeat=3)}
+
+
+def test_one_small_round_settles_it_when_the_likeliest_word_is_visible():
+    found, [asked] = corrected(CLOSE_WORDS | {"stream": 900_000}, "streamm", total=10**6)
+    assert found[0] == "stream"
+    assert len(asked) <= corrections.FIRST_ROUND
+
+
+def test_any_number_of_close_hidden_words_take_a_few_rounds_and_crowd_nothing_out(monkeypatch):
     weighed, distance = [], spelling.distance
     monkeypatch.setattr(spelling, "distance", lambda *two: weighed.append(two) or distance(*two))
-    sizes = {f"stre{''.join(end)}": 9 for end in product("aemstrnoiu", repeat=3)}
-    found, asked = corrected(sizes, "streamm", half_typed=True, visible={"elsewhere": 1})
-    assert found == []
-    assert len(weighed) == spelling.MOST_WEIGHED
-    assert 0 < len(asked) <= sum(corrections.ASKED_IN_EACH_ROUND)
+    visible = {"scream": 1}
+    found, rounds = corrected(CLOSE_WORDS | visible, "streamm", half_typed=True, visible=visible)
+    assert found == ["scream"]
+    assert len(weighed) == len(set(weighed)) > 200
+    assert len(rounds) <= 6
+    assert max(map(len, rounds)) <= corrections.LARGEST_ROUND
+
+
+def test_a_word_is_found_by_its_sound_however_many_commoner_words_are_hidden():
+    hidden = {"".join(word): 9 for word in product("bdgjklmnqwxz", repeat=4)}
+    visible = {"photograph": 1}
+    assert corrected(hidden | visible, "fotograf", visible=visible)[0] == ["photograph"]
 
 
 def test_a_pasted_text_has_only_a_few_words_corrected(make_many, searcher):
@@ -153,6 +171,47 @@ def test_hidden_words_are_not_offered_and_crowd_nothing_out(make_many, public_pr
     assert visitor.search("planea ").corrections == {"planea": ["planet"]}
     assert visitor.search("mergre ").corrections == {}
     assert searcher.search("mergre ").corrections == {"mergre": ["merger"]}
+
+
+@pytest.mark.parametrize("hiding", ["private", "confidential"])
+def test_hidden_words_crowd_out_no_completion(hiding, make_item, public_project):
+    make_item("Zebrafish", project=public_project)
+    how = {"project": public_project, "confidential": True} if hiding == "confidential" else {}
+    for _ in range(3):
+        make_item(" ".join(f"zeb{a}{b}" for a, b in product("acdefghijklmnop", repeat=2)), **how)
+    offered = searcher_for(AnonymousUser()).complete("zeb")
+    assert [each.label for each in offered] == ["zebrafish"]
+
+
+def test_commoner_words_with_the_same_first_eight_letters_crowd_out_no_completion(
+    make_many, searcher
+):
+    others = " ".join(f"internat{a}{b}" for a, b in product("abcdefghjklm", repeat=2))
+    make_many([others, others, "International"])
+    assert [each.label for each in searcher.complete("internati")] == ["international"]
+
+
+def test_a_common_word_that_has_grown_since_the_rebuild_is_offered_first(make_many, searcher):
+    rivals = " ".join(f"plan{a}{b}" for a, b in product("abcdef", repeat=2))
+    make_many([*["Planet"] * 40, *[rivals] * 90])
+    upkeep.reindex(searcher.index)
+    assert searcher.complete("pla")[0].label == "planaa"
+    make_many(["Planet"] * 60)
+    assert searcher.complete("pla")[0].label == "planet"
+
+
+def test_hidden_items_change_no_order_through_the_sets_that_they_make_common(
+    make_item, public_project, titles
+):
+    for title in ("ti.ui.window", "window, then ti.ui and ui.window"):
+        make_item(title, description="ti.ui.window", project=public_project)
+    visitor = searcher_for(AnonymousUser())
+    upkeep.reindex(visitor.index)
+    before = titles("ti.ui.window ", visitor)
+    for _ in range(8):
+        make_item("ti.ui.window")
+    upkeep.reindex(visitor.index)
+    assert titles("ti.ui.window ", visitor) == before
 
 
 def test_words_from_before_and_after_a_rebuild(make_item, searcher):

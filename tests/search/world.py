@@ -30,6 +30,7 @@ CHOICES = {
     "type": ["bug", "task", "feature"],
     "priority": model.ORDERS["priority"],
     "project": PROJECTS,
+    "confidential": ["true"],
 }
 START = datetime(2023, 12, 20, tzinfo=UTC)
 
@@ -73,6 +74,7 @@ class World:
             "type": self.skewed(CHOICES["type"]),
             "priority": self.skewed(["", *CHOICES["priority"]]),
             "project": self.skewed(self.projects),
+            "confidential": self.random.random() < 0.25,
             "owner": self.skewed([None, *people]),
             "reporter": self.skewed([*people, None]),
             "milestone": self.skewed([None, *milestones]),

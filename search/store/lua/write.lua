@@ -17,10 +17,14 @@ local function is_listed(term)
   return term:find('^[wt]')
 end
 
+local function is_word(term)
+  return term:find('^w1:')
+end
+
 -- Workers look for spellings among the words that they know, and skip those that are too rare.
 local words = {}
-local function announce(term, size)
-  if term:find('^w1:') then
+local function announce(term, size, added)
+  if is_word(term) and bit.bxor(size, size - added) > size - added then -- Past a power of two.
     call('HSET', newer_words, term:sub(4), size)
     words[#words + 1] = term:sub(4) .. ' ' .. size
   end
@@ -33,18 +37,19 @@ end
 local function add(term, numbers)
   local key = sets .. term
   local kind = call('TYPE', key).ok
-  if kind == 'string' then return set_bits(key, numbers, '1') end
+  if kind == 'string' then
+    set_bits(key, numbers, '1')
+    return is_word(term) and announce(term, call('BITCOUNT', key), #numbers)
+  end
   if kind == 'none' and is_listed(term) then call('ZADD', vocabulary, '0', term) end
   local added = call('SADD', key, unpack(numbers))
   local size = call('SCARD', key)
+  announce(term, size, added)
   if size > (term:find('^#') and largest_bucket or largest_set) or term:find('^F') then
     numbers = call('SMEMBERS', key)
     call('DEL', key)
     call('SETBIT', key, capacity - 1, '0')
     set_bits(key, numbers, '1')
-    announce(term, capacity)
-  elseif bit.bxor(size, size - added) > size - added then -- It has reached a power of two.
-    announce(term, size)
   end
 end
 
