@@ -10,6 +10,7 @@ from search.query.tree import selection
 from search.results.columns import Columns
 from search.results.lookups import Lookups
 from search.results.meaning import Meaning
+from search.text.folding import fold
 
 
 class FacetValue(NamedTuple):
@@ -85,8 +86,11 @@ def with_selected(
 
 
 def containing(lookups: Lookups, counts: Integers, field: str, text: str) -> list[FacetValue]:
-    """The values with this text in them: first those that start with it, then the largest."""
-    text = text.casefold()
+    """The values with this text in them: first those that start with it, then the largest.
+
+    Case and accents are ignored, as they are in words.
+    """
+    text = fold(text).casefold()
     values = largest(lookups, counts, [field], len(counts))[field]
-    found = [each for each in values if text in (each.value or "").casefold()]
-    return sorted(found, key=lambda each: not (each.value or "").casefold().startswith(text))
+    places = {each: fold(each.value or "").casefold().find(text) for each in values}
+    return sorted((each for each in values if places[each] >= 0), key=lambda each: places[each] > 0)

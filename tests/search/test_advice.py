@@ -98,6 +98,14 @@ def test_a_facet_is_searched_without_its_own_selection(searcher):
     ]
 
 
+def test_values_are_found_and_completed_whatever_their_accents(make_item, searcher):
+    for name in ("Jörg", "Émile", "Noemi"):
+        make_item("Theirs", owner=User.objects.create(username=name))
+    for typed, names in {"jor": ["Jörg"], "EMI": ["Émile", "Noemi"], "jéf": ["jeff"]}.items():
+        assert [each.value for each in searcher.facet("", "owner", containing=typed)] == names
+        assert [each.label for each in searcher.complete(f"owner:{typed}")] == names
+
+
 def test_duplicates_share_words_and_a_time(items, make_item, searcher):
     old = make_item("Nginx timeout", created=datetime(2015, 1, 1, tzinfo=UTC))
     assert searcher.similar("timeouts in nginx") == [items[0].pk, old.pk, items[1].pk]
