@@ -1,3 +1,5 @@
+"""Loads each app's search_index.py, and starts tracking writes to the indexed models."""
+
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 

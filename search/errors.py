@@ -1,3 +1,6 @@
+"""The exceptions that searches raise."""
+
+
 class QueryError(ValueError):
     """A query that cannot be answered. `suggestion` is the nearest query that can."""
 

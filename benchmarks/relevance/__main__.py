@@ -1,3 +1,5 @@
+"""The command line of the relevance benchmark."""
+
 import argparse
 import csv
 import sys

@@ -1,3 +1,5 @@
+"""The command line of the speed benchmark."""
+
 import os
 import platform
 import sqlite3

@@ -1,3 +1,5 @@
+"""A progress bar for management commands."""
+
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache

@@ -35,10 +35,12 @@ class Plan:
 
     @cached_property
     def visible(self) -> Set:
+        """The rows that the viewer may see. Every count and every match lies within them."""
         index, within = self.view.index, self.view.viewer.within
         if within is None or index.guard is None:
             return terms.EVERYTHING
-        whole, open_only = [], []
+        whole: list[Set] = []
+        open_only: list[Set] = []
         for value in within:
             sees_all = not index.secret or value in self.view.viewer.cleared
             (whole if sees_all else open_only).append(terms.lookup(index, index.guard, value))

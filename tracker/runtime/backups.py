@@ -1,7 +1,7 @@
-"""A backup is a gzipped SQLite database, whichever database it was made from.
+"""Writes and restores backups. Each is a gzipped SQLite database, even if made from PostgreSQL.
 
-Its table of applied migrations is its format's version. `restore` migrates a copy of it before
-reading, so every later release can read it.
+A backup records which migrations it has had. `restore` applies the rest to a temporary copy, so
+every later release can read it.
 """
 
 import gzip
@@ -29,11 +29,11 @@ NOT_GZIP = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 class BackupError(Exception):
-    pass
+    """A backup or a restore was refused. The message is for whoever ran the command."""
 
 
 def write(path: Path) -> None:
-    """Replace the file only once the new backup is whole, and only if it was a backup."""
+    """Back up to this file. One that exists must be a backup, and is replaced only at the end."""
     path = path.resolve()
     if path.exists() and not (path.is_file() and (not path.stat().st_size or _is_backup(path))):
         raise BackupError(f"{path} exists and is not a backup. Choose another name.")
@@ -53,7 +53,7 @@ def write(path: Path) -> None:
 
 
 def restore(path: Path, *, overwrite: bool) -> None:
-    """Replace everything in one transaction, so that a failure changes nothing."""
+    """Replace all data with the backup's in one transaction, so that a failure changes nothing."""
     if not _is_backup(path):
         raise BackupError(f"{path} is not a Flyswat backup.")
     with _staging() as staged:

@@ -1,4 +1,4 @@
-"""The `flyswat` command, which is manage.py."""
+"""The entry point of `flyswat` and manage.py: migrates the database, then runs the command."""
 
 import gc
 import os
@@ -52,7 +52,7 @@ def main() -> None:
 
 
 def _load_django() -> None:
-    """Modules live until exit. Collecting garbage among them takes a third of a short command."""
+    """Keep the garbage collector off the modules, where it spends a third of a short command."""
     gc.disable()
     django.setup()
     gc.freeze()

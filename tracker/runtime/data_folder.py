@@ -1,4 +1,4 @@
-"""The folder that holds everything Flyswat stores on this machine."""
+"""Creates the data folder, and names what is in it: SQLite, the secret key and Redis's socket."""
 
 import hashlib
 import os

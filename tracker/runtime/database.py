@@ -1,4 +1,4 @@
-"""Keeps the database's tables at this release's migrations."""
+"""Applies any missing migrations, one process at a time, and refuses data of a newer release."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

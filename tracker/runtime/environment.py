@@ -12,9 +12,9 @@ T = TypeVar("T")
 
 
 class SetupError(Exception):
-    """Something that whoever runs Flyswat must put right. The message says what.
+    """A mistake in the settings or the installation. The message says how to correct it.
 
-    Django holds an ImproperlyConfigured back, and then fails further on with another message.
+    It is no ImproperlyConfigured, which Django would swallow, to fail later with another message.
     """
 
 

@@ -1,4 +1,4 @@
-"""What a tracker with no administrator is given when it is first served."""
+"""Creates the administrator and the demo project, when `serve` finds no administrator."""
 
 import itertools
 from collections.abc import Callable

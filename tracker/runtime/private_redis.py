@@ -1,6 +1,7 @@
-"""A Redis of Flyswat's own, which starts when a process first connects to it.
+"""The private Redis: the server that Flyswat starts for itself when REDIS_URL is not set.
 
-redis_keeper.py explains how it stops again.
+The first process to connect starts it, under a supervisor called the keeper (redis_keeper.py).
+Every process that has connected is a "user", and the keeper stops Redis when none is left.
 """
 
 import atexit
@@ -34,6 +35,8 @@ HOW_TO_GET_REDIS = (
 
 
 class Connection(redis.UnixDomainSocketConnection):
+    """A redis-py connection that first starts the private Redis, if it is not running."""
+
     def _connect(self) -> socket.socket:
         try:
             join()
@@ -53,7 +56,7 @@ def join() -> None:
 
 @contextmanager
 def _keeper_lock(folder: Path) -> Iterator[IO[str]]:
-    """The file that a running keeper holds, for one process at a time to try."""
+    """Open the file that a running keeper has locked. Only one process at a time may test it."""
     with (folder / "start.lock").open("a") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         with (folder / "keeper.lock").open("a") as lock:
@@ -101,7 +104,7 @@ def _start(folder: Path, keeper_lock: IO[str]) -> None:
 
 
 def _leave(folder: Path, users: IO[str]) -> None:
-    """The last user waits for the snapshot, so that nothing outlives the command."""
+    """Stop using Redis. The last user waits until it has saved and stopped."""
     users.close()
     with suppress(FileNotFoundError, KeyboardInterrupt):
         while _is_kept(folder) and not _is_used(folder):

@@ -1,8 +1,8 @@
-"""The process that runs the private Redis, and restarts it, for as long as anyone uses it.
+"""The keeper: a process that runs the private Redis, and restarts it, while anyone uses it.
 
-Users hold a shared lock on one file. The kernel drops a process's locks however it ends, so
-the keeper learns that the last user has gone, even by SIGKILL, when it gets the lock for itself.
-Its standard input is a second locked file, which tells users that a keeper is running.
+The processes that use Redis hold a shared lock on one file. The kernel drops a process's locks
+however it ends, even by SIGKILL, so once the keeper can lock that file the last user has gone.
+The keeper's standard input is a second locked file, which shows that a keeper is running.
 
 This file runs as a script, with the standard library alone, so that it starts at once.
 """

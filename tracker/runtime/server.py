@@ -1,4 +1,4 @@
-"""Gunicorn, with one more process beside its workers for the background work."""
+"""The web server behind `serve`: gunicorn's workers, and a `background` process beside them."""
 
 import os
 import selectors
@@ -49,6 +49,8 @@ class Worker(gthread.ThreadWorker):
 
 
 class Server(BaseApplication):
+    """Gunicorn, configured in code, on a socket that is already listening."""
+
     def __init__(self, listener: socket.socket, workers: int, on_ready: Callable[[], None]) -> None:
         # Only this process keeps the writing end, so the others read EOF however it ends.
         self.lifeline, self.alive = os.pipe()
@@ -83,6 +85,8 @@ class Server(BaseApplication):
         Supervisor(self).run()
 
     def tie_worker(self) -> None:
+        """Make a newly forked worker exit when the master does, even if that is killed."""
+
         def exit_with_server() -> None:
             os.read(self.lifeline, 1)
             os._exit(1)
@@ -92,6 +96,8 @@ class Server(BaseApplication):
 
 
 class Supervisor(Arbiter):
+    """Gunicorn's master process, which here also starts, restarts and stops `background`."""
+
     # Gunicorn would take a closed terminal's SIGHUP as an order to reload and carry on.
     SIGNALS = [signal.SIGINT, signal.SIGQUIT, signal.SIGTERM]
     background: subprocess.Popen[bytes] | None = None

@@ -1,4 +1,4 @@
-"""Copies what users stored from one database to another, whether SQLite or PostgreSQL."""
+"""Copies the tables of a backup from one database to another, whether SQLite or PostgreSQL."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,15 +8,18 @@ from django.core.management.color import no_style
 from django.db import connections, models
 from more_itertools import chunked
 
-# The index's bookkeeping describes one installation's Redis, and a session is a live credential.
-LEFT_OUT = {"search", "sessions"}
+# Apps and models. The index's bookkeeping describes one installation's Redis, a session is a live
+# credential, and a submission is the stored response to one session's form.
+LEFT_OUT = {"search", "sessions", "tracker.Submission"}
 
 
 def stored_models() -> list[type[models.Model]]:
     return [
         model
         for model in apps.get_models(include_auto_created=True)
-        if model._meta.app_label not in LEFT_OUT and model._meta.managed and not model._meta.proxy
+        if LEFT_OUT.isdisjoint([model._meta.app_label, model._meta.label])
+        and model._meta.managed
+        and not model._meta.proxy
     ]
 
 
@@ -25,7 +28,7 @@ def replace_all(*, source: str, target: str) -> None:
     connection = connections[target]
     stored = stored_models()
     tables = [model._meta.db_table for model in stored]
-    with _one_moment(source), connection.cursor() as cursor:
+    with _snapshot(source), connection.cursor() as cursor:
         # PostgreSQL rolls a sequence's new value back only if the transaction also restarted it.
         for statement in connection.ops.sql_flush(no_style(), tables, reset_sequences=True):
             cursor.execute(statement)
@@ -36,8 +39,8 @@ def replace_all(*, source: str, target: str) -> None:
 
 
 @contextmanager
-def _one_moment(alias: str) -> Iterator[None]:
-    """Read a snapshot. On SQLite, `atomic` would take the write lock and keep everyone waiting."""
+def _snapshot(alias: str) -> Iterator[None]:
+    """A read-only transaction. On SQLite, `atomic` would take the write lock and hold others up."""
     connection = connections[alias]
     with connection.cursor() as cursor:
         is_sqlite = connection.vendor == "sqlite"

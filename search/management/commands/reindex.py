@@ -1,3 +1,5 @@
+"""The `reindex` command."""
+
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser

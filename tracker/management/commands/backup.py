@@ -1,3 +1,5 @@
+"""The `backup` command."""
+
 from pathlib import Path
 from typing import Any
 

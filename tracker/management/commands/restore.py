@@ -1,3 +1,5 @@
+"""The `restore` command."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The `serve` command: sets a new tracker up, brings the index up to date and serves."""
+
 import argparse
 import errno
 import gc

@@ -39,7 +39,9 @@ class AccessForm(forms.Form):
         )
         if imported and (theirs := account_permissions.projects_of(imported)):
             field.label = "Projects"
-            field.help_text = f"{imported} appears in these. A private one is hidden without a role."
+            field.help_text = (
+                f"{imported} appears in these. A private one is hidden without a role."
+            )
             choices = [(project.key, project_label(project)) for project in theirs]
             field.widget = forms.CheckboxSelectMultiple(choices=choices)
             self.initial["project"] = [key for key, _ in choices]
