@@ -23,7 +23,11 @@ def get_project_or_404(viewer: Viewer, key: str, role: Role = Role.VIEWER) -> Pr
 
 
 def get_item_or_404(viewer: Viewer, key: str) -> Item:
-    for item in permissions.visible_items(viewer).with_keys([key]).select_related("project"):
+    for item in (
+        permissions.visible_items(viewer)
+        .with_keys([key])
+        .select_related("project", "owner", "reporter")
+    ):
         return item
     raise Http404(NOT_FOUND)
 

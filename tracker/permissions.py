@@ -6,12 +6,12 @@ An actor of None is the terminal, which like a superuser may do anything.
 from collections.abc import Collection
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 
-from tracker.models import Comment, Item, Membership, Project, Role, SavedSearch, User
-from tracker.models.items import ItemQuerySet
-from tracker.models.people import Viewer
+from tracker.models import BulkEdit, Comment, Item, Membership, Project, Role, SavedSearch, User
+from tracker.models.items import ItemQuerySet, naming
+from tracker.models.people import WITHOUT_PASSWORD, Viewer
 
 Actor = Viewer | None
 Reader = int | Combinable | None
@@ -65,10 +65,22 @@ def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
     return SavedSearch.objects.filter(shared | Q(owner_id=viewer.pk, project=None))
 
 
-def who_sees(item: Item) -> Q:
+def who_sees(item_id: int) -> Q:
     """A filter on people."""
-    seen = Item.objects.filter(sees_item(OuterRef(OuterRef("pk"))), pk=item.pk)
-    return Q(is_superuser=True) | Exists(seen)
+    seen = Item.objects.filter(sees_item(OuterRef(OuterRef("pk"))), pk=item_id)
+    return Q(is_superuser=True) | Q(Exists(seen))
+
+
+def takes_part(actor: Actor, projects: Collection[Project]) -> Q:
+    """A filter on people: members, and whoever is named on an item that the actor sees."""
+    pks, who = [project.pk for project in projects], reader(actor)
+    return Q(
+        naming(Membership, "user", "project", pks),
+        naming(Item, "owner", "project", pks, sees_item(who)),
+        naming(Item, "reporter", "project", pks, sees_item(who)),
+        naming(Comment, "author", "item__project", pks, sees_item(who, "item__")),
+        _connector=Q.OR,
+    )
 
 
 # Doing
@@ -97,8 +109,8 @@ def require_everywhere(actor: Actor, projects: Collection[Project], role: Role) 
         raise PermissionDenied(f"You need the {role.label.lower()} role in this project.")
 
 
-def require_superuser(viewer: Viewer) -> None:
-    if not viewer.is_superuser:
+def require_superuser(actor: Actor) -> None:
+    if reader(actor) is not None:
         raise PermissionDenied("Only an administrator of this Flyswat can do that.")
 
 
@@ -108,7 +120,27 @@ def role_to_delete(actor: Actor, author_id: int | None) -> Role:
 
 
 def may_reword(actor: Actor, comment: Comment) -> bool:
-    return reader(actor) in (None, comment.author_id or None)
+    return reader(actor) in (None, comment.author_id)
+
+
+def possible_owners(actor: Actor, projects: Collection[Project]) -> QuerySet[User]:
+    """The actor, the members of all these projects, and the people who came with their items."""
+    roles = Membership.objects.filter(project__in=projects).values("user")
+    in_all = roles.annotate(count=Count("pk")).filter(count=len(projects)).values("user")
+    imported = WITHOUT_PASSWORD & takes_part(actor, projects)
+    return User.objects.filter(
+        Q(pk=actor and actor.pk) | Q(pk__in=in_all) | imported, is_active=True
+    )
+
+
+def may_assign(actor: Actor, projects: Collection[Project], username: str) -> bool:
+    people = User.objects.all() if reader(actor) is None else possible_owners(actor, projects)
+    return people.filter(username=username, is_active=True).exists()
+
+
+def undoable_edits(actor: Actor) -> QuerySet[BulkEdit]:
+    who = reader(actor)
+    return BulkEdit.objects.all() if who is None else BulkEdit.objects.filter(actor_id=who)
 
 
 def editable_searches(viewer: Viewer) -> QuerySet[SavedSearch]:

@@ -1,22 +1,27 @@
-"""The only SQL that bypasses the ORM's usual path, for the reads that every keystroke makes.
+"""All the SQL that does not take the ORM's usual path.
 
-Building a queryset and compiling it takes several times longer than a search. A `prepared` query
-is written with the ORM like any other, but compiled once, with slots where its arguments go.
+Building a queryset and compiling it takes several times longer than a search. So each read that a
+keystroke makes is `prepared`: written with the ORM, but compiled once, with slots for arguments.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import count, islice
 from typing import Any, Generic, ParamSpec
 
-from django.db import DEFAULT_DB_ALIAS, connection, models
-from django.db.models import Expression, QuerySet
+from django.contrib.sessions.models import Session
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db.models import CharField, Count, Expression, F, ForeignKey, Model, QuerySet, TextField
+from django.db.models.functions import Left
+from django.db.models.lookups import In
 
 from tracker import permissions
-from tracker.models import Project
+from tracker.models import Comment, Item, Project, User
 
 P = ParamSpec("P")
+Rows = QuerySet[Any, Any]
+MOST_COMMENTS = 200  # That a keystroke reads for its snippets.
 
 
 class _Slot(Expression):
@@ -26,23 +31,23 @@ class _Slot(Expression):
         super().__init__(models.BigIntegerField())
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", (self,)
 
 
 class prepared(Generic[P]):
     """Turns a function that builds a `values_list` into one that returns its rows.
 
     Each argument is a number, a text, a moment or a list of ids, which the function may only pass
-    on to a filter; or None, which it may test for.
+    on to a filter; or None or a tuple, which it may use as it likes.
     """
 
-    def __init__(self, build: Callable[P, QuerySet[Any, Any]]) -> None:
+    def __init__(self, build: Callable[P, Rows]) -> None:
         self.build = build
         self._compile = lru_cache(maxsize=64)(self._compile)  # type: ignore[method-assign]
 
-    def __call__(self, *arguments: P.args, **_: P.kwargs) -> list[Sequence[Any]]:
-        shape: list[int | bool | None] = []
+    def __call__(self, *arguments: P.args, **_: P.kwargs) -> list[Any]:
+        shape: list[Any] = []
         values: list[Any] = []
         for argument in arguments:
             if isinstance(argument, list):
@@ -52,8 +57,8 @@ class prepared(Generic[P]):
                 size = 1 << (len(argument) - 1).bit_length()
                 values += argument + argument[-1:] * (size - len(argument))
                 shape.append(size)
-            elif argument is None:
-                shape.append(None)
+            elif argument is None or isinstance(argument, tuple):
+                shape.append(argument)
             else:
                 is_moment = isinstance(argument, datetime)
                 adapt = connection.ops.adapt_datetimefield_value
@@ -66,11 +71,11 @@ class prepared(Generic[P]):
             rows = cursor.fetchall()
         return list(compiler.apply_converters(rows, converters)) if converters else rows
 
-    def _compile(self, shape: tuple[int | None, ...]) -> tuple[str, Sequence[Any], Any, Any]:
+    def _compile(self, shape: tuple[Any, ...]) -> tuple[str, Sequence[Any], Any, Any]:
         slots = map(_Slot, count())
         arguments: Any = [
-            None if size is None else list(islice(slots, size)) if size else next(slots)
-            for size in shape
+            (list(islice(slots, each)) if each else next(slots)) if isinstance(each, int) else each
+            for each in shape
         ]
         compiler = self.build(*arguments).query.get_compiler(DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
         statement, parameters = compiler.as_sql()
@@ -78,8 +83,99 @@ class prepared(Generic[P]):
         return statement, parameters, compiler, converters
 
 
+def _of_items(pks: list[int]) -> In:
+    """`item__in` would insist on numbers in place of slots."""
+    return In(F("item"), pks)
+
+
 @prepared
-def projects(reader: permissions.Reader) -> QuerySet[Any, Any]:
+def projects(reader: permissions.Reader) -> Rows:
     """The key of each project that the reader sees, and whether they are a member."""
     visible = Project.objects.filter(permissions.sees_project(reader))
-    return visible.values_list("key", permissions.is_member(reader, "pk"))
+    return visible.annotate(member=permissions.is_member(reader, "pk")).values_list("key", "member")
+
+
+@prepared
+def item_columns(reader: permissions.Reader, pks: list[int], paths: tuple[str, ...]) -> Rows:
+    items = Item.objects.filter(permissions.sees_item(reader), pk__in=pks)
+    return items.values_list("pk", "project__key", "number", *paths)
+
+
+@prepared
+def label_names(pks: list[int]) -> Rows:
+    return Item.labels.through.objects.filter(_of_items(pks)).values_list("item", "label__name")
+
+
+@prepared
+def comment_counts(pks: list[int]) -> Rows:
+    return (
+        Comment.objects.filter(_of_items(pks))
+        .values_list("item")
+        .annotate(count=Count("*"))
+        .order_by()
+    )
+
+
+@prepared
+def description_starts(pks: list[int], length: int) -> Rows:
+    return Item.objects.filter(pk__in=pks).values_list("pk", Left("description", length), "markup")
+
+
+@prepared
+def comment_starts(pks: list[int], length: int) -> Rows:
+    comments = Comment.objects.filter(_of_items(pks)).order_by("item_id", "pk")
+    starts = comments.values_list("item", "author__username", Left("body", length), "markup")
+    return starts[:MOST_COMMENTS]
+
+
+@prepared
+def session_data(key: str, now: datetime) -> Rows:
+    return Session.objects.filter(session_key=key, expire_date__gt=now).values_list("session_data")
+
+
+@prepared
+def active_user(pk: int) -> Rows:
+    return User.objects.filter(pk=pk, is_active=True).values_list()
+
+
+@prepared
+def token_holder(digest: str) -> Rows:
+    """The day on which a token was last used, and then its user's columns."""
+    columns = (field.attname for field in User._meta.concrete_fields)
+    holder = User.objects.filter(tokens__digest=digest, is_active=True)
+    return holder.values_list("tokens__last_used", *columns)
+
+
+def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Like `bulk_create`, which takes several times longer since it builds SQL for every row.
+
+    The rows all have the same columns. No signal is sent, so the caller tells the search index.
+    """
+    if not rows:
+        return
+    database = connections[DEFAULT_DB_ALIAS]
+    columns, values = [], []
+    for field in model._meta.local_concrete_fields:
+        if field.attname in rows[0] or field.has_default():
+            given = (
+                row[field.attname] if field.attname in row else field.get_default() for row in rows
+            )
+            is_plain = isinstance(field, CharField | TextField | ForeignKey)
+            columns.append(database.ops.quote_name(str(field.column)))
+            values.append(
+                [each if is_plain else field.get_db_prep_save(each, database) for each in given]
+            )
+    table, slots = database.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(columns))
+    with database.cursor() as cursor:
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({slots})"
+        cursor.executemany(statement, list(zip(*values, strict=True)))
+
+
+def take_turn(purpose: str) -> None:
+    """Keep others with this purpose waiting until the transaction ends.
+
+    That makes a check safe to act on. SQLite has one writer at a time anyway.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"flyswat {purpose}"])

@@ -1,14 +1,14 @@
 import re
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from search import Unavailable
 from tests.api.conftest import api_as
 from tracker.api import schemas, searching
-from tracker.api.summaries import summaries
-from tracker.exports.item_format import as_record
+from tracker.exports import item_format
 
 
 def keys(reply):
@@ -53,7 +53,7 @@ def test_without_a_token_only_public_items_count(make_item, public_project):
 
 def test_rows_are_checked_again_whatever_the_index_says(make_item, public_project):
     private, public = make_item("Private"), make_item("Public", project=public_project)
-    rows = summaries([private.pk, 10**6, public.pk], within=["PUB"])
+    rows = item_format.summaries([private.pk, 10**6, public.pk], AnonymousUser())
     assert [row["key"] for row in rows] == ["PUB-1"]
 
 
@@ -68,7 +68,7 @@ def test_results_are_in_the_item_format(api, ada, jeff, project, make_item):
         estimate=1.5,
         original={"status": "Triage"},
     )
-    records = [as_record(item) for item in (full, make_item("None"))]
+    records = item_format.records([full.pk, make_item("None").pk])
     for record in records:
         del record["description"], record["comments"]
     assert api.get("/api/search?q=sort:key-asc").json()["items"] == records

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.items.test_forms import hidden_fields
 from tracker import actions, limits
-from tracker.actions import bulk
+from tracker.actions import store
 from tracker.models import Change, Item, Membership, Milestone, Notification, Role
 
 URL = "/items/bulk-edit"
@@ -75,7 +75,7 @@ def test_a_form_is_good_only_for_the_person_who_counted(client, jeff, ada, make_
 
 
 def test_one_forbidden_item_stops_every_batch(jeff, make_item, public_project, monkeypatch):
-    monkeypatch.setattr(bulk, "BATCH", 1)
+    monkeypatch.setattr(store, "BATCH", 1)
     pks = [make_item("Mine").pk, make_item("Theirs", project=public_project).pk]
     Membership.objects.filter(project=public_project).delete()
     with pytest.raises(PermissionDenied):

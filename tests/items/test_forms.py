@@ -20,6 +20,10 @@ def hidden_fields(response):
     return {name: html.unescape(value) for name, value in found}
 
 
+def replacing(conflict):
+    return {"replace": re.search(r'name="replace" value="([^"]*)"', conflict.text)[1]}
+
+
 def test_creating_an_item_opens_it(client):
     data = {
         "project": "WEB",
@@ -80,7 +84,9 @@ def test_the_second_editor_of_a_text_is_told_and_keeps_the_draft(client, ada, ma
     assert "My draft" in refused.text
     assert "Their words" in refused.text
     assert Item.objects.get().description == "Their words"
-    client.post("/items/WEB-1/edit", hidden_fields(refused) | draft)
+    assert client.post("/items/WEB-1/edit", hidden_fields(refused) | draft).status_code == 409
+    assert Item.objects.get().description == "Their words"
+    client.post("/items/WEB-1/edit", hidden_fields(refused) | draft | replacing(refused))
     assert Item.objects.get().description == "My draft"
 
 
@@ -113,7 +119,9 @@ def test_a_comment_edited_elsewhere_conflicts(client, jeff, make_item):
     actions.edit_comment(jeff, comment, "From my phone")
     refused = client.post(url, shown | {"body": "From my desk"})
     assert (refused.status_code, Comment.objects.get().body) == (409, "From my phone")
-    client.post(url, hidden_fields(refused) | {"body": "From my desk"})
+    again = hidden_fields(refused) | {"body": "From my desk"}
+    assert client.post(url, again).status_code == 409
+    client.post(url, again | replacing(refused))
     assert Comment.objects.get().body == "From my desk"
     assert ">edited<" in client.get("/items/WEB-1").text
 

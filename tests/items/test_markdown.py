@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from tracker import limits
+from tracker.markdown import jira
 from tracker.markdown.references import mentions
 from tracker.markdown.rendering import render_all
 
@@ -26,6 +27,11 @@ def render(project, jeff):
         ("```python\ndef f(): pass\n```", '<span class="hl-keyword">def</span>'),
         ("```nonsense\na < b\n```", "a &lt; b"),
         ("# Title\n\nUse `{code}`", "<h1>Title</h1>\n<p>Use <code>{code}"),
+        ("GET /coupons/{code} and {color}", "<p>GET /coupons/{code} and {color}</p>"),
+        ("{code}a{code} h1. b", "<p>{code}a{code} h1. b</p>"),
+        ("# One\n# Two", "<h1>One</h1>\n<h1>Two</h1>"),
+        ("|a|b|\n|-:|:-:|\n|1|2|", '<td align="right">1</td>\n<td align="center">2</td>'),
+        ("<details open><summary>Log</summary></details>", '<details open="">'),
         ("Use {{__a__ <b>}}", '<code><span class="brace">{{</span>__a__ &lt;b&gt;<span'),
     ],
 )
@@ -55,7 +61,8 @@ def test_markdown(render, text, html):
     ],
 )
 def test_jira_markup(render, text, html):
-    assert html in render(text)
+    assert jira.is_markup(text)
+    assert html in render(jira.as_markdown(text, "jira"))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +78,7 @@ def test_jira_markup(render, text, html):
     ],
 )
 def test_nothing_active_survives(render, text):
-    html = render(text)
+    html = render(jira.as_markdown(text, "jira") if jira.is_markup(text) else text)
     for active in (
         "<script",
         '="javascript',
@@ -87,7 +94,10 @@ def test_nothing_active_survives(render, text):
 
 
 def test_unbalanced_html_cannot_close_the_page_around_it(render):
-    assert render("{html}</div></li><b>x{html}").replace("\n", "") == "<b>x</b>"
+    assert (
+        render(jira.as_markdown("{html}</div></li><b>x{html}", "jira")).replace("\n", "")
+        == "<b>x</b>"
+    )
 
 
 def test_references_link_to_items_and_people(render, make_item):

@@ -35,9 +35,9 @@ def test_pickers_list_nothing_of_other_projects(offered, make_item, vera):
     assert offered("duplicate_of", "SECRET-1") == []
 
 
-def test_the_best_match_comes_first_and_a_new_name_last(offered):
+def test_the_best_match_comes_first_unless_it_is_not_the_name_typed(offered):
     assert offered("labels", "ui") == ["ui", "build"]
-    assert offered("labels", "u") == ["ui", "build", "u"]
+    assert offered("labels", "u") == ["u", "ui", "build"]
     assert offered("priority", "h") == ["high"]
     assert offered("estimate", "2.50") == ["2.5"]
 
@@ -54,7 +54,8 @@ def test_a_choice_applies_to_every_item_and_can_be_undone(client, jeff, make_ite
     keys = [make_item(title).key for title in "ab"]
     client.force_login(jeff)
     reply = client.post(URL, {"field": "status", "value": "closed", "item": keys})
-    assert (reply.status_code, reply["HX-Trigger"]) == (204, "items-changed")
+    assert (reply.status_code, reply["HX-Trigger"]) == (200, "items-changed")
+    assert reply.text == "2 items: closed."
     assert Item.objects.filter(status="closed").count() == 2
     client.post(reply["Undo-Location"])
     assert Item.objects.filter(status="new").count() == 2

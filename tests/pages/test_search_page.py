@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from hypothesis import given, settings
@@ -112,7 +113,7 @@ def test_closing_rows_does_not_hide_the_next_page(keystroke, make_item):
 
 
 def test_rows_are_checked_again_for_visibility(client, keystroke, items, otto):
-    assert rows.load([items[0].pk], within={"PUB"}) == []
+    assert rows.load([items[0].pk], AnonymousUser()) == []
     client.force_login(otto)
     assert keystroke("", keep=items[0].pk).keys == []
     assert "Nginx" not in keystroke("nginx", "/snippets", keep=items[0].pk).html

@@ -31,8 +31,12 @@ def test_a_snippet_leaves_out_the_layout_of_markdown(keystroke, make_item):
 
 
 def test_a_snippet_leaves_out_the_layout_of_jira(keystroke, make_item):
-    make_item("It fails", description="h6.Steps\r\n{code:js}nginx({a: 1}){code}\r\nh1. End")
+    make_item(
+        "It fails", description="h6.Steps\r\n{code:js}nginx({a: 1}){code}\r\nh1. End", markup="jira"
+    )
+    make_item("Typed", description="GET /coupons/{code} fails")
     assert "Steps nginx({a: 1}) End" in keystroke("nginx ").text
+    assert "GET /coupons/{code} fails" in keystroke("coupons ").text
 
 
 def test_a_snippet_from_a_comment_names_its_author(keystroke, make_item, ada):

@@ -86,7 +86,7 @@ def test_a_bulk_edit_is_one_message_a_person(ada, jeff, vera, project, smtp):
 
 
 def test_announcing_five_thousand_items_takes_few_queries(ada, jeff, project):
-    events = [Event(item, "assigned") for item in many_items(project, 5000, owner=jeff)]
+    events = [Event(item.pk, is_new=True) for item in many_items(project, 5000, owner=jeff)]
     with CaptureQueriesContext(connection) as queries, transaction.atomic():
         announce(ada, events)
     assert len(queries) <= 20

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tracker.exports.item_format import as_record, with_related
+from tracker.exports.item_format import records
 from tracker.importers.options import Options
 from tracker.importers.run import import_files
 from tracker.models import Item
@@ -14,8 +14,7 @@ def jsonl(*records):
 
 def stored():
     """Every item in the item format, in key order."""
-    items = with_related(Item.objects.order_by("project__key", "number"))
-    return [as_record(item) for item in items]
+    return records(Item.objects.order_by("project__key", "number").values_list("pk", flat=True))
 
 
 def only(*fields):

@@ -5,7 +5,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from tests.transfer.conftest import only
-from tracker.exports.item_format import timestamp
+from tracker.fields.kinds import timestamp
 from tracker.importers.dates import Dates
 
 

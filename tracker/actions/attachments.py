@@ -1,3 +1,5 @@
+"""Uploading files, attaching them to items, and deleting them."""
+
 import re
 from datetime import timedelta
 
@@ -7,9 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from tracker import limits, permissions
-from tracker.actions import values
-from tracker.models import Attachment, Change, Item, Role, User
-from tracker.permissions import Actor, person, require, role_to_delete
+from tracker.actions import store
+from tracker.fields import checks
+from tracker.models import Attachment, Item, Role, User
+from tracker.permissions import Actor, person, require, require_superuser, role_to_delete
 
 LINK = re.compile(r"/attachments/([0-9a-f-]{36})")
 UNCLAIMED_LIFETIME = timedelta(days=30)
@@ -20,7 +23,7 @@ def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     """Stores a file for a text that is still being written. Saving that text attaches it."""
     if not permissions.projects_with_role(actor, Role.MEMBER).exists():
         raise PermissionDenied("You need the member role in a project.")
-    name = values.line(file.name, "file name")
+    name = checks.line(file.name, "file name")
     content = file.read(limits.ATTACHMENT_BYTES + 1)
     if len(content) > limits.ATTACHMENT_BYTES:
         raise ValidationError(TOO_LARGE)
@@ -37,11 +40,11 @@ def claim(actor: Actor, item: Item, text: str) -> None:
         waiting.filter(pk__in=pks).update(item=item)
 
 
-def delete_attachment(actor: Actor, item: Item, attachment: Attachment) -> None:
-    require(actor, item.project, role_to_delete(actor, attachment.uploader_id))
-    with transaction.atomic():
-        if item.attachments.filter(pk=attachment.pk).delete()[0]:
-            change = Change.objects.create(
-                item=item, actor=person(actor), field="attachment", old=attachment.name
-            )
-            Item.objects.filter(pk=item.pk).update(updated=change.created)
+@transaction.atomic
+def delete_attachment(actor: Actor, attachment: Attachment) -> None:
+    if item := attachment.item:
+        require(actor, item.project, role_to_delete(actor, attachment.uploader_id))
+    else:
+        require_superuser(actor)
+    if Attachment.objects.filter(pk=attachment.pk).delete()[0] and item:
+        store.note(person(actor), item, "attachment", attachment.name)

@@ -1,111 +1,101 @@
-"""Reads and writes items' fields as item-format values, in a few queries for any number of items.
+"""Writes items and their history, in a few queries for any number of them."""
 
-The one exception to the format is `duplicate_of`, a primary key, so that history never spells out
-the key of an item that its reader may not see.
-"""
-
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from tracker.actions.values import Values
-from tracker.models import Item, Label, Milestone, User
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from more_itertools import chunked, map_reduce
 
-ItemLabel = Item.labels.through
-LOOKUPS = {"owner": "owner__username", "milestone": "milestone__name"}
+from search.tracking import bulk_write
+from tracker import sql
+from tracker.fields import FIELDS
+from tracker.fields.base import Difference, Values
+from tracker.models import BulkEdit, Change, Item, Project, User
+from tracker.notifications import Event
 
-
-@dataclass(frozen=True)
-class Difference:
-    item: Item
-    field: str
-    old: Any
-    new: Any
-
-
-def lock(pks: Collection[int]) -> list[Item]:
-    """The items as they now are, locked for the transaction in an order that cannot deadlock."""
-    items = Item.objects.filter(pk__in=pks).select_for_update(of=("self",), no_key=True)
-    return list(items.as_links().order_by("pk"))
+BATCH = 4_000  # Well under the number of parameters that SQLite takes in one statement.
 
 
-def read(items: list[Item], fields: Collection[str]) -> dict[int, Values]:
-    columns = [field for field in fields if field != "labels"]
-    rows = Item.objects.filter(pk__in=[item.pk for item in items]).values_list(
-        "pk", *(LOOKUPS.get(field, field) for field in columns)
-    )
-    values = {pk: dict(zip(columns, row, strict=True)) for pk, *row in rows}
-    if "priority" in fields:
-        for value in values.values():
-            value["priority"] = value["priority"] or None
-    if "labels" in fields:
-        names = defaultdict(list)
-        for pk, name in ItemLabel.objects.filter(item__in=values).values_list(
-            "item", "label__name"
-        ):
-            names[pk].append(name)
-        for pk, value in values.items():
-            value["labels"] = sorted(names[pk])
-    return values
+def lock(item: Item) -> Item:
+    """The item as it now is, locked until the transaction ends."""
+    for batch in lock_all([item.pk]):
+        return batch[0]
+    raise ValidationError(f"{item.key} has been deleted.")
 
 
-def write(differences: list[Difference], now: datetime) -> None:
-    """Stores the new values, and sets them on the items in hand."""
-    alike = defaultdict(list)
-    for each in differences:
-        each.item.updated = now
-        if each.field != "labels":
-            alike[each.field, each.new, each.item.project_id].append(each.item)
-    for (field, value, project_id), items in alike.items():
-        attribute, stored = column(field, value, project_id)
-        Item.objects.filter(pk__in=[item.pk for item in items]).update(
-            updated=now, **{attribute: stored}
+def lock_all(pks: Collection[int]) -> Iterator[list[Item]]:
+    """Those that still exist, in batches, locked in an order that cannot deadlock."""
+    locked = Item.objects.select_for_update(of=("self",), no_key=True).as_links().order_by("pk")
+    batches = (list(locked.filter(pk__in=some)) for some in chunked(sorted({*pks}), BATCH))
+    return filter(None, batches)
+
+
+def insert(project: Project, numbers: Sequence[int | None], records: Sequence[Values]) -> list[int]:
+    """Stores new items, each with every field, and gives their ids."""
+    claimed = project.claim_numbers(numbers)
+    rows: list[Values] = [{"project_id": project.pk, "number": number} for number in claimed]
+    for field in FIELDS.values():
+        if field.column:
+            stored = field.to_column([(project.pk, record[field.name]) for record in records])
+            for row, value in zip(rows, stored, strict=True):
+                row[field.column] = value
+    sql.insert(Item, rows)
+    items = Item.objects.filter(project=project, number__in=claimed)
+    bulk_write.send(Item, rows=items, fields=None)
+    ids = dict(items.values_list("number", "pk"))
+    pks = [ids[number] for number in claimed]
+    for field in FIELDS.values():
+        if not field.column:
+            values = (record[field.name] for record in records)
+            field.write([(pk, field.default, new) for pk, new in zip(pks, values, strict=True)])
+    return pks
+
+
+def update(
+    person: User | None,
+    differences: Sequence[Difference],
+    bulk_edit: BulkEdit | None = None,
+    dates: Mapping[int, datetime] | None = None,
+) -> list[Event]:
+    """Stores the differences and their history. The caller announces the events returned.
+
+    An item is marked as updated now, unless `dates` has another time for it.
+    """
+    now = timezone.now()
+    columns: dict[int, Values] = {
+        each.item.pk: {"updated": (dates or {}).get(each.item.pk, now)} for each in differences
+    }
+    for name, some in map_reduce(differences, lambda each: each.field).items():
+        field, rows = FIELDS[name], [columns[each.item.pk] for each in some]
+        if field.column:
+            stored = field.to_column([(each.item.project_id, each.new) for each in some])
+            for row, value in zip(rows, stored, strict=True):
+                row[field.column] = value
+        else:
+            field.write([(each.item.pk, each.old, each.new) for each in some])
+    for pks in map_reduce(columns, lambda pk: repr(columns[pk])).values():
+        Item.objects.filter(pk__in=pks).update(**columns[pks[0]])
+    changes = Change.objects.bulk_create(
+        Change(
+            item=item, actor=person, created=now, bulk_edit=bulk_edit, field=name, old=old, new=new
         )
-        for item in items:
-            setattr(item, attribute, stored)
-    if relabelled := [each for each in differences if each.field == "labels"]:
-        relabel(relabelled)
-        Item.objects.filter(pk__in=[each.item.pk for each in relabelled]).update(updated=now)
-
-
-def column(field: str, value: Any, project_id: int) -> tuple[str, Any]:
-    """The model's attribute and value for a field. Like a label, a new milestone is made."""
-    match field:
-        case "priority":
-            return field, value or ""
-        case "duplicate_of":
-            return "duplicate_of_id", value
-        case "owner" if value:
-            return field, User.objects.get(username=value)
-        case "milestone" if value:
-            name = milestone_name(project_id, value)
-            return field, Milestone.objects.get_or_create(project_id=project_id, name=name)[0]
-    return field, value
-
-
-def milestone_name(project_id: int, typed: str) -> str:
-    """As the project already spells it. Queries could not tell "Beta" from "beta"."""
-    alike = Milestone.objects.filter(project=project_id, name__iexact=typed)
-    names = list(alike.values_list("name", flat=True))
-    return names[0] if names and typed not in names else typed
-
-
-def relabel(differences: Iterable[Difference]) -> None:
-    gaining, losing = defaultdict(list), defaultdict(list)
-    for each in differences:
-        for name in set(each.new) - set(each.old):
-            gaining[name].append(each.item.pk)
-        for name in set(each.old) - set(each.new):
-            losing[name].append(each.item.pk)
-    for name, pks in losing.items():
-        ItemLabel.objects.filter(label__name=name, item__in=pks).delete()
-    labels = Label.objects.in_bulk(gaining, field_name="name")
-    for name in sorted(gaining.keys() - labels.keys()):
-        labels[name] = Label.objects.get_or_create(name=name)[0]
-    ItemLabel.objects.bulk_create(
-        ItemLabel(item_id=pk, label_id=labels[name].pk)
-        for name, pks in gaining.items()
-        for pk in pks
+        for item, name, old, new in differences
+        if FIELDS[name].has_history
     )
+    return [
+        Event(pk, changes=some)
+        for pk, some in map_reduce(changes, lambda each: each.item_id).items()
+    ]
+
+
+def note(person: User | None, item: Item, what: str, old: Any, new: Any = None) -> Change:
+    """Records in an item's history what happened to a comment or an attachment."""
+    touch(item)
+    return item.changes.create(actor=person, created=item.updated, field=what, old=old, new=new)
+
+
+def touch(item: Item) -> None:
+    item.updated = timezone.now()
+    Item.objects.filter(pk=item.pk).update(updated=item.updated)

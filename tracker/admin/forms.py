@@ -1,66 +1,116 @@
-"""The admin's forms check what the actions will check, since by then it is too late to refuse."""
+"""The admin's forms, which save only what their user changed, and do so through the actions."""
 
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
+from django.db import transaction
 
-from tracker.actions import comments, items, values
-from tracker.actions.values import Values
-from tracker.models import Comment, Item
-from tracker.views.items.forms import TextField
+from tracker import actions
+from tracker.fields import FIELDS, TEXTS
+from tracker.fields.base import Values
+from tracker.fields.checks import unix_lines
+from tracker.fields.kinds import TextArea
+from tracker.fields.relations import Labels, Relation
+from tracker.markdown.jira import as_markdown
+from tracker.models import Comment, Item, Label
+from tracker.permissions import Actor
 
 
-class ItemAdminForm(forms.ModelForm[Item]):
-    description = TextField()
+class RememberingForm(forms.ModelForm[Any]):
+    """Carries the values that it first showed. Otherwise another's edit would look changed back."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        # Otherwise a field that someone else has edited meanwhile would look changed back.
+        self.remembers = not self.is_bound or any(key.startswith("initial-") for key in self.data)
         for field in self.fields.values():
-            field.show_hidden_initial = True
+            field.show_hidden_initial = self.remembers and not field.disabled
 
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        project = self.instance.project if self.instance.pk else data.get("project")
-        if data.get("milestone") and data["milestone"].project != project:
-            self.add_error("milestone", "This milestone belongs to another project.")
-        changes = values.clean(self.changes())
-        for name in {"title", "description"} & changes.keys():
-            current = getattr(self.instance, name)
-            seen = self.data.get(self.add_initial_prefix(name), current)
-            if values.unix_lines(seen) != values.unix_lines(current):
-                self.add_error(name, "Someone else has changed this. Copy your text and reload.")
-        if changes.get("duplicate_of"):
-            items.find_original(
-                None, changes["duplicate_of"], self.instance if self.instance.pk else None
-            )
-        return data
 
-    def changes(self) -> Values:
-        """What the user changed, in the item format."""
-        changes = {
-            name: _item_format(name, value)
-            for name, value in self.cleaned_data.items()
-            if name in self.changed_data and name != "project"
-        }
-        if changes.get("description") == values.unix_lines(self.initial.get("description", "")):
-            del changes["description"]
+class ActionForm(RememberingForm):
+    """Valid if its action would succeed, which it finds out by trying and rolling back."""
+
+    def act(self, actor: Actor) -> Any:
+        raise NotImplementedError
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        try:
+            with transaction.atomic():
+                self.act(None)
+                transaction.set_rollback(True)
+        except actions.Conflict:
+            raise ValidationError(
+                "Someone else has changed this. Copy your text and reload."
+            ) from None
+        except ValidationError as error:
+            raise ValidationError(error.messages) from None
+
+    def seen(self, field: str, name: str) -> list[str]:
+        """The fingerprint of the text that a field first showed."""
+        shown = self.data.get(self.add_initial_prefix(field), self.initial.get(field, ""))
+        return [actions.fingerprint(name, shown)]
+
+    def show_as_markdown(self, field: str) -> None:
+        self.initial[field] = unix_lines(
+            as_markdown(self.initial.get(field, ""), self.instance.markup)
+        )
+
+
+class ItemForm(ActionForm):
+    description = TextArea()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.show_as_markdown("description")
+
+    def act(self, actor: Actor) -> Item:
+        if self.instance.pk is None:
+            return actions.create_item(actor, self.cleaned_data["project"], **self._changes())
+        seen = [each for name in TEXTS for each in self.seen(name, name)]
+        return actions.edit_item(
+            actor, Item.objects.get(pk=self.instance.pk), seen, **self._changes()
+        )
+
+    def clean_milestone(self) -> Any:
+        milestone = self.cleaned_data["milestone"]
+        project = self.instance.project if self.instance.pk else self.cleaned_data.get("project")
+        if milestone and milestone.project != project:
+            raise ValidationError("This milestone belongs to another project.")
+        return milestone
+
+    def _changes(self) -> Values:
+        changes: Values = {}
+        for name in FIELDS.keys() & self.changed_data:
+            field, value = FIELDS[name], self.cleaned_data[name]
+            if isinstance(field, Labels):
+                changes |= field.edit(map(str, self._labels_shown(name)), map(str, value))
+            else:
+                changes[name] = (
+                    field.from_row(value) if value and isinstance(field, Relation) else value
+                )
         return changes
 
-
-def _item_format(name: str, value: Any) -> object:
-    match name:
-        case "labels":
-            return [label.name for label in value]
-        case "owner" | "milestone" if value:
-            return str(value)
-        case "duplicate_of" if value:
-            return value.key
-    return value
+    def _labels_shown(self, name: str) -> Any:
+        if not self.remembers:
+            return self.initial.get(name, ())
+        pks = self.data.getlist(self.add_initial_prefix(name))  # type: ignore[attr-defined]
+        return Label.objects.filter(pk__in=filter(str.isdecimal, pks))
 
 
-class CommentAdminForm(forms.ModelForm[Comment]):
-    body = TextField()
+class CommentForm(ActionForm):
+    body = TextArea()
 
-    def clean_body(self) -> str:
-        return comments.checked_body(self.cleaned_data["body"])
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.show_as_markdown("body")
+
+    def act(self, actor: Actor) -> Comment:
+        body = self.cleaned_data["body"]
+        if self.instance.pk is None:
+            return actions.add_comment(actor, self.cleaned_data["item"], body)
+        stored = Comment.objects.get(pk=self.instance.pk)
+        if not self.has_changed():
+            return stored
+        return actions.edit_comment(actor, stored, body, self.seen("body", "comment"))

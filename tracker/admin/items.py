@@ -7,32 +7,20 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from search.admin import reindex_selected
-from tracker import actions
-from tracker.admin.deletion import CountedDeletion
-from tracker.admin.forms import CommentAdminForm, ItemAdminForm
+from tracker.admin.base import BaseAdmin
+from tracker.admin.forms import CommentForm, ItemForm
+from tracker.fields import FIELDS, PICKED, TEXTS
 from tracker.models import Attachment, Change, Comment, Item
+
+RECORDED = tuple(name for name, field in FIELDS.items() if not field.editable)
 
 
 @admin.register(Item)
-class ItemAdmin(CountedDeletion[Item]):
+class ItemAdmin(BaseAdmin):
     actions = (reindex_selected,)
-    form = ItemAdminForm
-    fields = (
-        "project",
-        "title",
-        "description",
-        ("type", "status", "priority"),
-        "owner",
-        "labels",
-        "milestone",
-        "estimate",
-        "duplicate_of",
-        "reporter",
-        "created",
-        "updated",
-        "original",
-    )
-    autocomplete_fields = ("owner", "labels", "milestone", "duplicate_of")
+    form = ItemForm
+    fields = ("project", *TEXTS, *PICKED, *RECORDED)
+    autocomplete_fields = [name for name in PICKED if Item._meta.get_field(name).is_relation]
     list_display = ("key", "title", "type", "status", "priority", "owner", "updated")
     list_display_links = ("key", "title")
     list_filter = ("status", "type", "priority", "project")
@@ -44,8 +32,7 @@ class ItemAdmin(CountedDeletion[Item]):
         return Item.objects.as_links().select_related("owner").order_by(*self.ordering)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Item | None = None) -> tuple[str, ...]:
-        recorded = ("reporter", "created", "updated", "original")
-        return ("project", *recorded) if obj else recorded
+        return ("project", *RECORDED) if obj else RECORDED
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Item], search_term: str
@@ -55,18 +42,8 @@ class ItemAdmin(CountedDeletion[Item]):
             return named, False
         return super().get_search_results(request, queryset, search_term)
 
-    def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
-        if change:
-            actions.edit_item(request.user, obj, **form.changes())
-        else:
-            obj.pk = actions.create_item(request.user, obj.project, **form.changes()).pk
-            obj.refresh_from_db()
 
-    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        """The action has already saved the labels."""
-
-
-class ItemPartAdmin(admin.ModelAdmin[Any]):
+class ItemPartAdmin(BaseAdmin):
     """Lists rows that belong to items, without loading their long columns."""
 
     long_columns: tuple[str, ...]
@@ -81,7 +58,7 @@ class ItemPartAdmin(admin.ModelAdmin[Any]):
 
 @admin.register(Comment)
 class CommentAdmin(ItemPartAdmin):
-    form = CommentAdminForm
+    form = CommentForm
     fields = ("item", "body", "author", "created", "edited")
     autocomplete_fields = ("item",)
     list_display = ("__str__", "author", "created")
@@ -91,19 +68,6 @@ class CommentAdmin(ItemPartAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         recorded = ("author", "created", "edited")
         return ("item", *recorded) if obj else recorded
-
-    def save_model(self, request: HttpRequest, obj: Comment, form: Any, change: bool) -> None:
-        if change:
-            actions.edit_comment(request.user, obj, obj.body)
-        else:
-            obj.pk = actions.add_comment(request.user, obj.item, obj.body).pk
-
-    def delete_model(self, request: HttpRequest, obj: Comment) -> None:
-        actions.delete_comment(request.user, obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Comment]) -> None:
-        for comment in queryset:
-            self.delete_model(request, comment)
 
 
 class RecordAdmin(ItemPartAdmin):

@@ -2,18 +2,25 @@
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.http import HttpRequest
 
-from tracker.admin.deletion import CountedDeletion
+from tracker.admin.base import BaseAdmin
+from tracker.admin.forms import RememberingForm
 from tracker.models import Label, Membership, Milestone, Project, User
 
 # Access comes from project roles, so Django's groups and permissions would only mislead.
 admin.site.unregister(Group)
 
 
+class UserForm(RememberingForm, UserChangeForm[User]):
+    pass
+
+
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin[User]):
+class UserAdmin(BaseAdmin, auth_admin.UserAdmin[User]):
+    form = UserForm
     list_display = ("username", "display_name", "email", "is_active", "is_superuser", "last_login")
     list_filter = ("is_active", "is_superuser")
     readonly_fields = ("last_login", "date_joined")
@@ -25,7 +32,7 @@ class UserAdmin(auth_admin.UserAdmin[User]):
 
 
 @admin.register(Project)
-class ProjectAdmin(CountedDeletion[Project]):
+class ProjectAdmin(BaseAdmin):
     list_display = ("key", "name", "is_public")
     list_filter = ("is_public",)
     search_fields = ("key", "name")
@@ -38,7 +45,7 @@ class ProjectAdmin(CountedDeletion[Project]):
 
 
 @admin.register(Membership)
-class MembershipAdmin(admin.ModelAdmin[Membership]):
+class MembershipAdmin(BaseAdmin):
     list_display = ("user", "project", "role")
     list_filter = ("role", "project")
     search_fields = ("user__username",)
@@ -46,7 +53,7 @@ class MembershipAdmin(admin.ModelAdmin[Membership]):
 
 
 @admin.register(Milestone)
-class MilestoneAdmin(admin.ModelAdmin[Milestone]):
+class MilestoneAdmin(BaseAdmin):
     list_display = ("name", "project", "due")
     list_filter = ("project",)
     search_fields = ("name", "project__key")
@@ -60,5 +67,5 @@ class MilestoneAdmin(admin.ModelAdmin[Milestone]):
 
 
 @admin.register(Label)
-class LabelAdmin(CountedDeletion[Label]):
+class LabelAdmin(BaseAdmin):
     search_fields = ("name",)

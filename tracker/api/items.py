@@ -1,5 +1,4 @@
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpResponse
 from ninja import Router
 from ninja.responses import codes_4xx
 
@@ -7,11 +6,12 @@ from tracker import actions
 from tracker.api import schemas
 from tracker.api.replies import reply
 from tracker.api.tokens import READERS, WRITERS, ApiRequest
-from tracker.exports.item_format import as_record, with_related
-from tracker.lookups import get_item_or_404, get_project_or_404
+from tracker.exports.item_format import records
+from tracker.fields import INPUTS
+from tracker.lookups import NOT_FOUND, get_item_or_404, get_project_or_404
 from tracker.models import Item
 
-READ_ONLY = frozenset({"key", "reporter", "created", "updated", "original", "comments"})
+READ_ONLY = schemas.Item.model_fields.keys() - INPUTS.keys()
 ITEM = {200: schemas.Item, codes_4xx: schemas.Error}
 CREATED = {201: schemas.Item, codes_4xx: schemas.Error}
 
@@ -64,4 +64,6 @@ def add_comment(request: ApiRequest, key: str, comment: schemas.NewComment) -> H
 
 
 def _record(item: Item) -> dict[str, object]:
-    return as_record(get_object_or_404(with_related(Item.objects.all()), pk=item.pk))
+    for record in records([item.pk]):
+        return record
+    raise Http404(NOT_FOUND)

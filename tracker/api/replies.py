@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import errors
 
 from search import QueryError, Unavailable
+from tracker import storage
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ def explain(request: HttpRequest, error: Any) -> HttpResponse:
             return refusal(503, str(error))
         case OperationalError():
             logger.error("The database failed: %s", error)
-            return refusal(503, "The database is unavailable. Try again shortly.")
+            return refusal(503, storage.explain(error))
     raise error
 
 

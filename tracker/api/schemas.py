@@ -3,42 +3,56 @@
 They check nothing: tracker.actions checks what comes in, and tests check what goes out.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model
 
-from tracker.models import Priority, Status, Type
+from tracker.exports.item_format import EXPORTED, SUMMARISED
+from tracker.fields import INPUTS
+from tracker.fields.base import Field as ItemField
 
 
 class Error(BaseModel):
     error: str
 
 
+MarkupNote = Annotated[
+    Literal["markdown"] | None,
+    Field(description="Only where the text could be taken for Jira's markup."),
+]
+
+
+def _described(field: ItemField, *, required: bool) -> Any:
+    return Field(... if required else field.default, description=field.help or None)
+
+
+def _read(fields: Iterable[ItemField]) -> dict[str, Any]:
+    return {
+        each.name: (each.annotation, _described(each, required=not each.sparse)) for each in fields
+    }
+
+
 class Comment(BaseModel):
     author: str | None
     created: datetime
     body: str
+    markup: MarkupNote = None
 
 
-class ItemSummary(BaseModel):
-    key: str = Field(description="The project's key and a number, such as WEB-12.")
-    type: Type
-    status: Status
-    priority: Priority | None
-    owner: str | None
-    reporter: str | None
-    labels: list[str]
-    milestone: str | None
-    estimate: float | None
-    created: datetime
-    updated: datetime
-    title: str
-    original: dict[str, str] = Field({}, description="Imported values with no equivalent here.")
-
-
-class Item(ItemSummary):
-    description: str
-    comments: list[Comment]
+ItemSummary: Any = create_model(
+    "ItemSummary",
+    key=(str, Field(description="The project's key and a number, such as WEB-12.")),
+    **_read(SUMMARISED),
+)
+Item = create_model(
+    "Item",
+    __base__=ItemSummary,
+    **_read(EXPORTED),
+    markup=(MarkupNote, None),
+    comments=list[Comment],
+)
 
 
 class FacetValue(BaseModel):
@@ -68,29 +82,24 @@ class Groups(BaseModel):
     groups: list[Group]
 
 
-class ItemChanges(BaseModel):
+class Edit(BaseModel):
     model_config = ConfigDict(extra="allow")
-
-    title: SkipValidation[str] = ""
-    description: SkipValidation[str] = Field("", description="Markdown.")
-    type: SkipValidation[Type] = Type.BUG
-    status: SkipValidation[Status] = Status.NEW
-    priority: SkipValidation[Priority | None] = None
-    owner: SkipValidation[str | None] = Field(None, description="A username.")
-    milestone: SkipValidation[str | None] = Field(None, description="A new name makes a milestone.")
-    estimate: SkipValidation[float | None] = None
-    labels: SkipValidation[list[str]] = Field([], description="Replaces all of the labels.")
-    add_labels: SkipValidation[list[str]] = []
-    remove_labels: SkipValidation[list[str]] = []
-    duplicate_of: SkipValidation[str | None] = Field(None, description="A key. Closes the item.")
 
     def given(self) -> dict[str, object]:
         return {name: value for name, value in self if name in self.model_fields_set}
 
 
-class NewItem(ItemChanges):
-    project: str = Field(description="The project's key.")
-    title: SkipValidation[str]
+_WRITTEN: dict[str, Any] = {
+    name: (Annotated[field.annotation, SkipValidation], _described(field, required=False))
+    for name, field in INPUTS.items()
+}
+ItemChanges: Any = create_model("ItemChanges", __base__=Edit, **_WRITTEN)
+NewItem: Any = create_model(
+    "NewItem",
+    __base__=ItemChanges,
+    project=(str, Field(description="The project's key.")),
+    title=SkipValidation[str],
+)
 
 
 class NewComment(BaseModel):

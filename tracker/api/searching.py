@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from tracker import limits
 from tracker.api import schemas
 from tracker.api.replies import reply
-from tracker.api.summaries import summaries
 from tracker.api.tokens import READERS, ApiRequest
+from tracker.exports.item_format import summaries
 from tracker.lookups import get_item_or_404
 from tracker.search_index import FACETS, item_index, searcher_for
 
@@ -52,7 +52,7 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     results = searcher.search(asked.q, offset=offset, limit=asked.limit, facets=FACETS)
     body = {
         "total": results.total,
-        "items": summaries(results.pks, searcher.within),
+        "items": summaries(results.pks, request.auth),
         "facets": {
             name: [{"value": each.value, "count": each.count} for each in values]
             for name, values in results.facets.items()
@@ -75,7 +75,7 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
     else:
         pks = searcher.similar(asked.title or "", limit=asked.limit)
     seconds = perf_counter() - start
-    return _timed({"items": summaries(pks, searcher.within)}, seconds)
+    return _timed({"items": summaries(pks, request.auth)}, seconds)
 
 
 @router.get("/aggregate", response={200: schemas.Groups, **REFUSED}, summary="Group the matches")

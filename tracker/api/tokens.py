@@ -1,21 +1,18 @@
 """The API knows people by token alone. It ignores cookies, so another site cannot borrow one."""
 
+from contextlib import suppress
+
 from django.contrib.auth.models import AnonymousUser
+from django.db import DEFAULT_DB_ALIAS, OperationalError
 from django.http import HttpRequest
 from django.utils import timezone
 from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
+from tracker import sql
 from tracker.models import ApiToken, User
 from tracker.models.credentials import digest_of
 from tracker.models.people import Viewer
-
-# For every keystroke: the ORM takes longer to build this than the search takes to run.
-HOLDER = """
-    SELECT person.*, token.last_used AS token_last_used
-    FROM tracker_apitoken token JOIN tracker_user person ON person.id = token.user_id
-    WHERE token.digest = %s AND person.is_active
-"""
 
 
 class ApiRequest(HttpRequest):
@@ -25,11 +22,12 @@ class ApiRequest(HttpRequest):
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         digest, today = digest_of(token.strip()), timezone.now().date()
-        for user in User.objects.raw(HOLDER, [digest]):
+        for last_used, *holder in sql.token_holder(digest):
             # By the day, so that a script's reads do not each become a write.
-            if vars(user)["token_last_used"] != today:
-                ApiToken.objects.filter(digest=digest).update(last_used=today)
-            return user
+            if last_used != today:
+                with suppress(OperationalError):  # Reading must work on a full disk.
+                    ApiToken.objects.filter(digest=digest).update(last_used=today)
+            return User.from_db(DEFAULT_DB_ALIAS, (), holder)
         raise AuthenticationError(message="That token is wrong or has been revoked.")
 
 

@@ -8,8 +8,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from search import upkeep
+from tracker import actions
 from tracker.demo.drafts import PEOPLE, RELEASES, Draft, days_until, write_drafts
-from tracker.models import Comment, Item, Label, Milestone, Project, User
+from tracker.fields.base import Values
+from tracker.models import Item, Label, Milestone, Project, User
 from tracker.search_index import item_index
 
 KEY = "DEMO"
@@ -32,17 +34,19 @@ def _store(drafts: list[Draft]) -> Project:
         name="Pedalpost, a fictional delivery service",
         is_public=True,
         is_demo=True,
-        last_number=len(drafts),
     )
     now = timezone.now().replace(microsecond=0)
     people = _create_people()
-    items = _create_items(project, drafts, people, now)
-    _attach_labels(items, drafts)
-    Comment.objects.bulk_create(
-        Comment(item=items[draft.title], author=people[name], created=_ago(now, days), body=body)
-        for draft in drafts
-        for name, days, body in draft.comments
+    Milestone.objects.bulk_create(
+        Milestone(project=project, name=name, due=_ago(now, -days_until(name)).date())
+        for name in RELEASES
     )
+    pks = actions.load_items(None, project, [_record(draft, people, now) for draft in drafts])
+    by_title = {draft.title: pk for draft, pk in zip(drafts, pks, strict=True)}
+    for draft in drafts:
+        if draft.duplicate_of:  # Directly, since an action would date the item today.
+            duplicate = Item.objects.filter(pk=by_title[draft.title])
+            duplicate.update(duplicate_of=by_title[draft.duplicate_of])
     return project
 
 
@@ -52,7 +56,8 @@ def remove_demo() -> None:
     labels = list(
         Label.objects.filter(items__project__is_demo=True).values_list("pk", flat=True).distinct()
     )
-    Project.objects.filter(is_demo=True).delete()
+    for project in Project.objects.filter(is_demo=True):
+        actions.delete_project(None, project)
     Label.objects.filter(pk__in=labels, items=None).delete()
     _unused(User.objects.filter(is_demo=True)).delete()
     # An import that names a `jeff` of its own has made that account a real person's.
@@ -66,7 +71,8 @@ def _unused(people: QuerySet[User]) -> QuerySet[User]:
     return people.exclude(pk__in=User.objects.able_to_sign_in()).filter(last_login=None)
 
 
-def _create_people() -> dict[str, User]:
+def _create_people() -> dict[str, str]:
+    """The username that each made-up person gets."""
     names = list(PEOPLE)
     # On a first run this makes `updater:5` and `updater:jeff` the same search.
     names.insert(max(0, JEFFS_ID - 1 - User.objects.count()), "jeff")
@@ -78,52 +84,27 @@ def _create_people() -> dict[str, User]:
             username += ".demo"
         people[name] = User(username=username, password=make_password(None), is_demo=True)
     User.objects.bulk_create(people.values())
-    return people
+    return {name: person.username for name, person in people.items()}
 
 
-def _create_items(
-    project: Project, drafts: list[Draft], people: dict[str, User], now: datetime
-) -> dict[str, Item]:
-    milestones = {
-        name: Milestone(project=project, name=name, due=_ago(now, -days_until(name)).date())
-        for name in RELEASES
+def _record(draft: Draft, people: dict[str, str], now: datetime) -> Values:
+    return {
+        **{
+            name: getattr(draft, name) or None
+            for name in ("type", "status", "priority", "milestone", "estimate")
+        },
+        "title": draft.title,
+        "description": draft.description,
+        "labels": sorted({*draft.labels}),
+        "reporter": people[draft.reporter],
+        "owner": people[draft.owner] if draft.owner else None,
+        "created": _ago(now, draft.days),
+        "updated": _ago(now, min([draft.days, *(days for _, days, _ in draft.comments)])),
+        "comments": [
+            actions.LoadedComment(people[name], _ago(now, days), body)
+            for name, days, body in draft.comments
+        ],
     }
-    Milestone.objects.bulk_create(milestones.values())
-    items = {
-        draft.title: Item(
-            project=project,
-            number=number,
-            title=draft.title,
-            description=draft.description,
-            type=draft.type,
-            status=draft.status,
-            priority=draft.priority,
-            estimate=draft.estimate,
-            reporter=people[draft.reporter],
-            owner=people[draft.owner] if draft.owner else None,
-            milestone=milestones[draft.milestone] if draft.milestone else None,
-            created=_ago(now, draft.days),
-            updated=_ago(now, min([draft.days, *(days for _, days, _ in draft.comments)])),
-        )
-        for number, draft in enumerate(drafts, start=1)
-    }
-    Item.objects.bulk_create(items.values())
-    for draft in drafts:
-        if draft.duplicate_of:
-            duplicate = Item.objects.filter(pk=items[draft.title].pk)
-            duplicate.update(duplicate_of=items[draft.duplicate_of])
-    return items
-
-
-def _attach_labels(items: dict[str, Item], drafts: list[Draft]) -> None:
-    names = sorted({name for draft in drafts for name in draft.labels})
-    Label.objects.bulk_create((Label(name=name) for name in names), ignore_conflicts=True)
-    labels = Label.objects.in_bulk(names, field_name="name")
-    Item.labels.through.objects.bulk_create(
-        Item.labels.through(item=items[draft.title], label=labels[name])
-        for draft in drafts
-        for name in draft.labels
-    )
 
 
 def _ago(now: datetime, days: float) -> datetime:

@@ -8,9 +8,14 @@ from typing import Any, Literal
 
 import orjson
 
+from tracker.exports.item_format import EXPORTED
+
+_FIRST = ("key", "title", *(field.name for field in EXPORTED if not field.sparse))
+# Newer fields are sparse, and come last so that no column ever moves.
 COLUMNS = (
-    *("key", "title", "type", "status", "priority", "owner", "reporter", "labels", "milestone"),
-    *("estimate", "created", "updated", "description", "comments", "original"),
+    *dict.fromkeys(
+        (*_FIRST, "comments", "original", "markup", *(field.name for field in EXPORTED))
+    ),
 )
 # What a spreadsheet would run as a formula. Text that already starts with the guard is guarded
 # again, so that taking one guard off always gives the text back.
@@ -23,10 +28,18 @@ def header() -> str:
 
 
 def row(record: dict[str, Any]) -> str:
-    cells = record | {"labels": _line(record["labels"], csv.QUOTE_MINIMAL).removesuffix("\r\n")}
-    for name in ("comments", "original"):
-        cells[name] = orjson.dumps(record[name]).decode() if record.get(name) else None
-    return _line(guard("" if cells[name] is None else str(cells[name])) for name in COLUMNS)
+    return _line(guard(_cell(record.get(name))) for name in COLUMNS)
+
+
+def _cell(value: object) -> str:
+    match value:
+        case None | []:
+            return ""
+        case [str(), *_] as names:
+            return _line(map(str, names), csv.QUOTE_MINIMAL).removesuffix("\r\n")
+        case list() | dict() | bool():
+            return orjson.dumps(value).decode()
+    return str(value)
 
 
 def guard(cell: str) -> str:

@@ -1,51 +1,50 @@
 """The item format: one item as plain JSON values, for exports and the API."""
 
-from datetime import UTC, datetime
-from typing import Any, TypeVar
+from collections.abc import Iterable
 
-from django.db.models import Prefetch, QuerySet
+from tracker import fields
+from tracker.fields import FIELDS
+from tracker.fields.base import Field, Values
+from tracker.fields.kinds import LongText, timestamp
+from tracker.markdown import jira
+from tracker.models import Comment, Markup
+from tracker.permissions import Actor
 
-from tracker.models import Comment, Item, User
-
-Items = TypeVar("Items", bound=QuerySet[Item])
-
-
-def with_related(queryset: Items) -> Items:
-    """Fetch everything that `as_record` reads, in a fixed number of queries."""
-    queryset = queryset.select_related("project", "owner", "reporter", "milestone")
-    comments = Prefetch("comments", Comment.objects.select_related("author"))
-    return queryset.prefetch_related("labels", comments)
+# The type comes first here, and the status everywhere else.
+EXPORTED = [*{"type": FIELDS["type"], **{n: f for n, f in FIELDS.items() if f.exported}}.values()]
+SUMMARISED = [field for field in EXPORTED if not isinstance(field, LongText)]
 
 
-def as_record(item: Item) -> dict[str, Any]:
-    record: dict[str, Any] = {
-        "key": item.key,
-        "type": item.type,
-        "status": item.status,
-        "priority": item.priority or None,
-        "owner": _username(item.owner),
-        "reporter": _username(item.reporter),
-        # Sorted here because each database has its own idea of alphabetical order.
-        "labels": sorted(label.name for label in item.labels.all()),
-        "milestone": item.milestone.name if item.milestone else None,
-        "estimate": item.estimate,
-        "created": timestamp(item.created),
-        "updated": timestamp(item.updated),
-        "title": item.title,
+def summaries(pks: Iterable[int], actor: Actor = None) -> list[Values]:
+    """Without description and comments, for lists of results."""
+    return [_record(values, SUMMARISED) for values in fields.read(pks, SUMMARISED, actor).values()]
+
+
+def records(pks: Iterable[int], actor: Actor = None) -> list[Values]:
+    """The whole of each item that exists and that the actor sees, in order."""
+    found: dict[int, Values] = {
+        pk: _record(values, EXPORTED)
+        | _markup(values["description"], values["markup"])
+        | {"comments": []}
+        for pk, values in fields.read(pks, [*EXPORTED, FIELDS["markup"]], actor).items()
     }
-    if item.original:
-        record["original"] = dict(sorted(item.original.items()))
-    record["description"] = item.description
-    record["comments"] = [
-        {"author": _username(each.author), "created": timestamp(each.created), "body": each.body}
-        for each in item.comments.all()
-    ]
+    comments = Comment.objects.filter(item__in=found)
+    for pk, author, created, body, markup in comments.values_list(
+        "item", "author__username", "created", "body", "markup"
+    ):
+        comment = {"author": author, "created": timestamp(created), "body": body}
+        found[pk]["comments"].append(comment | _markup(body, markup))
+    return list(found.values())
+
+
+def _record(values: Values, chosen: list[Field]) -> Values:
+    record = {"key": values["key"]}
+    for field in chosen:
+        if not (field.sparse and values[field.name] == field.default):
+            record[field.name] = field.as_json(values[field.name])
     return record
 
 
-def timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
-
-
-def _username(user: User | None) -> str | None:
-    return user.username if user else None
+def _markup(text: str, markup: str) -> Values:
+    """An import judges a text by its looks, so it is told of Markdown that looks like Jira's."""
+    return {"markup": markup} if markup == Markup.MARKDOWN and jira.is_markup(text) else {}

@@ -5,12 +5,11 @@ from datetime import UTC, tzinfo
 from typing import Any
 
 import orjson
-from django.db.models import QuerySet
+from more_itertools import chunked
 
 from tracker import permissions
 from tracker.exports import csv_format
-from tracker.exports.item_format import as_record, with_related
-from tracker.models import Item
+from tracker.exports.item_format import records
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
 
@@ -35,7 +34,7 @@ def export(viewer: Viewer | None, query: str, form: str, zone: tzinfo = UTC) -> 
 
 
 def _in_key_order(viewer: Viewer | None, only: set[int] | None = None) -> list[int]:
-    items = _items(viewer)
+    items = permissions.visible_items(viewer)
     if only is not None and len(only) <= MOST_PARAMETERS:
         items = items.filter(pk__in=only)
     # Sorted here because databases disagree on where an underscore goes.
@@ -43,18 +42,12 @@ def _in_key_order(viewer: Viewer | None, only: set[int] | None = None) -> list[i
     return [pk for _, _, pk in sorted(key for key in keys if only is None or key[2] in only)]
 
 
-def _items(viewer: Viewer | None) -> QuerySet[Item]:
-    return Item.objects.all() if viewer is None else permissions.visible_items(viewer)
-
-
 def _chunks(viewer: Viewer | None, pks: Sequence[int], form: str) -> Iterator[bytes]:
     if form == "csv":
         yield csv_format.header().encode()
-    for start in range(0, len(pks), CHUNK):
-        chunk = pks[start : start + CHUNK]
+    for chunk in chunked(pks, CHUNK):
         # Access is checked for each chunk, and an item may have been deleted since the search.
-        items = with_related(_items(viewer)).in_bulk(chunk)
-        yield b"".join(_line(as_record(items[pk]), form) for pk in chunk if pk in items)
+        yield b"".join(_line(record, form) for record in records(chunk, viewer))
 
 
 def _line(record: dict[str, Any], form: str) -> bytes:

@@ -11,8 +11,9 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from tracker.actions import history, store
-from tracker.actions.store import Difference
+from tracker import fields
+from tracker.actions import store
+from tracker.fields.base import Difference
 from tracker.importers.comment_merging import CommentChanges, merge_comments
 from tracker.importers.creating import Batch, usernames
 from tracker.importers.people import People
@@ -103,7 +104,7 @@ def merge(project: Project, batch: Batch, people: People, report: Report) -> Non
 
 def _compare(merges: list[Merge], report: Report) -> None:
     items = [each.item for each in merges]
-    current = store.read(items, DEFAULTS)
+    current = fields.read([item.pk for item in items], map(fields.FIELDS.__getitem__, DEFAULTS))
     edited, comments = defaultdict(set), defaultdict(list)
     # History also shows an edit that put the imported value back.
     edits = Change.objects.filter(item__in=items, actor__isnull=False)
@@ -135,7 +136,7 @@ def _store(merges: list[Merge], people: People) -> None:
             when = max(when, each.item.updated)
         updated[each.item] = when or each.item.updated
     # The events are dropped: an import notifies no one.
-    history.record(None, [difference for each in merges for difference in each.differences])
+    store.update(None, [difference for each in merges for difference in each.differences])
     Comment.objects.bulk_create(
         Comment(item=each.item, author_id=users[author], created=when or now, body=body)
         for each in merges
@@ -145,7 +146,7 @@ def _store(merges: list[Merge], people: People) -> None:
     for each in merges:
         if "reporter" in each.quiet:
             each.quiet["reporter"] = users[each.quiet["reporter"]]
-        if each.quiet or updated[each.item] != each.item.updated:
+        if each.quiet or each.differences or updated[each.item] != each.item.updated:
             Item.objects.filter(pk=each.item.pk).update(updated=updated[each.item], **each.quiet)
         remember(each.row, each.record, each.entry.checksum)
         each.row.save()

@@ -12,6 +12,7 @@ from django.core.exceptions import ValidationError
 
 from tracker import limits
 from tracker.actions import values
+from tracker.fields import FIELDS as FIELDS_BY_NAME
 from tracker.importers.dates import Dates
 from tracker.importers.options import Options
 from tracker.importers.people import People
@@ -71,7 +72,7 @@ class Checker:
             value = "" if name == "title" else []
         if name == "estimate" and isinstance(value, str) and PLAIN_NUMBER.fullmatch(value):
             value = float(value)
-        return values.CHECKS[name](self._storable(value))
+        return FIELDS_BY_NAME[name].check(self._storable(value))
 
     def _original(self, original: Any) -> dict[str, str]:
         if not isinstance(original, dict | None):

@@ -22,6 +22,8 @@ TELLTALE = re.compile(
     r"|\|https?://\S{1,500}\]|\[[~^]\w+\.",
     re.MULTILINE,
 )
+# Most texts have none of these, and so need no closer look.
+SIGNS = ("{", "|", "[", "\n# ", *(f"h{level}." for level in range(1, 7)))
 QUOTE = re.compile(r"\{quote\}(.*?)\{quote\}", re.DOTALL)
 MONOSPACE = re.compile(r"\{\{([^\n`]{1,300}?)\}\}")
 HEADER_ROW = re.compile(r"^\|\|(.+)$", re.MULTILINE)
@@ -44,11 +46,15 @@ REWRITES = [
 
 def is_markup(text: str) -> bool:
     """Whether a text of unknown origin shows signs of being Jira's markup."""
+    if not any(sign in text for sign in SIGNS):
+        return False
     verbatim, prose = _split(text.replace("\r\n", "\n"))
     return any(found["macro"] for found in verbatim) or any(map(TELLTALE.search, prose))
 
 
-def to_markdown(text: str) -> str:
+def as_markdown(text: str, markup: str) -> str:
+    if markup != "jira":
+        return text
     verbatim, prose = _split(text.replace("\r\n", "\n"))
     blocks = [*map(_block, verbatim), ""]
     return "".join(_prose(part) + block for part, block in zip(prose, blocks, strict=True))

@@ -23,9 +23,9 @@ from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
 
 REFERENCE = re.compile(
-    rf"(?<![\w@/#&-])((?:#|{PROJECT_KEY}-){ITEM_NUMBER}(?!\w)|@\w(?:[\w.+-]{{0,148}}\w)?)"
+    rf"(?<![\w@/#&-])((?:#|{PROJECT_KEY}-){ITEM_NUMBER}(?!\w)|@\w(?:[\w.@+-]{{0,148}}\w)?)"
 )
-HARMLESS_TAG = re.compile(r"</?(?:details|summary|kbd)>")
+HARMLESS_TAG = re.compile(r"</?(?:details|summary|kbd)>|<details open(?:=\"\w*\")?>")
 BRACED = re.compile(r"\{\{([^\n`{}]{1,300})\}\}")
 ATTACHMENT = re.compile(r"/attachments/[0-9a-f-]{36}")
 BRACED_HTML = '<code><span class="brace">{{</span>%s<span class="brace">}}</span></code>'
@@ -38,8 +38,7 @@ class OutOfTime(Exception):
 
 def parse(text: str, deadline: float) -> list[Token]:
     """Raises OutOfTime once time.thread_time() passes the deadline."""
-    source = jira.to_markdown(text.replace("\r\n", "\n"))
-    return _markdown.parse(source, {"deadline": deadline})
+    return _markdown.parse(text, {"deadline": deadline})
 
 
 def references_in(tokens: Sequence[Token]) -> set[str]:
@@ -84,6 +83,8 @@ def _braced(state: StateInline, silent: bool) -> bool:
 
 def _refine(state: StateCore) -> None:
     for index, token in enumerate(state.tokens):
+        if style := token.attrs.pop("style", None):  # The content security policy allows none.
+            token.attrSet("align", str(style).removeprefix("text-align:"))
         if token.children:
             first = token.children[0]
             listed = index > 1 and state.tokens[index - 2].type == "list_item_open"

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection
 from itertools import islice
 
+from django.db.models import Q
 from django.db.models.functions import Lower
 from django.urls import reverse
 from markupsafe import Markup
@@ -11,7 +12,6 @@ from markupsafe import Markup
 from tracker import limits, permissions
 from tracker.markdown import parser
 from tracker.models import Project, Status, User
-from tracker.models.items import involved_in
 from tracker.models.people import Viewer
 
 MOST_LINKS = 2_000
@@ -33,7 +33,7 @@ def links_for(references: Collection[str], viewer: Viewer, project: Project) -> 
     some = list(islice(sorted(references), MOST_LINKS))
     names = [each for each in some if each.startswith("@")]
     keys = {each: each.replace("#", f"{project.key}-") for each in some if not each.startswith("@")}
-    return _item_links(keys, viewer) | _people_links(names, project)
+    return _item_links(keys, viewer) | _people_links(names, viewer, project)
 
 
 def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:
@@ -51,9 +51,12 @@ def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:
     }
 
 
-def _people_links(names: list[str], project: Project) -> dict[str, Markup]:
+def _people_links(names: list[str], viewer: Viewer, project: Project) -> dict[str, Markup]:
     people = User.objects.alias(lowered=Lower("username")).filter(
-        involved_in(project), lowered__in=[name[1:].lower() for name in names]
+        permissions.takes_part(viewer, [project]),
+        # SQLite knows the case of ASCII letters only.
+        Q(lowered__in=[name[1:].lower() for name in names])
+        | Q(username__in=[name[1:] for name in names]),
     )
     known = {f"@{person.username.lower()}": person for person in people}
     return {

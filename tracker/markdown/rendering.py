@@ -26,7 +26,14 @@ def _own_images_only(tag: str, attribute: str, value: str) -> str | None:
 
 _sanitiser = nh3.Cleaner(
     tags=set(TAGS.split()),
-    attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}},
+    attributes={
+        "a": {"href", "title"},
+        "img": {"src", "alt"},
+        "ol": {"start"},
+        "details": {"open"},
+        "td": {"align"},
+        "th": {"align"},
+    },
     allowed_classes={
         "a": {"reference", "reference-closed", "mention"},
         "li": {"task"},

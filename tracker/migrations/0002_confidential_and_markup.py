@@ -55,4 +55,17 @@ class Migration(migrations.Migration):
                 to="tracker.comment",
             ),
         ),
+        migrations.AlterField(
+            "notification",
+            "reason",
+            models.PositiveSmallIntegerField(
+                choices=[
+                    (1, "changed"),
+                    (2, "commented on"),
+                    (3, "mentioned you in"),
+                    (4, "assigned you"),
+                    (5, "unassigned you from"),
+                ]
+            ),
+        ),
     ]

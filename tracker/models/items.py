@@ -1,19 +1,18 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
 
 from django.db import models, transaction
-from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q
-from django.db.models.functions import Greatest
+from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q, Value
+from django.db.models.functions import Concat
 from django.urls import reverse
 from django.utils import timezone
 
 from search.tracking import TrackedModel, TrackedQuerySet
 from tracker.models.people import User
-from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project
+from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project, refuse_namesake
 
 ITEM_NUMBER = r"[0-9]{1,19}"
 
@@ -60,19 +59,26 @@ class Label(TrackedModel):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        refuse_namesake(self, Label.objects.all(), "There is already a label with that name.")
+
 
 class ItemQuerySet(TrackedQuerySet["Item"]):
     def with_keys(self, keys: Iterable[str]) -> Self:
         """The items with these keys, in either case. Text that is no key matches nothing."""
-        numbers = defaultdict(list)
-        for key in keys:
-            found = re.fullmatch(f"({PROJECT_KEY})-({ITEM_NUMBER})", key.upper())
-            if found and int(found[2]) <= models.BigIntegerField.MAX_BIGINT:
-                numbers[found[1]].append(int(found[2]))
-        wanted = Q(pk__in=[])
-        for project, some in numbers.items():
-            wanted |= Q(project__key=project, number__in=some)
-        return self.filter(wanted)
+        named = {
+            (found[1], int(found[2]))
+            for key in keys
+            if (found := re.fullmatch(f"({PROJECT_KEY})-({ITEM_NUMBER})", key.upper()))
+            and int(found[2]) <= models.BigIntegerField.MAX_BIGINT
+        }
+        # Three lists, since SQLite refuses a thousand alternatives. The first two use the index.
+        key = Concat("project__key", Value("-"), "number", output_field=models.CharField())
+        return self.alias(whole_key=key).filter(
+            project__key__in={project for project, _ in named},
+            number__in={number for _, number in named},
+            whole_key__in={f"{project}-{number}" for project, number in named},
+        )
 
     def as_links(self) -> Self:
         """Loads what a link to each item shows, and no long text."""
@@ -123,7 +129,7 @@ class Item(TrackedModel):
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():
             if self._state.adding:
-                self._claim_number()
+                [self.number] = self.project.claim_numbers([self.number])
             super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
@@ -132,14 +138,6 @@ class Item(TrackedModel):
     @property
     def key(self) -> str:
         return f"{self.project.key}-{self.number}"
-
-    def _claim_number(self) -> None:
-        project = Project.objects.filter(pk=self.project_id)
-        if self.number is None:
-            project.update(last_number=F("last_number") + 1)
-            self.number = project.values_list("last_number", flat=True).get()
-        else:
-            project.update(last_number=Greatest("last_number", self.number))
 
 
 class Comment(TrackedModel):
@@ -223,14 +221,11 @@ TIES: tuple[tuple[type[models.Model], str, str], ...] = (
 )
 
 
-def naming(model: type[models.Model], person: str, project: str, projects: Iterable[int]) -> Exists:
+def naming(
+    model: type[models.Model], person: str, project: str, projects: Iterable[int], *filters: Q
+) -> Exists:
     """A filter on people: those whom a row of the model names, in one of these projects."""
-    rows = model._base_manager.filter(**{person: OuterRef("pk")})
+    rows = model._base_manager.filter(*filters, **{person: OuterRef("pk")})
     # The sum has no index. With one, SQLite would read a project's rows again for each person.
     unindexed = ExpressionWrapper(F(project) + 0, models.BigIntegerField())
     return Exists(rows.alias(where=unindexed).filter(where__in=projects))
-
-
-def involved_in(project: Project) -> Q:
-    """A filter on people: the project's members, and whoever its items name."""
-    return Q(*(naming(*tie, [project.pk]) for tie in TIES), _connector=Q.OR)

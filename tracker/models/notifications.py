@@ -28,6 +28,7 @@ class Reason(models.IntegerChoices):
     COMMENTED = 2, "commented on"
     MENTIONED = 3, "mentioned you in"
     ASSIGNED = 4, "assigned you"
+    UNASSIGNED = 5, "unassigned you from"
 
 
 class Notification(models.Model):

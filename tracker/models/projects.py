@@ -1,7 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from django.db.models.functions import Greatest
 
 from search.tracking import TrackedModel, TrackedQuerySet
 from tracker.models.people import User
@@ -45,6 +51,14 @@ class Project(TrackedModel):
     def __str__(self) -> str:
         return self.key
 
+    def claim_numbers(self, wanted: Sequence[int | None]) -> list[int]:
+        """Numbers for new items: those wanted, or for None the next. Call it in a transaction."""
+        row, missing = Project.objects.filter(pk=self.pk), wanted.count(None)
+        highest = max(filter(None, wanted), default=0)
+        row.update(last_number=Greatest("last_number", highest) + missing)
+        free = count(row.values_list("last_number", flat=True).get() - missing + 1)
+        return [next(free) if number is None else number for number in wanted]
+
 
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
@@ -73,3 +87,15 @@ class Milestone(TrackedModel):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        siblings = Milestone.objects.filter(project=self.project_id)
+        refuse_namesake(self, siblings, "This project already has a milestone with that name.")
+
+
+def refuse_namesake(row: Any, rows: models.QuerySet[Any], message: str) -> None:
+    """Refuse a new name that differs from another only in case, as a query could not tell them."""
+    names = dict(rows.values_list("pk", "name"))
+    is_new = names.pop(row.pk, None) != row.name
+    if is_new and row.name.casefold() in map(str.casefold, names.values()):
+        raise ValidationError({"name": message})

@@ -1,89 +1,99 @@
 """Works out who is told of an action, in a number of queries that its size hardly changes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from django.conf import settings
+from more_itertools import chunked, map_reduce
 
-from tracker.markdown.references import mentions
-from tracker.models import Item, Mail, Membership, Notification, Project, Reason, Subject, User
+from tracker import permissions
+from tracker.models import Change, Comment, Item, Mail, Notification, Reason, Subject, User
 from tracker.notifications.watching import watchers_of
+
+BATCH = 10_000  # Under every database's limit on the parameters of one query.
 
 
 @dataclass(frozen=True)
 class Event:
-    item: Item
-    kind: Literal["created", "assigned", "commented", "changed"]
-    text: str = ""  # New text, in which @names are mentions.
+    """All that one action did to one item."""
+
+    item_id: int
+    is_new: bool = False
+    changes: Sequence[Change] = ()
+    comment: Comment | None = None
+    mentions: Collection[str] = ()
+    """The @names that it added."""
 
 
 def announce(actor: User | None, events: Iterable[Event]) -> None:
     """Give each person concerned one notification. Call it inside the action's transaction."""
-    concerns = [
-        concern for concern in _concerns(list(events)) if not actor or concern[0] != actor.pk
-    ]
-    if not concerns:
+    by_item = {event.item_id: event for event in events}
+    others = User.objects.able_to_sign_in().exclude(pk=actor.pk if actor else 0)
+    if not by_item or not (people := dict(others.values_list("username", "pk"))):
         return
-    people = User.objects.able_to_sign_in().in_bulk({user_id for user_id, _, _ in concerns})
-    if not people:
-        return
-    readable = _readable(people.values(), {item.project_id for _, item, _ in concerns})
-
     reasons: dict[int, dict[int, Reason]] = defaultdict(dict)
-    for user_id, item, reason in concerns:
-        if (user_id, item.project_id) in readable:
-            reasons[user_id][item.pk] = max(reason, reasons[user_id].get(item.pk, reason))
+    for pks in chunked(by_item, BATCH):
+        watchers = watchers_of(pks)
+        rows = Item.objects.filter(pk__in=pks).values_list("pk", "owner", "project", "confidential")
+        # The same people see all the items that are alike in project and confidentiality.
+        for alike in map_reduce(rows, lambda row: row[2:]).values():
+            concerns = [
+                (user_id, pk, reason)
+                for pk, owner_id, _, _ in alike
+                for user_id, reason in _concerns(by_item[pk], owner_id, watchers[pk], people)
+            ]
+            concerned = others.filter(pk__in={user_id for user_id, _, _ in concerns})
+            readers = {
+                *concerned.filter(permissions.who_sees(alike[0][0])).values_list("pk", flat=True)
+            }
+            for user_id, pk, reason in concerns:
+                if user_id in readers:
+                    reasons[user_id][pk] = max(reason, reasons[user_id].get(pk, reason))
+    _store(actor, reasons, by_item)
 
-    # The action gave this time to its comment or changes too, which is how the inbox finds them.
-    moment = concerns[0][1].updated
+
+def _concerns(
+    event: Event, owner_id: int | None, watchers: set[int], people: dict[str, int]
+) -> Iterator[tuple[int, Reason]]:
+    reassigned = [change for change in event.changes if change.field == "owner"]
+    if owner_id and (event.is_new or reassigned):
+        yield owner_id, Reason.ASSIGNED
+    yield from ((people[each.old], Reason.UNASSIGNED) for each in reassigned if each.old in people)
+    if names := {name.lower() for name in event.mentions}:
+        yield from ((pk, Reason.MENTIONED) for name, pk in people.items() if name.lower() in names)
+    if not event.is_new:
+        yield from ((pk, Reason.COMMENTED if event.comment else Reason.CHANGED) for pk in watchers)
+
+
+def _store(
+    actor: User | None, reasons: dict[int, dict[int, Reason]], events: dict[int, Event]
+) -> None:
+    # A notification about one item shows what was said or changed.
+    detailed = {user_id: events[min(pks)] for user_id, pks in reasons.items() if len(pks) == 1}
     notifications = Notification.objects.bulk_create(
         Notification(
-            user=people[user_id], actor=actor, created=moment, reason=_shared(by_item.values())
+            user_id=user_id,
+            actor=actor,
+            reason=_shared(by_item.values()),
+            comment=detailed[user_id].comment if user_id in detailed else None,
         )
         for user_id, by_item in reasons.items()
     )
     Subject.objects.bulk_create(
-        Subject(notification=notification, item_id=item_id)
-        for notification in notifications
-        for item_id in reasons[notification.user_id]
+        Subject(notification=each, item_id=pk)
+        for each in notifications
+        for pk in reasons[each.user_id]
+    )
+    link = Notification.changes.through
+    link.objects.bulk_create(
+        link(notification=each, change=change)
+        for each in notifications
+        if each.user_id in detailed
+        for change in detailed[each.user_id].changes
     )
     if settings.EMAIL_ENABLED:
         Mail.objects.bulk_create(Mail(notification=each) for each in notifications)
-
-
-def _concerns(events: Sequence[Event]) -> Iterator[tuple[int, Item, Reason]]:
-    watchers = watchers_of([event.item for event in events if event.kind != "created"])
-    for event in events:
-        item = event.item
-        if event.kind in ("created", "assigned") and item.owner_id:
-            yield item.owner_id, item, Reason.ASSIGNED
-        for user_id in _mentioned(event.text):
-            yield user_id, item, Reason.MENTIONED
-        reason = Reason.COMMENTED if event.kind == "commented" else Reason.CHANGED
-        for user_id in watchers.get(item.pk, ()):
-            yield user_id, item, reason
-
-
-def _mentioned(text: str) -> list[int]:
-    names = {name.lower() for name in mentions(text)}
-    if not names:
-        return []
-    # Compared here, because SQLite knows the case of ASCII letters only.
-    people = User.objects.able_to_sign_in().values_list("pk", "username")
-    return [pk for pk, username in people if username.lower() in names]
-
-
-def _readable(people: Iterable[User], project_ids: set[int]) -> set[tuple[int, int]]:
-    """Pairs of a user id and the id of a project that the user may read."""
-    memberships = Membership.objects.filter(project__in=project_ids)
-    public = Project.objects.filter(pk__in=project_ids, is_public=True).values_list("pk", flat=True)
-    return set(memberships.values_list("user", "project")) | {
-        (person.pk, project_id)
-        for person in people
-        for project_id in (project_ids if person.is_superuser else public)
-    }
 
 
 def _shared(reasons: Iterable[Reason]) -> Reason:

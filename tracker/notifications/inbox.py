@@ -1,9 +1,11 @@
 """Reads notifications back, against what their reader may see now."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
+from django.db import OperationalError
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Window
 from django.db.models.functions import Left, RowNumber
 from django.utils.text import Truncator
 
@@ -20,12 +22,12 @@ class Entry:
     items: list[Item] = field(default_factory=list)
     total: int = 0
     # What was said or changed, where the notification is about one item.
-    comment_id: int | None = None
     excerpt: str = ""
     changes: list[Change] = field(default_factory=list)
 
     def link_to(self, item: Item) -> str:
-        return item.get_absolute_url() + (f"#comment-{self.comment_id}" if self.comment_id else "")
+        comment = self.notification.comment_id
+        return item.get_absolute_url() + (f"#comment-{comment}" if comment else "")
 
     @property
     def action(self) -> str:
@@ -56,9 +58,10 @@ def unread_count(viewer: Viewer) -> int:
 def mark_item_read(user: User, item: Item) -> None:
     """Marks the user's notifications that are about this item and no other."""
     others = Subject.objects.filter(notification=OuterRef("pk")).exclude(item=item)
-    user.notifications.filter(~Exists(others), subjects__item=item, is_read=False).update(
-        is_read=True
-    )
+    unread = user.notifications.filter(~Exists(others), subjects__item=item, is_read=False)
+    if unread.exists():  # Even an update of nothing waits for SQLite's one writer.
+        with suppress(OperationalError):  # Reading must work on a full disk.
+            unread.update(is_read=True)
 
 
 def entries_of(user: User, notifications: Sequence[Notification], items_each: int) -> list[Entry]:
@@ -85,14 +88,19 @@ def entries_of(user: User, notifications: Sequence[Notification], items_each: in
 
 
 def _add_details(entries: list[Entry]) -> None:
-    by_moment = {(entry.items[0].pk, entry.notification.created): entry for entry in entries}
-    near = Q(item__in={pk for pk, _ in by_moment}, created__in={when for _, when in by_moment})
-    for item, created, pk, start in Comment.objects.filter(near).values_list(
-        "item", "created", "pk", Left("body", EXCERPT_LENGTH + 1)
-    ):
-        if entry := by_moment.get((item, created)):
-            entry.comment_id = pk
-            entry.excerpt = Truncator(start).chars(EXCERPT_LENGTH)
-    for change in Change.objects.filter(near).without_long_texts():
-        if entry := by_moment.get((change.item_id, change.created)):
-            entry.changes.append(change)
+    comments = Comment.objects.filter(
+        pk__in=[entry.notification.comment_id or 0 for entry in entries]
+    )
+    starts = dict(comments.values_list("pk", Left("body", EXCERPT_LENGTH + 1)))
+    by_pk = {entry.notification.pk: entry for entry in entries}
+    links = list(
+        Notification.changes.through.objects.filter(notification__in=by_pk).order_by("change_id")
+    )
+    found = Change.objects.filter(pk__in=[link.change_id for link in links]).without_long_texts()
+    changes = {change.pk: change for change in found}
+    for entry in entries:
+        entry.excerpt = Truncator(starts.get(entry.notification.comment_id, "")).chars(
+            EXCERPT_LENGTH
+        )
+    for link in links:
+        by_pk[link.notification_id].changes.append(changes[link.change_id])

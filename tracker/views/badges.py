@@ -11,15 +11,12 @@ from html import escape
 
 from markupsafe import Markup
 
-from tracker.models import Priority, Status, Type
+from tracker.fields import FIELDS
 
 HUES = 8  # As many as components.css defines.
 CHIPS = 2
-NAMES: dict[str, dict[str | None, str]] = {
-    "status": dict(Status.choices),
-    "type": dict(Type.choices),
-    "priority": {**dict(Priority.choices), None: "No priority"},
-}
+FILTERS = {field.filter: field for field in FIELDS.values()}
+NAMES = {name: field.names for name, field in FILTERS.items() if field.names}
 PEOPLE = ("owner", "reporter", "commenter", "updater")
 
 remembered = lru_cache(maxsize=4096)
@@ -41,7 +38,7 @@ def hue(name: str) -> str:
 def symbol(field: str, value: str | None) -> Markup:
     """A status, type or priority as its icon alone, named for screen readers."""
     badge = Markup('<span class="badge" role="img" aria-label="{0}" title="{0}">{1}</span>')
-    return badge.format(NAMES[field].get(value or None, value), icon(f"{field}-{value or 'none'}"))
+    return badge.format(FIELDS[field].caption(value), icon(FIELDS[field].symbol(value)))
 
 
 @remembered
@@ -79,7 +76,7 @@ def caption(field: str, value: str | None) -> Markup:
     if value is None:
         before = icon("priority-none")
     elif field in NAMES:
-        before = icon(f"{field}-{value}")
+        before = icon(FILTERS[field].symbol(value))
     elif field in PEOPLE:
         face = Markup('<span class="avatar {}" aria-hidden="true" data-initial="{}"></span>')
         before = face.format(hue(value), value[:1])
@@ -87,7 +84,7 @@ def caption(field: str, value: str | None) -> Markup:
         before = Markup('<span class="dot {}"></span>').format(hue(value))
     else:
         before = icon(f"{field}s")
-    text = NAMES.get(field, {}).get(value) or value or f"No {field}"
+    text = NAMES.get(field, {}).get(value, value) if value else f"No {field}"
     return Markup('{0}<span class="truncate" title="{1}">{1}</span>').format(before, text)
 
 

@@ -4,7 +4,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from search import Unavailable, upkeep
-from tracker.views.replies import plain_text
+from tracker.views.responses import plain_text
 
 
 @require_safe

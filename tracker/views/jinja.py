@@ -14,8 +14,7 @@ from django.utils.http import urlencode
 from jinja2 import Environment
 from markupsafe import Markup
 
-from tracker import limits, notifications
-from tracker.models import Priority, Status, Type
+from tracker import fields, limits, notifications
 from tracker.views import badges
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -33,9 +32,7 @@ def environment(**options: Any) -> Environment:
         caption=badges.caption,
         get_messages=get_messages,
         unread_count=notifications.unread_count,
-        STATUSES=dict(Status.choices),
-        TYPES=dict(Type.choices),
-        PRIORITIES=dict(Priority.choices),
+        fields=fields,
     )
     env.filters.update(
         ago=ago,

@@ -1,17 +1,20 @@
 import re
-from itertools import islice
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
+from django.template.defaultfilters import pluralize
+from more_itertools import chunked
 
 from search import QueryError, Unavailable
+from tracker import fields
+from tracker.fields import FIELDS
 from tracker.management.query_command import QueryCommand
 from tracker.search_index import searcher_for
-from tracker.views.jinja import counted
-from tracker.views.search import rows
 
 ON_A_TERMINAL = 25
 BATCH = 500
+LINE = "{key:<14} {status:<12} {owner:<18} {title}"
+SHOWN = ("status", "owner", "title")
 # A title must not move the cursor, or start a line of its own.
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -42,10 +45,9 @@ class Command(QueryCommand):
         except Unavailable as error:
             raise CommandError(error) from error
 
-        pks = iter(results.pks)
-        while batch := list(islice(pks, BATCH)):
-            for row in rows.load(batch, searcher.within):
-                line = f"{row.key:<14} {row.status:<12} {row.owner or '-':<18} {row.title}"
+        for pks in chunked(results.pks, BATCH):
+            for item in fields.read(pks, [FIELDS[name] for name in SHOWN]).values():
+                line = LINE.format_map(item | {"owner": item["owner"] or "-"})
                 self.stdout.write(CONTROLS.sub(" ", line))
         self.stdout.flush()
 
@@ -56,7 +58,7 @@ class Command(QueryCommand):
         if hint:
             self.stderr.write(_with_suggestion(hint))
         shown = f"{len(results.pks):,} of " if len(results.pks) < results.total else ""
-        self.stderr.write(shown + counted(results.total, "item"))
+        self.stderr.write(f"{shown}{results.total:,} item{pluralize(results.total)}")
 
 
 def _with_suggestion(error: QueryError) -> str:

@@ -8,8 +8,7 @@ from tracker.lookups import get_item_or_404
 from tracker.models import Item
 from tracker.notifications import set_watching
 from tracker.notifications.inbox import entries_of, mark_item_read, readable_by, visible_subjects
-from tracker.views.pages import page_of, parameter
-from tracker.views.replies import SignedInRequest
+from tracker.views.requests import SignedInRequest, page_of, parameter
 
 
 class MarkReadForm(forms.Form):

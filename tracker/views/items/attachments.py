@@ -16,7 +16,8 @@ from tracker import actions, permissions
 from tracker.lookups import get_writable_item
 from tracker.models import Attachment
 from tracker.views.items.page import refreshed
-from tracker.views.replies import Request, SignedInRequest, plain_text, refusal
+from tracker.views.requests import Request, SignedInRequest
+from tracker.views.responses import plain_text, refusal
 
 # Types that cannot run a script. Any other file, SVG and HTML included, is only ever downloaded.
 SHOWN_TYPES = {
@@ -53,7 +54,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
 @require_safe
 @cache_control(private=True, no_cache=True)  # Each use of a cached copy is checked again.
 def download(request: Request, pk: UUID) -> HttpResponse:
-    visible = Q(item__project__in=permissions.visible_projects(request.user))
+    visible = Q(item__in=permissions.visible_items(request.user))
     if request.user.is_authenticated:
         visible |= Q(item=None, uploader=request.user)
     attachment = get_object_or_404(Attachment.objects.filter(visible).defer("content"), pk=pk)
@@ -78,5 +79,5 @@ def download(request: Request, pk: UUID) -> HttpResponse:
 def delete(request: SignedInRequest, key: str, pk: UUID) -> HttpResponse:
     item = get_writable_item(request.user, key)
     attachment = get_object_or_404(item.attachments.defer("content"), pk=pk)
-    actions.delete_attachment(request.user, item, attachment)
+    actions.delete_attachment(request.user, attachment)
     return refreshed(request, item)

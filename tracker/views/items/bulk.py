@@ -8,24 +8,21 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from more_itertools import chunked
 
 from search import QueryError, Unavailable
 from search.query import editing
 from tracker import actions, permissions
-from tracker.actions.bulk import batches, check_bulk_size
 from tracker.lookups import in_order
-from tracker.models import BulkEdit, Item, Role, User
+from tracker.models import Item, Role, User
 from tracker.search_index import item_index, searcher_for
 from tracker.views.items.bulk_form import BulkEditForm, seal
-from tracker.views.replies import (
-    SignedInRequest,
-    go_to,
-    plain_text,
-    refusal,
-    shows_and_takes_a_form,
-)
+from tracker.views.items.timeline import linked_items
+from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
+from tracker.views.responses import go_to, plain_text, refusal
 
 SAMPLE = 8
+BATCH = 5_000
 
 
 @login_required
@@ -56,7 +53,7 @@ def _count(request: SignedInRequest) -> HttpResponse:
 def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
     searcher = searcher_for(user, timezone.get_current_timezone())
     result = searcher.search(query, limit=None)
-    check_bulk_size(result.total)
+    actions.check_bulk_size(result.total)
     return result.pks, {
         "by_query": True,
         "corrections": result.corrections,
@@ -68,7 +65,7 @@ def _summary(user: User, found: list[int]) -> dict[str, Any]:
     writable = Item.objects.filter(project__in=permissions.projects_with_role(user, Role.MEMBER))
     projects = {
         pk: key
-        for batch in batches(found)
+        for batch in chunked(found, BATCH)
         for pk, key in writable.filter(pk__in=batch).values_list("pk", "project__key")
     }
     pks = [pk for pk in found if pk in projects]
@@ -103,10 +100,10 @@ def _apply(request: SignedInRequest) -> HttpResponse:
 @shows_and_takes_a_form
 def result(request: SignedInRequest, pk: int) -> HttpResponse:
     """Says what a bulk edit did. A POST undoes it."""
-    mine = BulkEdit.objects if request.user.is_superuser else request.user.bulk_edits
-    done = get_object_or_404(mine.all(), pk=pk)
+    done = get_object_or_404(permissions.undoable_edits(request.user), pk=pk)
     if request.method != "POST":
-        return render(request, "items/bulk_result.html", {"edit": done})
+        links = linked_items(request.user, done.fields.items())
+        return render(request, "items/bulk_result.html", {"edit": done, "links": links})
     try:
         actions.undo_bulk_edit(request.user, done)
     except ValidationError as error:

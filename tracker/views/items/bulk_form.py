@@ -1,15 +1,17 @@
+"""The form of a bulk edit, in which an empty field means "no change"."""
+
 from typing import Any
 
 from django import forms
 from django.core import signing
 from django.core.exceptions import ValidationError
 
-from tracker.actions.values import Values
-from tracker.models import Priority, Status, Type, User
-from tracker.views.items.forms import ActionForm, NamesField
+from tracker.fields import DETAILS
+from tracker.fields.base import Values
+from tracker.models import User
+from tracker.views.items.forms import ActionForm
 
-NO_CHANGE = ("", "No change")
-CLEARABLE = ("priority", "owner", "milestone", "estimate")
+NO_CHANGE = "No change"
 
 
 def _signer(user: User) -> signing.Signer:
@@ -23,18 +25,8 @@ def seal(user: User, pks: list[int]) -> str:
 
 class BulkEditForm(ActionForm):
     items = forms.CharField(widget=forms.HiddenInput)
-    status = forms.ChoiceField(choices=[NO_CHANGE, *Status.choices], required=False)
-    type = forms.ChoiceField(choices=[NO_CHANGE, *Type.choices], required=False)
-    priority = forms.ChoiceField(choices=[NO_CHANGE, *Priority.choices], required=False)
-    owner = forms.CharField(required=False)
-    milestone = forms.CharField(required=False)
-    estimate = forms.FloatField(
-        required=False, min_value=0, widget=forms.NumberInput({"placeholder": "No change"})
-    )
-    add_labels = NamesField()
-    remove_labels = NamesField()
     clear = forms.MultipleChoiceField(
-        choices=[(name, name) for name in CLEARABLE],
+        choices={name: field.label for name, field in DETAILS.items() if field.default is None},
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -42,6 +34,15 @@ class BulkEditForm(ActionForm):
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
         self.user = user
+        for field in DETAILS.values():
+            # A field that can be added to and removed from is never replaced as a whole.
+            for name in field.inputs[1:] or field.inputs:
+                self.fields[name] = control = field.form_field()
+                control.label = field.label if name == field.name else None
+                if isinstance(control, forms.ChoiceField):
+                    control.choices = [("", NO_CHANGE), *field.names.items()]
+                elif isinstance(control, forms.FloatField):
+                    control.widget.attrs["placeholder"] = NO_CHANGE
 
     def clean_items(self) -> list[int]:
         try:

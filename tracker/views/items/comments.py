@@ -6,15 +6,13 @@ from django.views.decorators.http import require_POST
 
 from tracker import actions
 from tracker.lookups import get_comment_or_404, get_writable_item
+from tracker.markdown.jira import as_markdown
 from tracker.models import Item
 from tracker.permissions import may_reword
 from tracker.views.items.forms import CommentForm
 from tracker.views.items.page import refreshed
-from tracker.views.replies import (
-    SignedInRequest,
-    refusal,
-    shows_and_takes_a_form,
-)
+from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
+from tracker.views.responses import refusal
 
 
 @login_required
@@ -41,18 +39,16 @@ def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
     comment = get_comment_or_404(item, pk)
     if not may_reword(request.user, comment):
         raise PermissionDenied
-    initial = {"body": comment.body, "based_on": actions.fingerprint(comment.body)}
+    text = as_markdown(comment.body, comment.markup)
+    initial = {"body": text, "based_on": CommentForm.versions({"comment": text})}
     form = CommentForm(request.POST or None, initial=initial, auto_id=f"comment-{pk}-%s")
     if form.is_valid():
-        body, based_on = form.cleaned_data["body"], form.cleaned_data["based_on"] or None
         try:
-            if actions.fingerprint(body) != based_on:
-                actions.edit_comment(request.user, comment, body, based_on)
-        except actions.Conflict as conflict:
-            form.rebase(conflict, "based_on")
+            if not form.is_untouched("comment", body := form.cleaned_data["body"]):
+                actions.edit_comment(request.user, comment, body, form.seen)
         except ValidationError as error:
             form.refuse(error)
-        if form.http_status == 200:
+        else:
             return refreshed(request, item, f"#comment-{pk}")
     return _editor(request, item, form)
 

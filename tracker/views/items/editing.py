@@ -15,8 +15,8 @@ from tracker.permissions import role_to_delete
 from tracker.views.items.forms import EditItemForm, NewItemForm
 from tracker.views.items.page import refreshed
 from tracker.views.items.timeline import Text
-from tracker.views.pages import without_nul
-from tracker.views.replies import SignedInRequest, go_to, shows_and_takes_a_form
+from tracker.views.requests import SignedInRequest, lookup_text, shows_and_takes_a_form
+from tracker.views.responses import go_to
 
 
 @login_required
@@ -31,9 +31,10 @@ def create(request: SignedInRequest) -> HttpResponse:
     initial = {"project": _usual_project(request.user), **request.GET.dict()}
     form = NewItemForm(request.POST or None, projects=list(projects), initial=initial)
     if form.is_valid():
-        fields = form.sent()
         try:
-            item = actions.create_item(request.user, projects[fields.pop("project")], **fields)
+            item = actions.create_item(
+                request.user, projects[form.cleaned_data["project"]], **form.sent()
+            )
         except ValidationError as error:
             form.refuse(error)
         else:
@@ -55,9 +56,7 @@ def edit(request: SignedInRequest, key: str) -> HttpResponse:
     in_place = bool(request.htmx) and request.htmx.target == "item-editor"
     if form.is_valid():
         try:
-            actions.edit_item(request.user, item, form.based_on(), **form.changes())
-        except actions.Conflict as conflict:
-            form.rebase(conflict, f"{conflict.field}_based_on")
+            actions.edit_item(request.user, item, form.seen, **form.changes())
         except ValidationError as error:
             form.refuse(error)
         else:
@@ -72,7 +71,10 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
     permissions.require(request.user, item.project, role_to_delete(request.user, item.reporter_id))
     if request.method != "POST":
-        return render(request, "items/delete.html", {"item": item})
+        duplicates = permissions.visible_items(request.user).filter(duplicate_of=item)
+        return render(
+            request, "items/delete.html", {"item": item, "duplicates": duplicates.count()}
+        )
     try:
         actions.delete_item(request.user, item)
     except ValidationError as error:
@@ -85,7 +87,7 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
 @login_required
 @require_POST
 def preview(request: SignedInRequest) -> HttpResponse:
-    key = without_nul(request.POST.get("project", ""))
+    key = lookup_text(request.POST.get("project", ""))
     project = get_object_or_404(permissions.visible_projects(request.user), key=key)
     source = request.POST.get("text", "")
     [html] = render_all([source], request.user, project)

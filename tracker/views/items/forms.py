@@ -6,29 +6,14 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
-from tracker import limits
+from tracker import fields
 from tracker.actions import Conflict, fingerprint
-from tracker.actions.values import Values, unix_lines
-from tracker.models import Item, Priority, Status, Type
-
-TEXTS = ("title", "description")
-
-
-class TextField(forms.CharField):
-    widget = forms.Textarea
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(required=False, strip=False, **options)
-
-    def to_python(self, value: Any) -> Any:
-        return unix_lines(value or "")
-
-
-class NamesField(TextField):
-    """One name a line, because labels may hold commas and spaces."""
-
-    def to_python(self, value: Any) -> Any:
-        return [name for name in super().to_python(value).split("\n") if name.strip()]
+from tracker.fields import DETAILS, FIELDS, TEXTS
+from tracker.fields.base import Values
+from tracker.fields.kinds import TextArea
+from tracker.fields.relations import Labels
+from tracker.markdown.jira import as_markdown
+from tracker.models import Item
 
 
 class ActionForm(forms.Form):
@@ -41,36 +26,48 @@ class ActionForm(forms.Form):
 
     def refuse(self, error: ValidationError) -> None:
         """Shows an action's refusal beside the fields that caused it."""
-        if not hasattr(error, "error_dict"):
+        if isinstance(error, Conflict):
+            self.conflict = error
+        elif hasattr(error, "error_dict"):
+            for name, messages in error.message_dict.items():
+                self.add_error(name if name in self.fields else None, ValidationError(messages))
+        else:
             self.add_error(None, error)
-            return
-        for name, messages in error.message_dict.items():
-            self.add_error(name if name in self.fields else None, ValidationError(messages))
-
-    def rebase(self, conflict: Conflict, name: str) -> None:
-        """Keeps the draft. Its author has now seen the other version, so may save over it."""
-        self.conflict = conflict
-        self.data = dict(self.data.items()) | {name: fingerprint(conflict.current)}
 
 
-class CommentForm(ActionForm):
-    body = TextField(label="Comment")
+class TextsForm(ActionForm):
+    """Remembers which versions of its texts its user was shown.
+
+    Another's newer version counts as seen only once the box beside it is ticked, so that a second
+    Ctrl+Enter cannot save over it unread.
+    """
+
     based_on = forms.CharField(required=False, widget=forms.HiddenInput)
+    replace = forms.CharField(required=False)
+
+    @staticmethod
+    def versions(texts: Values) -> str:
+        return " ".join(fingerprint(name, text) for name, text in texts.items())
+
+    @property
+    def seen(self) -> list[str]:
+        return f"{self.cleaned_data['based_on']} {self.cleaned_data['replace']}".split()
+
+    def is_untouched(self, name: str, text: str) -> bool:
+        return fingerprint(name, text) in self.cleaned_data["based_on"].split()
+
+
+class CommentForm(TextsForm):
+    body = TextArea(label="Comment")
 
 
 class ItemForm(ActionForm):
-    title = forms.CharField(max_length=limits.TITLE_LENGTH, strip=False)
-    description = TextField()
-    type = forms.ChoiceField(choices=Type.choices, required=False)
-    status = forms.ChoiceField(choices=Status.choices, required=False)
-    priority = forms.ChoiceField(choices=[("", "No priority"), *Priority.choices], required=False)
-    owner = forms.CharField(required=False)
-    labels = NamesField()
-    milestone = forms.CharField(required=False)
-    estimate = forms.FloatField(required=False, min_value=0)
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields |= {name: field.form_field() for name, field in (TEXTS | DETAILS).items()}
 
     def sent(self) -> Values:
-        return {name: value for name, value in self.cleaned_data.items() if name in self.data}
+        return {name: self.cleaned_data[name] for name in TEXTS | DETAILS if name in self.data}
 
 
 class NewItemForm(ItemForm):
@@ -79,43 +76,30 @@ class NewItemForm(ItemForm):
         self.fields["project"] = forms.ChoiceField(choices=[(key, key) for key in projects])
 
 
-class EditItemForm(ItemForm):
+class EditItemForm(ItemForm, TextsForm):
     """Remembers what its user was shown, so that saving changes only what that user changed."""
 
-    title_based_on = forms.CharField(required=False, widget=forms.HiddenInput)
-    description_based_on = forms.CharField(required=False, widget=forms.HiddenInput)
-
     def __init__(self, data: QueryDict | None, *, item: Item) -> None:
+        values = fields.read([item.pk], DETAILS.values()).get(item.pk, {})
         shown = {
-            "title": item.title,
-            "description": item.description,
-            "type": item.type,
-            "status": item.status,
-            "priority": item.priority,
-            "owner": item.owner.username if item.owner else "",
-            "labels": "\n".join(item.labels.values_list("name", flat=True)),
-            "milestone": item.milestone.name if item.milestone else "",
-            "estimate": "" if item.estimate is None else f"{item.estimate:.15g}",
+            name: field.as_text(values.get(name, field.default)) for name, field in DETAILS.items()
         }
-        versions = {f"{name}_based_on": fingerprint(getattr(item, name)) for name in TEXTS}
-        super().__init__(data, initial=shown | versions)
+        texts = {"title": item.title, "description": as_markdown(item.description, item.markup)}
+        super().__init__(data, initial=shown | texts | {"based_on": self.versions(texts)})
 
     def shown(self, name: str) -> str:
         """The value with which the form was first shown, also once it comes back with errors."""
         return self.data.get(self.add_initial_prefix(name), self.initial[name])
 
-    def based_on(self) -> dict[str, str]:
-        return {name: seen for name in TEXTS if (seen := self.cleaned_data[f"{name}_based_on"])}
-
     def changes(self) -> Values:
-        changes = {}
+        changes: Values = {}
         for name, value in self.sent().items():
-            if name in TEXTS:
-                if fingerprint(value) != self.based_on().get(name):
-                    changes[name] = value
-            elif name == "labels":
-                before = set(self.fields[name].clean(self.shown(name)))
-                changes |= {"add_labels": {*value} - before, "remove_labels": before - {*value}}
-            elif name in ItemForm.base_fields and self.data[name] != self.shown(name):
+            if isinstance(field := FIELDS[name], Labels):
+                changes |= field.edit(self.fields[name].clean(self.shown(name)), value)
+            elif not (
+                self.is_untouched(name, value)
+                if name in TEXTS
+                else self.data[name] == self.shown(name)
+            ):
                 changes[name] = value
         return changes

@@ -8,13 +8,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from tracker import notifications, permissions
+from tracker import fields, notifications, permissions
 from tracker.lookups import get_comment_or_404, get_item_or_404
 from tracker.models import Item, Role
 from tracker.permissions import may
 from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
-from tracker.views.replies import Request, plain_text
+from tracker.views.requests import Request
+from tracker.views.responses import plain_text
 
 
 @require_safe
@@ -22,6 +23,8 @@ from tracker.views.replies import Request, plain_text
 @vary_on_headers("HX-Request")
 def show(request: Request, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
+    if request.user.is_authenticated:
+        notifications.mark_item_read(request.user, item)
     if request.htmx:
         return refreshed(request, item)
     query = request.GET.get("q")
@@ -41,7 +44,7 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
     page_number = request.POST.get("page") or request.GET.get("page")
     return {
         "item": item,
-        "labels": list(item.labels.values_list("name", flat=True)),
+        "values": fields.read([item.pk], fields.DETAILS.values()).get(item.pk, {}),
         "timeline": Timeline(item, viewer, page_number),
         "duplicates": list(
             permissions.visible_items(viewer)

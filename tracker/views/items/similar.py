@@ -11,7 +11,7 @@ from tracker.lookups import get_item_or_404, in_order
 from tracker.models import Item
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
-from tracker.views.replies import Request
+from tracker.views.requests import Request
 
 SHOWN = 5
 

@@ -1,17 +1,23 @@
 """An item's comments and changes as one list, in a fixed number of queries."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models.functions import Left, Length
 from markupsafe import Markup
 
 from tracker import limits, permissions
+from tracker.fields import FIELDS
+from tracker.fields.relations import ItemLink
+from tracker.markdown.jira import as_markdown
 from tracker.markdown.rendering import render_all
 from tracker.models import Change, Comment, Item
 from tracker.models.people import Viewer
 
 ENTRIES_PER_PAGE = 250
+LINKS = [name for name, field in FIELDS.items() if isinstance(field, ItemLink)]
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,12 @@ class Timeline:
             .annotate(start=Left("body", limits.SHOWN_LENGTH), length=Length("body"))
         )
         description, *bodies = render_all(
-            [item.description, *(comment.start for comment in comments)], viewer, item.project
+            [
+                as_markdown(item.description[: limits.SHOWN_LENGTH], item.markup),
+                *(as_markdown(comment.start, comment.markup) for comment in comments),
+            ],
+            viewer,
+            item.project,
         )
         self.description = Text(description, len(item.description))
         self.texts = {
@@ -59,12 +70,22 @@ class Timeline:
         self.entries: list[Comment | Change] = [*comments, *changes]
         self.entries.sort(key=lambda entry: (entry.created, entry.pk))
 
-        originals = [change.new for change in changes if change.field == "duplicate_of"]
-        self.originals = (
-            permissions.visible_items(viewer)
-            .as_links()
-            .in_bulk([pk for pk in (item.duplicate_of_id, *originals) if pk])
+        values = [(change.field, change.new) for change in changes if change.field in LINKS]
+        self.links = linked_items(
+            viewer, [*values, *((name, getattr(item, f"{name}_id")) for name in LINKS)]
         )
+
+        edits = permissions.undoable_edits(viewer).filter(restored=None)
+        undoable = edits.in_bulk({change.bulk_edit_id for change in changes} - {None})
+        last = {change.bulk_edit_id: change.pk for change in changes}
+        self.undoable = {last[pk]: edit for pk, edit in undoable.items()}
+        """The edits that the viewer may undo, each by the last change that it made here."""
 
     def _pks(self, wanted: str) -> list[int]:
         return [pk for _, kind, pk in self.page if kind == wanted]
+
+
+def linked_items(viewer: Viewer, values: Iterable[tuple[str, Any]]) -> dict[int, Item]:
+    """Of the items that these fields' values stand for, those that the viewer sees."""
+    pks = [value for name, value in values if name in LINKS and isinstance(value, int)]
+    return permissions.visible_items(viewer).as_links().in_bulk(pks)

@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
-from tracker.views.replies import Request
+from tracker.views.requests import Request
 from tracker.views.search.page import Context, Search, answer
 
 

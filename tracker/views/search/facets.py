@@ -45,5 +45,5 @@ def choices(searcher: Searcher, asked: Asked, results: Results) -> dict[str, lis
 def _in_fixed_order(name: str, values: Sequence[FacetValue]) -> list[Choice]:
     """Every value keeps its place, matched or not, so that nothing jumps while typing."""
     found = {each.value: Choice(*each) for each in values if each.count or each.selected}
-    fixed = {value: Choice(value, 0, False) for value in NAMES[name] if value is not None}
+    fixed = {value: Choice(value, 0, False) for value in NAMES[name]}
     return list((fixed | found).values())

@@ -12,7 +12,7 @@ from search.query import editing
 from search.query.printer import to_text
 from search.query.tree import Range, all_of
 from tracker.search_index import item_index
-from tracker.views.replies import Request
+from tracker.views.requests import Request
 from tracker.views.search.page import Context, Search, answer
 
 MEASURES = {

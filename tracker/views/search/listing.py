@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from search import QueryError, Unavailable
 from tracker.search_index import searcher_for
 from tracker.views.items.walk import PAGE_SIZE
-from tracker.views.replies import Request
+from tracker.views.requests import Request
 from tracker.views.search import rows, snippets
 from tracker.views.search.asking import Asked, whole_number
 from tracker.views.search.page import Context, Search, answer
@@ -28,7 +28,7 @@ def _show(search: Search) -> Context:
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     if kept := _kept(search.request):
         pks = kept
-    found = rows.load(pks, search.searcher.within)
+    found = rows.load(pks, search.request.user)
     gone = {row.pk for row in found if kept}
     if gone:
         gone.difference_update(search.searcher.search(results.query, limit=None).pks)
@@ -61,7 +61,7 @@ def late_snippets(request: Request) -> HttpResponse:
         results = searcher.search(Asked.read(request.GET).text, limit=0)
     except (QueryError, Unavailable):
         return HttpResponse(status=204)
-    found = rows.load(_kept(request), searcher.within)
+    found = rows.load(_kept(request), request.user)
     evidence = snippets.gather(found, results.query, results.highlighter)
     snippets.finish(evidence, results.query, results.highlighter)
     return render(request, "search/late_snippets.html", {"evidence": evidence})

@@ -18,7 +18,7 @@ from tracker import demo, permissions
 from tracker.search_index import FACETS, item_index, searcher_for
 from tracker.views import badges
 from tracker.views.jinja import url
-from tracker.views.replies import Request
+from tracker.views.requests import Request
 from tracker.views.search import facets, saved, sorting
 from tracker.views.search.asking import Asked, edited, has_edits
 from tracker.views.search.syntax import SYNTAX

@@ -22,8 +22,8 @@ from tracker.models import SavedSearch
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
 from tracker.views.jinja import url
-from tracker.views.pages import form_page, posted
-from tracker.views.replies import Request, SignedInRequest, shows_and_takes_a_form
+from tracker.views.requests import Request, SignedInRequest, posted, shows_and_takes_a_form
+from tracker.views.responses import form_page
 from tracker.views.search.asking import Asked
 from tracker.views.search.saved_form import SavedSearchForm
 

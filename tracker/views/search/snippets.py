@@ -7,14 +7,14 @@ left unfinished, and the page asks for the rest once the typing pauses.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import SimpleNamespace as Row
 
 from search.query.tree import Guess, Query, Text, walk
 from search.text.highlight import MOST_SCANNED, Highlighter, Pieces
-from tracker.models import Comment, Item
-from tracker.views.search.rows import Row, select
+from tracker import sql
+from tracker.models import Comment, Item, Markup
 
 TEXT_START = 4_000  # characters that a keystroke reads of one text
-MOST_COMMENTS = 200  # that it reads for the whole page
 OPENING = 240
 OVERLAP = 1_000
 HALF_LINE = 60
@@ -23,18 +23,10 @@ LAYOUT = re.compile(
     r"""
       `(?<!\w`)`* | ``*(?!\w) | \*\*(\w[^*]*)\*\*
     | [ ](?: (?:\#+ | [-|:=]{3,} | \|)(?=[ ]) | h[1-6]\.(?=[ A-Z]) )
-    | \{(?:code|noformat|quote|panel|color|html)(?::[^{}]*)?\}  # Imported from Jira.
     """,
     re.VERBOSE,
 )
-
-DESCRIPTIONS = "SELECT id, SUBSTR(description, 1, {length:d}) FROM tracker_item WHERE id IN ({pks})"
-COMMENTS = """
-    SELECT comment.item_id, author.username, SUBSTR(comment.body, 1, {length:d})
-    FROM tracker_comment comment LEFT JOIN tracker_user author ON author.id = comment.author_id
-    WHERE comment.item_id IN ({pks})
-    ORDER BY comment.item_id, comment.id LIMIT {most:d}
-"""
+JIRA_MACRO = re.compile(r"\{(?:code|noformat|quote|panel|color|html)(?::[^{}]*)?\}")
 
 
 @dataclass(slots=True)
@@ -51,16 +43,16 @@ class Evidence:
 def gather(rows: list[Row], query: Query, highlighter: Highlighter) -> dict[int, Evidence]:
     scopes = _scopes(query)
     found = {row.pk: _from_heading(row, highlighter, scopes) for row in rows}
-    for pk, description in select(DESCRIPTIONS, found, length=TEXT_START):
+    for pk, description, markup in sql.description_starts(list(found), TEXT_START):
         evidence = found[pk]
         if "body" in scopes and evidence.wanted:
-            _try(evidence, highlighter, description)
+            _try(evidence, highlighter, description, markup)
         if not evidence.snippet:
-            opening = _plain(description[:OPENING])
+            opening = _plain(description[:OPENING], markup)
             evidence.snippet = highlighter.mark(opening) if "body" in scopes else [(opening, False)]
     lacking = [pk for pk, evidence in found.items() if evidence.wanted and "comments" in scopes]
-    for pk, author, body in select(COMMENTS, lacking, length=TEXT_START, most=MOST_COMMENTS):
-        _try(found[pk], highlighter, body, author or "Someone")
+    for pk, author, body, markup in sql.comment_starts(lacking, TEXT_START):
+        _try(found[pk], highlighter, body, markup, author or "Someone")
     return found
 
 
@@ -68,9 +60,9 @@ def finish(found: dict[int, Evidence], query: Query, highlighter: Highlighter) -
     """Read all the text of the rows that `gather` left unfinished."""
     scopes = _scopes(query)
     for pk, evidence in found.items():
-        for commenter, text in _texts(pk, scopes) if evidence.wanted else ():
+        for commenter, text, markup in _texts(pk, scopes) if evidence.wanted else ():
             for start in range(0, len(text), MOST_SCANNED - OVERLAP):
-                _try(evidence, highlighter, text[start : start + MOST_SCANNED], commenter)
+                _try(evidence, highlighter, text[start : start + MOST_SCANNED], markup, commenter)
             if not evidence.wanted:
                 break
 
@@ -97,11 +89,15 @@ def _has(wanted: Highlighter, text: str) -> bool:
 
 
 def _try(
-    evidence: Evidence, highlighter: Highlighter, text: str, commenter: str | None = None
+    evidence: Evidence,
+    highlighter: Highlighter,
+    text: str,
+    markup: str,
+    commenter: str | None = None,
 ) -> None:
     if evidence.wanted and (line := _line(evidence.wanted, text)):
         # The line was chosen for the words that the title lacks, and it may hold the others too.
-        evidence.snippet = highlighter.mark(_plain(line))
+        evidence.snippet = highlighter.mark(_plain(line, markup))
         evidence.commenter, evidence.wanted = commenter, None
 
 
@@ -115,7 +111,9 @@ def _line(wanted: Highlighter, text: str) -> str:
     return line
 
 
-def _plain(line: str) -> str:
+def _plain(line: str, markup: str) -> str:
+    if markup == Markup.JIRA:
+        line = JIRA_MACRO.sub(" ", line)
     spaced = f" {' '.join(line.split())} "
     return " ".join(LAYOUT.sub(_without_layout, spaced).split())
 
@@ -124,11 +122,12 @@ def _without_layout(found: re.Match[str]) -> str:
     return found[1] or ("" if found[0][0] == "`" else " ")
 
 
-def _texts(pk: int, scopes: set[str]) -> Iterator[tuple[str | None, str]]:
+def _texts(pk: int, scopes: set[str]) -> Iterator[tuple[str | None, str, str]]:
+    """Each with its commenter and its markup."""
     if "body" in scopes:
-        for description in Item.objects.filter(pk=pk).values_list("description", flat=True):
-            yield None, description
+        for description, markup in Item.objects.filter(pk=pk).values_list("description", "markup"):
+            yield None, description, markup
     if "comments" in scopes:
-        comments = Comment.objects.filter(item=pk).values_list("author__username", "body")
-        for author, body in comments.iterator(chunk_size=20):
-            yield author or "Someone", body
+        comments = Comment.objects.filter(item=pk).values_list("author__username", "body", "markup")
+        for author, body, markup in comments.iterator(chunk_size=20):
+            yield author or "Someone", body, markup

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from search.query.tree import Sort
+from tracker.fields import FIELDS
+from tracker.fields.base import Field
+from tracker.views.search.rows import SHOWN
 
+_DATES_FIRST = sorted(FIELDS.values(), key=lambda field: field.kind != "moment")
 # Each column's name, and what its ascending and descending orders are called.
 COLUMNS = {
-    "updated": ("Updated", "oldest first", "newest first"),
-    "created": ("Created", "oldest first", "newest first"),
-    "priority": ("Priority", "lowest first", "critical first"),
-    "status": ("Status", "new first", "closed first"),
+    **{field.filter: (field.label, *field.orders) for field in _DATES_FIRST if field.orders},
     "comments": ("Comments", "fewest first", "most first"),
-    "estimate": ("Estimate", "smallest first", "largest first"),
     "key": ("Key", "lowest first", "highest first"),
 }
 ASCENDING_AT_FIRST = ("status", "key")
@@ -58,6 +58,13 @@ class Order:
             Offered(COLUMNS[column.field][0], _text([column]), _text([*self.columns, column]))
             for column in unused
         ]
+
+    @property
+    def number(self) -> Field | None:
+        """The number that rows show in place of their comments, when sorted by one."""
+        return next(
+            (each for each in SHOWN if each.kind == "number" and self.uses(each.filter)), None
+        )
 
     def uses(self, field: str) -> bool:
         return any(column.field == field for column in self.columns)

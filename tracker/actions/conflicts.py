@@ -1,0 +1,32 @@
+"""Notices when a text has changed since someone began to edit it."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+
+from django.core.exceptions import ValidationError
+
+from tracker.fields.checks import unix_lines
+
+
+class Conflict(ValidationError):
+    """Someone else saved first. `current` has their texts, by name."""
+
+    def __init__(self, current: Mapping[str, str]) -> None:
+        super().__init__(
+            f"Someone else changed the {' and '.join(current)} while you were editing it."
+        )
+        self.current = current
+
+
+def fingerprint(name: str, text: str) -> str:
+    """Stands for one version of a text. Browsers rewrite line ends, so those do not count."""
+    return hashlib.sha256(f"{name} {unix_lines(text)}".encode(errors="replace")).hexdigest()
+
+
+def require_seen(current: Mapping[str, str], seen: Collection[str]) -> None:
+    """An editor who names no versions at all, such as a script, saves over any."""
+    unseen = {
+        name: text for name, text in current.items() if seen and fingerprint(name, text) not in seen
+    }
+    if unseen:
+        raise Conflict(unseen)

@@ -1,0 +1,90 @@
+"""Stores items that come from elsewhere, with their own numbers, authors and dates.
+
+The same rules hold as for any edit, but nobody is notified. Values have been through their fields'
+checks, and every username has an account.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import transaction
+
+from tracker import sql
+from tracker.actions import rules, store
+from tracker.fields.base import Values
+from tracker.fields.relations import user_ids
+from tracker.models import Comment, Item, Markup, Project, Role
+from tracker.permissions import Actor, require, require_everywhere
+from tracker.search_index import item_index
+
+
+class LoadedComment(NamedTuple):
+    author: str | None
+    created: datetime
+    body: str
+    markup: str = Markup.MARKDOWN.value
+
+
+@dataclass
+class Reload:
+    """What an item's source now says. Without `updated` among the values, a change is dated now."""
+
+    item: Item
+    values: Values = field(default_factory=dict)
+    new_comments: Sequence[LoadedComment] = ()
+    reworded_comments: Sequence[Comment] = ()
+    """With their new `body` and `markup`."""
+
+
+@transaction.atomic
+def load_items(actor: Actor, project: Project, records: Sequence[Values]) -> list[int]:
+    """Gives the new items' ids. A record has `created` and `updated`, and may have `number`,
+    `comments` and any other field."""
+    require(actor, project, Role.ADMIN)
+    numbers = [record.get("number") or None for record in records]
+    pks = store.insert(project, numbers, rules.plan_new(actor, project, records))
+    _add_comments({pk: record.get("comments", ()) for pk, record in zip(pks, records, strict=True)})
+    return pks
+
+
+def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = False) -> rules.Plan:
+    """Gives what changed, or would. The caller locked the items before it decided what to ask for.
+
+    History names no actor, which is how the next import tells these changes from people's edits.
+    """
+    require_everywhere(actor, {each.item.project for each in reloads}, Role.ADMIN)
+    plan = rules.plan(actor, {each.item: each.values for each in reloads}, restoring=True)
+    if dry_run:
+        return plan
+    with transaction.atomic():
+        store.update(
+            None,
+            plan.differences,
+            dates={
+                each.item.pk: each.values["updated"] for each in reloads if "updated" in each.values
+            },
+        )
+        commented = {each.item.pk: each.new_comments for each in reloads if each.new_comments}
+        _add_comments(commented)
+        item_index.touch(commented)
+        reworded = [comment for each in reloads for comment in each.reworded_comments]
+        Comment.objects.bulk_update(reworded, ["body", "markup"])
+    return plan
+
+
+def _add_comments(by_item: dict[int, Sequence[LoadedComment]]) -> None:
+    authors = user_ids(comment.author for some in by_item.values() for comment in some)
+    rows = [
+        {
+            "item_id": pk,
+            "author_id": authors.get(author),
+            "created": created,
+            "body": body,
+            "markup": markup,
+        }
+        for pk, some in by_item.items()
+        for author, created, body, markup in some
+    ]
+    sql.insert(Comment, rows)
