@@ -32,7 +32,10 @@ def environment(**options: Any) -> Environment:
         caption=badges.caption,
         get_messages=get_messages,
         unread_count=notifications.unread_count,
-        fields=fields,
+        FIELDS=fields.FIELDS,
+        DETAILS=fields.DETAILS,
+        PICKED=fields.PICKED,
+        INPUTS=fields.INPUTS,
     )
     env.filters.update(
         ago=ago,
