@@ -73,6 +73,7 @@ def test_the_api_gets_json(client, jeff):
             "/api/items/WEB-1/comments", {"body": TEXT}, "application/json", headers=headers
         )
     assert (response.status_code, list(response.json())) == (503, ["error"])
+    assert says_full(response)
 
 
 @on_sqlite

@@ -1,13 +1,17 @@
-"""A private project with a marker in every text, tied to a public one in every way there is."""
+"""A private project, and a confidential item in a public one, with a marker in every text.
+
+Both are tied to public items in every way there is.
+"""
 
 import json
 import re
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -26,7 +30,7 @@ WRITE = re.compile(r'(INSERT|UPDATE|DELETE)[A-Z ]* "tracker_(?!apitoken" SET "la
 def ids(project, public_project, ada, jeff, vera, otto, make_item):
     project.name = f"Project {MARKER}"
     project.save()
-    public = make_item("Public crash", project=public_project, description="See WEB-1")
+    public = make_item("Public crash", project=public_project, description="See WEB-1 and PUB-2")
     imported = User.objects.create_user(f"{MARKER}.person")
     item = make_item(f"Crash in {MARKER}", owner=imported, reporter=ada, description=MARKER)
     attachment = actions.upload(ada, SimpleUploadedFile(f"{MARKER}.txt", MARKER.encode()))
@@ -39,6 +43,8 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     membership = project.memberships.create(user=otto)
     actions.add_comment(ada, item, "@otto")
     membership.delete()
+
+    secret = confidential_item(public, ada, otto, imported, make_item)
 
     (token := ApiToken(user=ada, name=MARKER)).issue()
     (invitation := Invitation(inviter=ada, email=f"{MARKER}@example.com")).issue()
@@ -62,7 +68,36 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
         "public_invitation": public_secret,
         "saved_search": ada.saved_searches.create(project=project, name=MARKER, query=MARKER).pk,
         "token": token.pk,
+        "secret": secret.pk,
+        "secret_attachment": secret.attachments.get().pk,
+        "secret_change": secret.changes.get(field="description").pk,
+        "secret_comment": secret.comments.first().pk,
+        "secret_notification": otto.notifications.latest("pk").pk,
     }
+
+
+def confidential_item(public, ada, otto, imported, make_item):
+    """PUB-2, the only open item of a milestone. Public PUB-3 duplicates it, as PUB-4 does PUB-1."""
+    make = partial(make_item, project=public.project)
+    milestone = public.project.milestones.create(name="Launch")
+    item = make(
+        f"Crash of {MARKER}",
+        confidential=True,
+        labels=[f"{MARKER}-secret"],
+        owner=imported,
+        reporter=otto,
+        milestone=milestone,
+        estimate=5,
+    )
+    actions.edit_item(ada, make("Public twin", milestone=milestone), duplicate_of=item.key)
+    make(f"Twin {MARKER}", confidential=True, status="closed", duplicate_of=public)
+    # The outsider reported it, as a member.
+    membership = public.project.memberships.create(user=otto)
+    attachment = actions.upload(ada, SimpleUploadedFile(f"{MARKER}.log", MARKER.encode()))
+    actions.edit_item(ada, item, description=f"All about {MARKER}")
+    actions.add_comment(ada, item, f"{MARKER} PUB-1 @otto {attachment.get_absolute_url()}")
+    membership.delete()
+    return item
 
 
 @dataclass
@@ -88,7 +123,7 @@ class Walker:
     """One of the cast, with a session and a token. No visit leaves a trace for the next."""
 
     def __init__(self, user, ids):
-        self.ids, self.headers = ids, {}
+        self.ids, self.headers, self.client = ids, {}, Client()
         if user:
             (client := Client()).force_login(user)
             self.headers["Cookie"] = client.cookies.output(attrs=[], header="").strip()
@@ -96,17 +131,21 @@ class Walker:
             self.headers["Authorization"] = f"Bearer {token.issue()}"
 
     def visit(self, visit, htmx=False):
-        client = Client(headers=self.headers | ({"HX-Request": "true"} if htmx else {}))
+        client, headers = self.client, self.headers | ({"HX-Request": "true"} if htmx else {})
+        client.cookies.clear()
+        reset_queries()  # A full log would hide this visit's writes.
         url = visit.url.format_map(self.ids)
         scope = nullcontext() if visit.method == "GET" else undone()
         with scope, CaptureQueriesContext(connection) as queries:
             if url.startswith("/api/") and visit.data:
-                response = client.generic(visit.method, url, json.dumps(visit.data))
+                response = client.generic(
+                    visit.method, url, json.dumps(visit.data), headers=headers
+                )
             elif visit.method == "POST":
                 file = {"file": SimpleUploadedFile("a.txt", b"a")} if "file" in visit.data else {}
-                response = client.post(url, visit.data | file)
+                response = client.post(url, visit.data | file, headers=headers)
             else:
-                response = client.generic(visit.method, url)
+                response = client.generic(visit.method, url, headers=headers)
             text = NOISE.sub("", response.getvalue().decode())
         location = response.get("Location") or response.get("HX-Redirect", "")
         wrote = any(WRITE.match(query["sql"]) for query in queries)

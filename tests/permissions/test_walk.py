@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from tests.permissions.conftest import MARKER
 from tests.permissions.visits import ADMIN, ANONYMOUS, NONE_OF_THEM, OUTSIDER, VISITS, Who, get
-from tracker.models import ApiToken, BulkEdit, ImportJob, Label, Notification, User
+from tracker.models import ApiToken, BulkEdit, ImportJob, Item, Label, Notification, User
 
 
 def routes(patterns=None, prefix=""):
@@ -26,7 +26,9 @@ def everything_seen(walker):
 
 
 def test_every_url_is_walked():
-    ids = defaultdict(lambda: 1, dict.fromkeys(["attachment", "job"], UUID(int=1)))
+    ids = defaultdict(
+        lambda: 1, dict.fromkeys(["attachment", "secret_attachment", "job"], UUID(int=1))
+    )
     walked = {resolve(visit.url.format_map(ids).partition("?")[0]).route for visit in VISITS}
     assert {route for route in routes() if not route.startswith("admin/")} - walked == set()
 
@@ -47,12 +49,19 @@ def test_each_url_admits_exactly_those_it_should(walker, who):
 
 
 @pytest.mark.parametrize("who", [ANONYMOUS, OUTSIDER], ids=["anonymous", "outsider"])
-def test_a_private_project_looks_exactly_like_no_project(walker, who, project):
+def test_what_is_private_or_confidential_looks_exactly_like_nothing(walker, who, project):
     person = walker(who)
     private = everything_seen(person)
     assert [name for name, reply in private.items() if MARKER in str(reply).lower()] == []
 
+    # An item may say that it is a duplicate, but not of what.
+    twin = [private.pop(name) for name in list(private) if name.startswith("GET /items/PUB-3 ")]
+    assert [("duplicate" in reply.text, "PUB-2" in reply.text) for reply in twin] == [
+        (True, False)
+    ] * 2
+
     project.delete()
+    Item.objects.filter(confidential=True).delete()
     User.objects.filter(username__startswith=MARKER).delete()
     ApiToken.objects.filter(name=MARKER).delete()
     for model in (BulkEdit, ImportJob, Label, Notification):
@@ -61,7 +70,7 @@ def test_a_private_project_looks_exactly_like_no_project(walker, who, project):
     differences = {
         name: [*unified_diff(lines_of(private[name]), lines_of(missing), n=0)]
         for name, missing in everything_seen(person).items()
-        if missing != private[name]
+        if name in private and missing != private[name]
     }
     assert differences == {}
 

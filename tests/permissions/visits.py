@@ -1,6 +1,7 @@
 """Every URL, and the first of the cast who may use it. A new URL needs a line here.
 
-Names in braces are ids from conftest.py. All that is private belongs to ada, in the project WEB.
+Names in braces are ids from conftest.py. All that is private belongs to ada: the project WEB,
+and the confidential items PUB-2 and PUB-4.
 """
 
 from dataclasses import dataclass
@@ -54,6 +55,9 @@ QUERIES = [
     "owner:{imported}+",
     "milestone:zanzib*",
     "-crash+",
+    "PUB-2",
+    "is:confidential+",
+    "milestone:launch+",
 ]
 
 
@@ -98,6 +102,26 @@ ITEMS = [
     *post(VIEWER, "/items/WEB-1/watch"),
 ]
 
+CONFIDENTIAL = [
+    *get(ANONYMOUS, "/items/PUB-3", "/api/items/PUB-3", "/items/PUB-3/similar"),
+    *get(ANONYMOUS, "/?keep={secret}", "/snippets?q=crash&keep={secret}", "/milestones?show=done"),
+    *get(VIEWER, "/items/PUB-2", "/items/PUB-2/similar", "/attachments/{secret_attachment}"),
+    *get(VIEWER, "/items/PUB-2/description", "/items/PUB-2/description/{secret_change}"),
+    *get(VIEWER, "/items/PUB-2/comments/{secret_comment}"),
+    *get(VIEWER, "/api/items/PUB-2", "/api/similar?to=PUB-2"),
+    *post(VIEWER, "/items/PUB-2/watch"),
+    *get(OUTSIDER, "/items/bulk-edit?item=PUB-2"),
+    *post(OUTSIDER, "/items/preview", project="PUB", text="PUB-2 and #2"),
+    *get(MEMBER, "/items/PUB-2/edit", "/items/quick-edit?item=PUB-2&field=owner"),
+    *get(MEMBER, "/items/quick-edit?project=PUB&field=labels"),
+    *post(MEMBER, "/items/quick-edit", item="PUB-2", field="status", value="qa"),
+    *post(MEMBER, "/items/PUB-2/comments", body="Hello"),
+    *post(MEMBER, "/api/items/PUB-2/comments", body="Hello"),
+    Visit(MEMBER, "PATCH", "/api/items/PUB-2", {"confidential": False}),
+    *form(ADMIN, "/items/PUB-2/delete"),
+    *get(NONE_OF_THEM, "/inbox/{secret_notification}"),
+]
+
 IMPORTS = get(ADMIN, "/import", "/import/{job}", "/import/{job}/report")
 
 PEOPLE = [
@@ -112,7 +136,7 @@ PEOPLE = [
     *post(NONE_OF_THEM, "/people/{jeff}/reset-link"),
     *form(NONE_OF_THEM, "/people/{imported}/merge", account="otto", role=3),
     *form(ADMIN, "/people/invite", project="WEB", role=3),
-    *get(ADMIN, "/people/invite?claims=zanzibar.person"),
+    *get(ADMIN, "/people/invite?claims=%7Aanzibar.person"),  # No address holds the marker.
     *post(ADMIN, "/people/invitations/{invitation}/revoke"),
     *get(OUTSIDER, "/inbox"),
     *post(OUTSIDER, "/inbox/read", newest=10**6),
@@ -148,4 +172,4 @@ API = [
     Visit(ADMIN, "DELETE", "/api/items/WEB-1"),
 ]
 
-VISITS = [*SEARCH, *ITEMS, *IMPORTS, *PEOPLE, *PROJECTS, *API]
+VISITS = [*SEARCH, *ITEMS, *CONFIDENTIAL, *IMPORTS, *PEOPLE, *PROJECTS, *API]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
 from tracker import limits
-from tracker.actions.values import UNSTORABLE
+from tracker.fields.checks import UNSTORABLE
 from tracker.models import User
 
 ROWS_PER_PAGE = 50

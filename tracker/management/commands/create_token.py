@@ -5,7 +5,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from tracker.actions import values
+from tracker.fields import checks
 from tracker.models import ApiToken, User
 
 
@@ -20,8 +20,8 @@ class Command(BaseCommand):
 
     def handle(self, *, username: str, name: str, **options: Any) -> None:
         try:
-            name = values.line(name, "name", ApiToken.NAME_LENGTH)
-            user = User.objects.get(username=values.line(username, "username"), is_active=True)
+            name = checks.line(name, "name", ApiToken.NAME_LENGTH)
+            user = User.objects.get(username=checks.line(username, "username"), is_active=True)
         except ValidationError as error:
             raise CommandError(error.message) from error
         except User.DoesNotExist as error:

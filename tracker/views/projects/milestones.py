@@ -5,8 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import transaction
+from django.core.exceptions import PermissionDenied
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,7 +13,7 @@ from django.utils import timezone
 
 from search.query.printer import quote
 from tracker import actions, permissions
-from tracker.actions import values
+from tracker.fields import checks
 from tracker.models import Milestone, Role, Status, User
 from tracker.models.people import Viewer
 from tracker.views.form_fields import ProjectField
@@ -39,15 +38,7 @@ class MilestoneForm(forms.ModelForm[Milestone]):
             self.initial["project"] = self.instance.project.key
 
     def clean_name(self) -> str:
-        name = values.line(self.cleaned_data["name"], "name")
-        others = Milestone.objects.filter(project=self.cleaned_data.get("project"))
-        # Queries ignore case, so they could not tell "Beta" from "beta".
-        if (
-            name != self.instance.name
-            and others.exclude(pk=self.instance.pk).filter(name__iexact=name).exists()
-        ):
-            raise ValidationError("This project already has a milestone with that name.")
-        return name
+        return checks.line(self.cleaned_data["name"], "name")
 
 
 def milestones(request: HttpRequest) -> HttpResponse:
@@ -93,16 +84,8 @@ def delete(request: SignedInRequest, pk: int) -> HttpResponse:
     milestone = _writable(request.user, pk)
     if request.method != "POST":
         return render(request, "milestones/delete.html", {"milestone": milestone})
-    try:
-        with transaction.atomic():
-            # Through the write path, so that each item's history says where its milestone went.
-            if pks := list(milestone.items.values_list("pk", flat=True)):
-                actions.bulk_edit(request.user, pks, milestone=None)
-            milestone.delete()
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-    else:
-        messages.success(request, f"“{milestone.name}” has been deleted.")
+    actions.delete_milestone(request.user, milestone)
+    messages.success(request, f"“{milestone.name}” has been deleted.")
     return redirect("milestones")
 
 

@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from tracker import demo, permissions
+from tracker import actions, demo, permissions
 from tracker.demo.drafts import ITEM_COUNT
 from tracker.lookups import get_project_or_404
 from tracker.models import Item, Project, Role, Status
@@ -98,7 +98,7 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
     if project.is_demo:
         demo.remove_demo()
     else:
-        project.delete()
+        actions.delete_project(request.user, project)
     messages.success(request, f"{project.key} has been deleted.")
     return redirect("projects")
 
