@@ -11,7 +11,14 @@ from django.db.models import Model, Q, QuerySet
 from tracker.models import Change, Invitation, Membership, Project, Role, User
 from tracker.models.items import TIES, naming
 from tracker.models.people import WITHOUT_PASSWORD, Viewer
-from tracker.permissions import projects_with_role, require
+from tracker.permissions import (
+    Actor,
+    projects_with_role,
+    reader,
+    require,
+    sees_item,
+    visible_projects,
+)
 
 APPEARANCES: list[tuple[type[Model], str, str]] = [*TIES, (Change, "actor", "item__project")]
 
@@ -101,6 +108,24 @@ def require_claimable(actor: User, imported: User) -> None:
             "You can hand over an imported account that nobody has used, and that appears only "
             "in projects where you are an admin. This is not one."
         )
+
+
+def attributable_by(actor: Actor) -> QuerySet[User]:
+    """The accounts to which this person's import may give items and comments.
+
+    Those that they can see in some project, and unused ones that are in none.
+    """
+    if actor is None or actor.is_superuser:
+        return User.objects.all()
+    teammates = Q(pk__in=visible_memberships(actor).values("user"))
+    pks = visible_projects(actor).values_list("pk", flat=True)
+    named = (
+        naming(model, person, path, pks, sees_item(reader(actor), path.removesuffix("project")))
+        for model, person, path in TIES
+        if model is not Membership
+    )
+    unused = WITHOUT_PASSWORD & Q(last_login=None) & ~_appears_in(Project.objects.all())
+    return User.objects.filter(Q(teammates, *named, unused, _connector=Q.OR))
 
 
 def projects_of(imported: User) -> QuerySet[Project]:

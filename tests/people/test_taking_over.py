@@ -4,6 +4,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from tracker import actions
+from tracker.account_permissions import attributable_by
 from tracker.accounts.merging import take_over
 from tracker.models import Comment, FormerUsername, Invitation, Project, Role, User
 from tracker.search_index import searcher_for
@@ -89,3 +90,16 @@ def test_a_former_username_follows_a_second_merge(root, jeff, imported):
     take_over(root, from_github, imported)
     take_over(root, jeff, from_github)
     assert FormerUsername.successors() == {"o.jira": "jeff", "o-github": "jeff"}
+
+
+def test_an_import_credits_only_people_whom_its_maker_can_see(
+    ada, jeff, otto, root, imported, make_item
+):
+    theirs = Project.objects.create(key="OPS", is_public=True)
+    for name in ("public", "confidential"):
+        person = User.objects.create_user(name)
+        make_item("Bug", project=theirs, reporter=person, confidential=name == "confidential")
+    User.objects.create_user("nowhere")
+    names = {user.username for user in attributable_by(ada)}
+    assert names == {"ada", "jeff", "O.Jira", "public", "nowhere"}
+    assert attributable_by(root).count() == User.objects.count()
