@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.contrib import admin
 from django.db import connection
@@ -5,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tracker import actions
-from tracker.models import Comment, Item, Label, Milestone
+from tracker.models import Comment, Item, Label, Milestone, Project, User
 
 
 @pytest.fixture
@@ -110,3 +112,83 @@ def test_comments_go_through_the_actions(client, make_item):
     assert Comment.objects.get().body == "Second"
     client.post(f"{url}/delete/", {"post": "yes"})
     assert [change.new for change in item.changes.all()] == ["edited", "deleted"]
+
+
+def opened(client, url):
+    """The hidden values with which a form remembers what it showed."""
+    found = re.findall(r'name="(initial-\w+)"(?: value="([^"]*)")?', client.get(url).text)
+    return {name: [value for each, value in found if each == name] for name, _ in found}
+
+
+def test_a_stale_form_keeps_a_label_added_meanwhile(client, jeff, make_item):
+    item = make_item("Slow", labels=["ui", "db"])
+    shown = opened(client, f"/admin/tracker/item/{item.pk}/change/")
+    actions.edit_item(jeff, item, add_labels=["later"], confidential=True)
+    chosen = [Label.objects.get(name="ui").pk, Label.objects.create(name="api").pk]
+    assert change(client, item, labels=chosen, **shown).status_code == 302
+    assert [label.name for label in item.labels.all()] == ["api", "later", "ui"]
+    assert Item.objects.get().confidential
+
+
+def test_a_stale_form_never_overwrites_a_newer_comment(client, jeff, make_item):
+    comment = actions.add_comment(jeff, make_item("Slow"), "First")
+    url = f"/admin/tracker/comment/{comment.pk}/change/"
+    shown = opened(client, url)
+    actions.edit_comment(jeff, comment, "Newer")
+    assert "Someone else has changed this" in client.post(url, shown | {"body": "Mine"}).text
+    assert client.post(url, shown | {"body": "First"}).status_code == 302
+    assert Comment.objects.get().body == "Newer"
+
+
+def test_a_stale_form_does_not_publish_a_project_again(client, public_project):
+    url = f"/admin/tracker/project/{public_project.pk}/change/"
+    shown = opened(client, url)
+    Project.objects.update(is_public=False)
+    client.post(url, shown | {"name": "Renamed", "is_public": "on"})
+    assert Project.objects.values_list("name", "is_public").get() == ("Renamed", False)
+
+
+def test_a_stale_form_does_not_reactivate_a_person(client, jeff):
+    url = f"/admin/tracker/user/{jeff.pk}/change/"
+    shown = opened(client, url)
+    User.objects.filter(pk=jeff.pk).update(is_active=False)
+    client.post(url, shown | {"username": "jeff", "first_name": "Jeff", "is_active": "on"})
+    assert User.objects.values_list("first_name", "is_active").get(pk=jeff.pk) == ("Jeff", False)
+
+
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_deleting_what_an_item_has_leaves_history(client, root, jeff, project, in_bulk):
+    item = actions.create_item(
+        jeff, project, title="a", milestone="2.0", labels=["ui"], owner="jeff"
+    )
+    file = item.attachments.create(uploader=jeff, name="log.txt", size=1, content=b"x")
+    for row in (item.milestone, file, Label.objects.get(), jeff):
+        url, yes = f"/admin/tracker/{row._meta.model_name}/", {"post": "yes"}
+        if in_bulk:
+            client.post(url, yes | {"action": "delete_selected", "_selected_action": row.pk})
+        else:
+            client.post(f"{url}{row.pk}/delete/", yes)
+    assert list(item.changes.filter(actor=root).values_list("field", "old")) == [
+        ("milestone", "2.0"),
+        ("attachment", "log.txt"),
+        ("labels", ["ui"]),
+        ("owner", "jeff"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["Bêta", "BÊTA"])
+@pytest.mark.parametrize("model", [Milestone, Label])
+def test_a_name_that_is_taken_in_any_case_is_a_form_error(client, project, model, name):
+    within = {"project": project} if model is Milestone else {}
+    _, other = (model.objects.create(name=each, **within) for each in ("Bêta", "Other"))
+    for path in ("add", f"{other.pk}/change"):
+        url = f"/admin/tracker/{model._meta.model_name}/{path}/"
+        assert "errorlist" in client.post(url, {"name": name, "project": project.pk}).text
+    assert sorted(map(str, model.objects.all())) == ["Bêta", "Other"]
+
+
+def test_a_first_label_survives_a_form_error(client, make_item):
+    item, label = make_item("Slow"), Label.objects.create(name="ui")
+    shown = opened(client, f"/admin/tracker/item/{item.pk}/change/")
+    refused = change(client, item, title="", labels=[label.pk], **shown).text
+    assert ("errorlist" in refused, "initial-labels" in refused) == (True, False)

@@ -145,3 +145,16 @@ def test_the_preview_renders_like_the_page(client, make_item):
     preview = client.post("/items/preview", {"project": "WEB", "text": "**See** #1"}).text
     assert "<strong>See</strong>" in preview
     assert 'href="/items/WEB-1"' in preview
+
+
+def test_replacing_one_version_does_not_replace_a_still_newer_one(client, ada, make_item):
+    item = make_item("Slow", description="First")
+    mine = hidden_fields(client.get("/items/WEB-1/edit")) | {"title": "Mine", "description": "Mine"}
+    actions.edit_item(ada, item, title="Second", description="Second")
+    refused = client.post("/items/WEB-1/edit", mine)
+    assert "changed the title and description" in refused.text
+    actions.edit_item(ada, item, description="Third")
+    refused = client.post("/items/WEB-1/edit", mine | replacing(refused))
+    assert (refused.status_code, Item.objects.get().description) == (409, "Third")
+    client.post("/items/WEB-1/edit", mine | replacing(refused))
+    assert Item.objects.values_list("title", "description").get() == ("Mine", "Mine")

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.conftest import make_user
-from tracker.models import Item, Milestone, Project, Role
+from tracker.models import Item, Milestone, Project, Role, User
 
 URL = "/items/quick-edit"
 
@@ -96,3 +96,26 @@ def test_closing_as_a_duplicate_can_be_undone(client, jeff, make_item, status):
     client.post(reply["Undo-Location"])
     item.refresh_from_db()
     assert (item.status, item.duplicate_of) == (status, None)
+
+
+def test_enter_takes_the_name_that_was_typed(offered, project, make_item):
+    make_item("Other", labels=["guide", "Émigré"])
+    project.milestones.create(name="1.2.1")
+    assert offered("milestone", "1.2") == ["1.2", "1.2.1"]
+    project.milestones.create(name="1.2"), project.milestones.create(name="1.2.2")
+    assert offered("milestone", "1.2") == ["1.2", "1.2.2", "1.2.1"]
+    assert offered("labels", "UI") == ["ui", "build", "guide"]
+    assert offered("labels", "uid") == ["uid", "guide"]
+    assert offered("labels", "éMIGRÉ") == ["Émigré"]
+
+
+def test_the_owner_picker_offers_the_project_s_own_people(
+    client, offered, root, ada, vera, otto, make_item
+):
+    imported = User.objects.create(username="emile", first_name="Émile", last_name="Zoë")
+    make_item("Old", owner=imported, reporter=otto)
+    User.objects.filter(pk=vera.pk).update(is_active=False)
+    assert offered("owner") == ["jeff", "", "ada", "emile"]
+    assert offered("owner", "zoe ÉMI") == ["emile"]
+    client.force_login(root)
+    assert offered("owner") == ["root", "", "ada", "jeff", "emile"]

@@ -2,8 +2,9 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from tests.conftest import make_user
 from tracker import actions
-from tracker.models import Item, Notification, Reason, User
+from tracker.models import Item, Notification, Reason, Role, User
 from tracker.notifications import Event, announce, is_watching, unread_count
 
 
@@ -167,3 +168,48 @@ def test_opening_a_notification_reads_the_others_about_that_item_alone(client, a
     client.get(f"/inbox/{Notification.objects.latest('pk').pk}")
     read = jeff.notifications.order_by("pk").values_list("is_read", flat=True)
     assert list(read) == [True, False, False, True]
+
+
+def test_a_deactivated_owner_or_watcher_stops_nobody_s_save(ada, jeff, vera, make_item):
+    item = make_item("Slow", owner=jeff, reporter=vera)
+    User.objects.filter(pk=jeff.pk).update(is_active=False)
+    actions.add_comment(ada, item, "Hello @jeff")
+    actions.bulk_edit(ada, [item.pk], owner="ada")
+    assert told() == [("vera", Reason.COMMENTED), ("vera", Reason.CHANGED)]
+
+
+@pytest.mark.parametrize("successor", ["ada", None])
+def test_an_owner_is_told_when_the_item_is_taken_away(client, ada, jeff, make_item, successor):
+    actions.edit_item(ada, make_item("Slow", owner=jeff), owner=successor)
+    client.force_login(jeff)
+    assert "ada unassigned you from WEB-1" in client.get("/inbox").text
+
+
+def test_opening_an_item_reads_its_notifications(client, ada, jeff, project):
+    for title in "ab":
+        actions.create_item(ada, project, title=title, owner="jeff")
+    client.force_login(jeff)
+    client.get("/items/WEB-2")
+    assert list(jeff.notifications.order_by("pk").values_list("is_read", flat=True)) == [
+        False,
+        True,
+    ]
+
+
+def test_a_username_that_is_an_address_can_be_mentioned(client, ada, project):
+    make_user("olga@example.com", Role.VIEWER, [project])
+    make_user("olga", Role.VIEWER, [project])
+    actions.create_item(ada, project, title="a", description="Ask @olga@example.com.")
+    assert told() == [("olga@example.com", Reason.MENTIONED)]
+    client.force_login(ada)
+    assert ">@olga@example.com</a>." in client.get("/items/WEB-1").text
+
+
+def test_a_notification_shows_its_own_comment_whatever_the_clock_says(client, ada, jeff, make_item):
+    item = make_item("Slow", owner=jeff)
+    for body in ("First words", "Second words"):
+        actions.add_comment(ada, item, body)
+    item.comments.update(created=item.created)
+    client.force_login(jeff)
+    page = client.get("/inbox").text
+    assert (page.count("First words"), page.count("Second words")) == (1, 1)

@@ -6,7 +6,7 @@ Fields take item-format values. A refusal (PermissionDenied, ValidationError) wr
 from tracker.actions.attachments import delete_attachment, upload
 from tracker.actions.bulk import bulk_edit, check_bulk_size, undo_bulk_edit
 from tracker.actions.comments import add_comment, delete_comment, edit_comment
-from tracker.actions.conflicts import Conflict, fingerprint
+from tracker.actions.conflicts import Conflict, fingerprint, versions
 from tracker.actions.deleting import (
     delete_item,
     delete_label,
@@ -39,4 +39,5 @@ __all__ = [
     "reload_items",
     "undo_bulk_edit",
     "upload",
+    "versions",
 ]

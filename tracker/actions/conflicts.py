@@ -9,18 +9,25 @@ from tracker.fields.checks import unix_lines
 
 
 class Conflict(ValidationError):
-    """Someone else saved first. `current` has their texts, by name."""
+    """Someone else saved first.
 
-    def __init__(self, current: Mapping[str, str]) -> None:
+    `current` has their texts by name, and `versions` is what an edit must have seen to succeed.
+    """
+
+    def __init__(self, current: Mapping[str, str], versions: str) -> None:
         super().__init__(
             f"Someone else changed the {' and '.join(current)} while you were editing it."
         )
-        self.current = current
+        self.current, self.versions = current, versions
 
 
 def fingerprint(name: str, text: str) -> str:
     """Stands for one version of a text. Browsers rewrite line ends, so those do not count."""
     return hashlib.sha256(f"{name} {unix_lines(text)}".encode(errors="replace")).hexdigest()
+
+
+def versions(texts: Mapping[str, str]) -> str:
+    return " ".join(fingerprint(name, text) for name, text in texts.items())
 
 
 def require_seen(current: Mapping[str, str], seen: Collection[str]) -> None:
@@ -29,4 +36,4 @@ def require_seen(current: Mapping[str, str], seen: Collection[str]) -> None:
         name: text for name, text in current.items() if seen and fingerprint(name, text) not in seen
     }
     if unseen:
-        raise Conflict(unseen)
+        raise Conflict(unseen, versions(current))

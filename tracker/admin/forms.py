@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.http import QueryDict
 
 from tracker import actions
 from tracker.fields import FIELDS, TEXTS
@@ -25,6 +26,11 @@ class RememberingForm(forms.ModelForm[Any]):
         self.remembers = not self.is_bound or any(key.startswith("initial-") for key in self.data)
         for field in self.fields.values():
             field.show_hidden_initial = self.remembers and not field.disabled
+        if self.remembers and isinstance(self.data, QueryDict):
+            # An empty list sends nothing, and would come back from an error as the list now chosen.
+            self.data = self.data.copy()
+            for name in self.fields:
+                self.data.setlistdefault(self.add_initial_prefix(name))
 
 
 class ActionForm(RememberingForm):
@@ -85,7 +91,7 @@ class ItemForm(ActionForm):
         for name in FIELDS.keys() & self.changed_data:
             field, value = FIELDS[name], self.cleaned_data[name]
             if isinstance(field, Labels):
-                changes |= field.edit(map(str, self._labels_shown(name)), map(str, value))
+                changes |= field.edit([*map(str, self._labels_shown(name))], [*map(str, value)])
             else:
                 changes[name] = (
                     field.from_row(value) if value and isinstance(field, Relation) else value

@@ -6,6 +6,7 @@ from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.http import HttpRequest
 
+from tracker.accounts.passwords import AdminResetForm
 from tracker.admin.base import BaseAdmin
 from tracker.admin.forms import RememberingForm
 from tracker.models import Label, Membership, Milestone, Project, User
@@ -21,6 +22,7 @@ class UserForm(RememberingForm, UserChangeForm[User]):
 @admin.register(User)
 class UserAdmin(BaseAdmin, auth_admin.UserAdmin[User]):
     form = UserForm
+    change_password_form = AdminResetForm
     list_display = ("username", "display_name", "email", "is_active", "is_superuser", "last_login")
     list_filter = ("is_active", "is_superuser")
     readonly_fields = ("last_login", "date_joined")

@@ -165,7 +165,7 @@ class Labels(Field):
         kept = {*names.stored, *map(names.of, wish.get(added, ()))}
         return sorted(kept - {*map(names.of, wish.get(removed, ()))})
 
-    def edit(self, old: Iterable[str], new: Iterable[str]) -> Values:
+    def edit(self, old: Collection[str], new: Collection[str]) -> Values:
         """The edit that leads from one list to another, and leaves any other label alone."""
         _, added, removed = self.inputs
         return {added: {*new} - {*old}, removed: {*old} - {*new}}

@@ -1,0 +1,67 @@
+"""Jira's markup applies to imported texts alone, until someone rewrites them here."""
+
+import html
+
+import pytest
+
+from tests.api.conftest import api_as
+from tests.items.test_forms import hidden_fields
+from tracker import actions
+from tracker.exports.item_format import records
+from tracker.models import Item
+
+JIRA = "h2. Steps\r\n# Open\r\n# Close"
+MARKDOWN = "## Steps\n1. Open\n1. Close"
+
+
+@pytest.fixture
+def imported(client, jeff, make_item):
+    client.force_login(jeff)
+    item = make_item("Slow", description=JIRA, markup="jira")
+    item.comments.create(author=jeff, body=JIRA, markup="jira")
+    return item
+
+
+def test_the_same_text_reads_as_jira_s_only_if_it_was_imported(client, jeff, imported):
+    actions.add_comment(jeff, imported, JIRA)
+    page = client.get("/items/WEB-1").text
+    assert (page.count("<h2>Steps</h2>"), page.count("<h1>Open</h1>")) == (2, 1)
+
+
+def test_an_editor_gets_markdown_and_what_it_leaves_alone_stays_as_imported(client, imported):
+    form = client.get("/items/WEB-1/edit")
+    assert MARKDOWN in html.unescape(form.text)
+    client.post("/items/WEB-1/edit", hidden_fields(form) | {"title": "A", "description": MARKDOWN})
+    assert Item.objects.values_list("title", "description", "markup").get() == ("A", JIRA, "jira")
+
+    reworded = {"title": "A", "description": f"{MARKDOWN}\n\n{{color}}"}
+    client.post("/items/WEB-1/edit", hidden_fields(form) | reworded)
+    page = client.get("/items/WEB-1").text
+    assert (page.count("<h2>Steps</h2>"), "<p>{color}</p>" in page) == (2, True)
+
+
+def test_a_reworded_comment_is_markdown(client, imported):
+    url = f"/items/WEB-1/comments/{imported.comments.get().pk}/edit"
+    form = client.get(url)
+    assert MARKDOWN in html.unescape(form.text)
+    client.post(url, hidden_fields(form) | {"body": "# One\n# Two"})
+    assert "<h1>Two</h1>" in client.get("/items/WEB-1").text
+
+
+def test_an_export_marks_only_markdown_that_looks_like_jira_s(jeff, imported):
+    api = api_as(jeff)
+    echoed = api.patch("/api/items/WEB-1", api.get("/api/items/WEB-1").json()).json()
+    assert "markup" not in echoed | echoed["comments"][0]
+    assert Item.objects.get().markup == "jira"
+
+    api.patch("/api/items/WEB-1", {"description": "# One\n# Two"})
+    for body in ("{code}a{code}", "Plain"):
+        actions.add_comment(jeff, imported, body)
+    [record] = records([imported.pk])
+    assert [each.get("markup") for each in (record, *record["comments"])] == [
+        "markdown",
+        None,
+        "markdown",
+        None,
+    ]
+    assert api.patch("/api/items/WEB-1", record | {"title": "A"}).status_code == 200
