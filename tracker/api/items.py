@@ -1,3 +1,5 @@
+"""Reading and writing one item."""
+
 from django.http import Http404, HttpResponse
 from ninja import Router
 from ninja.responses import codes_4xx

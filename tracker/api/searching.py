@@ -1,3 +1,5 @@
+"""Search, likely duplicates and groups."""
+
 from collections.abc import Collection
 from time import perf_counter
 from typing import Annotated

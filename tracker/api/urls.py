@@ -1,3 +1,5 @@
+"""The API's addresses, and its one way of answering errors."""
+
 from django.http import Http404
 from django.urls import URLPattern, path, re_path
 from ninja import NinjaAPI, errors

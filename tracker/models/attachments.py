@@ -1,3 +1,5 @@
+"""Files on items."""
+
 from __future__ import annotations
 
 import uuid

@@ -1,3 +1,5 @@
+"""Items, their labels and comments, and their history."""
+
 from __future__ import annotations
 
 import re

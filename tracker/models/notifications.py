@@ -1,3 +1,5 @@
+"""Who watches what, and what they have been told."""
+
 from __future__ import annotations
 
 from django.db import models

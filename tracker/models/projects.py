@@ -1,3 +1,5 @@
+"""Projects, with their members and milestones."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence

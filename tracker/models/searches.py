@@ -1,3 +1,5 @@
+"""Saved searches."""
+
 from __future__ import annotations
 
 from django.db import models

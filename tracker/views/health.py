@@ -1,3 +1,5 @@
+"""The address that monitoring asks."""
+
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache

@@ -1,3 +1,5 @@
+"""The inbox, and the button that watches an item."""
+
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
