@@ -82,6 +82,14 @@ def test_changepassword_revokes_tokens_unless_they_are_kept(_tokens, monkeypatch
     assert token_holders() == left
 
 
+def test_a_password_set_in_the_admin_revokes_tokens(client, root, jeff, _tokens):
+    client.force_login(root)
+    url = f"/admin/tracker/user/{jeff.pk}/password/"
+    assert "also revokes" in client.get(url).text
+    client.post(url, dict.fromkeys(("password1", "password2"), NEW["new_password1"]))
+    assert token_holders() == {"ada"}
+
+
 def test_an_unknown_address_gets_the_same_answer_and_no_mail(client, smtp):
     response = client.post("/password/forgotten", {"email": "who@example.com"}, follow=True)
     assert "a link is on its way" in response.text
