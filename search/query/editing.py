@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from search.query.filters import QUOTES
 from search.query.grammar import Grammar
@@ -30,14 +31,26 @@ _FIELD = re.compile(r"(?<!\S)([A-Za-z_]+):(?!:|//)")
 
 
 def select(text: str, grammar: Grammar, field: str, values: Iterable[str | None]) -> str:
-    """Make these values the field's whole selection."""
+    """Make these values the field's whole selection.
+
+    Any of them will do, unless the text asks for all of several, as `label:a label:b` does.
+    """
     query = parse(text, grammar)
     clauses = list(query.clauses)
     places = [place for place, clause in enumerate(clauses) if _selected(clause, field)]
+    new = {_folded(value): value for value in values}
+    groups = [
+        [new.pop(key) for key in map(_folded, _selected(clauses[place], field)) if key in new]
+        for place in places
+    ]
+    if len(groups) > 1 and any(groups):
+        groups += [[value] for value in new.values()]
+    else:
+        groups = [[*chain(*groups), *new.values()]]
     for place in reversed(places):
         del clauses[place]
-    if options := [Is(field, value) for value in dict.fromkeys(values)]:
-        clauses.insert(places[0] if places else _before_caret(clauses), any_of(options))
+    start = places[0] if places else _before_caret(clauses)
+    clauses[start:start] = [any_of(Is(field, each) for each in group) for group in groups if group]
     return to_text(Query(all_of(clauses), query.sort), grammar)
 
 
@@ -84,6 +97,10 @@ def as_plain_text(text: str) -> str:
 def _selected(clause: Node, field: str) -> list[str | None]:
     picked = selection(clause)
     return picked[1] if picked and picked[0] == field else []
+
+
+def _folded(value: str | None) -> str | None:
+    return value and value.casefold()
 
 
 def _before_caret(clauses: list[Node]) -> int:

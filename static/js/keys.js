@@ -1,21 +1,18 @@
 // A key pressed outside a text field activates the element that names it in data-key.
 
-const TEXT_FIELD = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
+import { isChord, isTextField } from "./queue.js";
 
 // The page's own elements come after the top bar's, and win.
 function shortcuts(scope) {
-  const elements = scope.querySelectorAll("[data-key]:not(:disabled)");
+  const elements = scope.querySelectorAll("[data-key]:not(:disabled, [inert] *)");
   return new Map([...elements].map((element) => [element.dataset.key, element]));
 }
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  if (event.defaultPrevented || event.isComposing) return;
-  // AltGr, which some layouts need for / and ?, reports Ctrl and Alt.
-  if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+  if (event.defaultPrevented || event.isComposing || isChord(event)) return;
   const dialog = document.querySelector("dialog:modal");
-  // Focus can linger in a dialog for a moment after it closes.
-  if (target.matches(TEXT_FIELD) && !target.closest("dialog:not([open])")) {
+  if (isTextField(target)) {
     if (key === "Escape" && !dialog) target.blur();
     return;
   }
@@ -23,7 +20,7 @@ document.addEventListener("keydown", (event) => {
   const element = shortcuts(dialog ?? document).get(key);
   if (!element) return;
   event.preventDefault();
-  if (element.matches(TEXT_FIELD)) element.focus();
+  if (isTextField(element)) element.focus();
   else element.click();
 });
 

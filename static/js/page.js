@@ -1,29 +1,7 @@
-// What every page does: report the time zone, and work its menus, dialogs and toasts.
+// What every page does: report the time zone, and work its menus and dialogs.
 
-const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-document.cookie = `time_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
-
-const TOAST_MILLISECONDS = 6000;
-
-// Scripts dispatch this event, and the server sends it in an HX-Trigger header.
-document.addEventListener("toast", ({ detail: { text, level = "success", link } }) => {
-  const toasts = document.getElementById("toasts");
-  const toast = document.getElementById("toast").content.firstElementChild.cloneNode(true);
-  toast.classList.add(level);
-  toast.firstElementChild.append(text);
-  if (link) {
-    toast.firstElementChild.append(" ", Object.assign(document.createElement("a"), link));
-  }
-  for (const earlier of [...toasts.children]) {
-    if (earlier.textContent === toast.textContent || !earlier.matches(".error")) earlier.remove();
-  }
-  // A modal dialog covers everything outside it.
-  (document.querySelector("dialog:modal") ?? document.body).append(toasts);
-  toasts.append(toast);
-  if (level !== "error") setTimeout(() => toast.remove(), TOAST_MILLISECONDS);
-});
-
-document.addEventListener("close", () => document.body.append(document.getElementById("toasts")), true);
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `time_zone=${timeZone}; path=/; max-age=31536000; samesite=lax`;
 
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {

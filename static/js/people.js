@@ -1,5 +1,7 @@
 // Conveniences on the account, project and milestone pages, which all work without them.
 
+import { toast } from "./toasts.js";
+
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy-secret]");
   if (!button) return;
@@ -7,8 +9,7 @@ document.addEventListener("click", async (event) => {
   box.select();
   // Browsers offer the clipboard on HTTPS and localhost only.
   await navigator.clipboard?.writeText(box.value);
-  const text = navigator.clipboard ? "Copied" : "Selected: copy it with the keyboard";
-  document.dispatchEvent(new CustomEvent("toast", { detail: { text, level: "success" } }));
+  toast(navigator.clipboard ? "Copied" : "Selected: copy it with the keyboard");
 });
 
 document.addEventListener("change", ({ target }) => {

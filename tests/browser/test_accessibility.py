@@ -29,8 +29,12 @@ PAGES = [
 ]
 
 
-def serious_violations(page):
-    violations = Axe().run(page).response["violations"]
+def serious_violations(page, scheme):
+    # The markup is the same in the dark, so only its colours can be at fault.
+    rules = {"runOnly": ["cat.color"]} if scheme == "dark" else {}
+    violations = (
+        Axe().run(page, options={"resultTypes": ["violations"], **rules}).response["violations"]
+    )
     return [
         (violation["id"], node["html"][:160])
         for violation in violations
@@ -54,12 +58,12 @@ def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make
     found = {}
     for url in PAGES:
         page.goto(url)
-        found[url] = serious_violations(page)
+        found[url] = serious_violations(page, scheme)
 
     page.goto("/")
     page.get_by_role("combobox", name="Search").fill("fau")
     expect(page.get_by_role("option", name="fault")).to_be_visible()
     for key in ("ArrowDown", "F1", "F1", "Escape", "Escape", "x", "o", "?", "Escape", "a"):
         page.keyboard.press(key)
-        found[f"after {key}"] = found.get(f"after {key}", []) + serious_violations(page)
+        found[f"after {key}"] = found.get(f"after {key}", []) + serious_violations(page, scheme)
     assert {where: violations for where, violations in found.items() if violations} == {}

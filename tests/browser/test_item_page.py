@@ -32,7 +32,7 @@ def test_a_field_is_edited_in_place(page, item, field, typed, shown):
 def test_closing_can_be_undone(page, item):
     page.keyboard.press("e")
     expect(page.locator("#status-value")).to_have_text("Closed")
-    page.get_by_role("link", name="Undo").click()
+    page.get_by_role("link", name="Undo", exact=True).click()
     expect(page.locator("#status-value")).to_have_text("New")
 
 

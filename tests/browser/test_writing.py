@@ -53,8 +53,13 @@ def test_the_second_editor_is_told_and_keeps_the_draft(page, item, ada):
     description.fill("Mine")
     actions.edit_item(ada, item, description="Theirs")
     description.press("Control+Enter")
-    expect(page.get_by_label("Their version")).to_have_value("Theirs")
+    expect(page.get_by_role("textbox", name="Their version")).to_have_value("Theirs")
     expect(description).to_have_value("Mine")
+    with page.expect_response("**/edit") as unread:
+        description.press("Control+Enter")
+    assert unread.value.status == 409
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.get_by_label("Replace their version").check()
     description.press("Control+Enter")
     expect(page.locator("#item-description")).to_have_text("Mine")
     expect(description).to_have_count(0)
@@ -106,3 +111,51 @@ def test_a_comment_on_a_deleted_item_keeps_the_text(page, item, box):
     box.press("Control+Enter")
     expect(page.locator(".toast.error")).to_contain_text("no longer exists")
     expect(box).to_have_value("Careful words")
+
+
+def test_an_edit_of_a_comment_that_someone_deletes_moves_to_the_box(page, item, box, jeff, ada):
+    comment = actions.add_comment(jeff, item, "Frist")
+    page.reload()
+    box.fill("Another thought")
+    page.get_by_role("link", name="Edit comment").click()
+    page.get_by_role("textbox", name="Edit comment").fill("First, and at length")
+    actions.delete_comment(ada, comment)
+    page.locator("#open-or-close").click()
+    expect(page.locator(".toast.error")).to_contain_text("has gone")
+    page.reload()
+    expect(box).to_have_value("Another thought\n\nFirst, and at length")
+
+
+def test_a_link_that_fills_the_form_in_and_an_old_draft_both_keep_their_text(page, item):
+    title, confidential = page.get_by_label("Title"), page.get_by_role("combobox", name="Confid")
+    page.goto("/items/new")
+    title.fill("Old draft")
+    confidential.select_option(index=1)
+    chosen = confidential.input_value()
+    page.goto("/items/new?title=From+a+link")
+    expect(title).to_have_value("From a link")
+    title.press("Control+Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("From a link")
+    page.keyboard.press("c")
+    expect(title).to_have_value("Old draft")
+    expect(confidential).to_have_value(chosen)
+
+
+def test_a_step_asks_before_it_drops_an_edit_and_keeps_each_item_its_draft(page, box, make_item):
+    make_item("Second")
+    page.goto("/items/WEB-1?q=sort:key-asc+")
+    box.fill("About the first")
+    box.blur()
+    page.keyboard.type("tVery ")
+    expect(page.locator("[data-editing=dirty]")).to_be_visible()
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("link", name="Next item").click()
+    assert asked.value.message == "Discard your changes?"
+    expect(page.get_by_role("textbox", name="Title")).to_have_value("Very Checkout is slow")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("link", name="Next item").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Second")
+    expect(box).to_have_value("")
+    page.go_back()
+    expect(box).to_have_value("About the first")

@@ -73,6 +73,31 @@ def test_ticks_are_written_into_the_query(client, keystroke, items):
     assert client.get("/", {"q": "", **ticks})["Location"] == "/?q=status%3Aopen%2Cqa+"
 
 
+def test_a_single_tick_changes_what_the_text_selects(keystroke, items):
+    for text, ticks, expected in (
+        ("status:qa ngin", ["+status:open", "+status:new", "-status:qa"], "status:open,new ngin"),
+        ("owner:@me ", ["-owner:jeff"], ""),
+        ("label:UI ", ["+label:", "-label:ui"], "no:label "),
+        ("", ["+label:a:b", "", "+nothing:x"], 'label:"a:b" '),
+    ):
+        assert keystroke(text, tick=ticks).query == expected
+    typed_on = keystroke("ngin", tick="+status:qa", then="x owner:", caret=12)
+    assert typed_on.query == "status:qa nginx owner:"
+    assert 'data-query="status:qa nginx owner:jeff "' in typed_on.html
+
+
+def test_a_tick_keeps_a_query_for_both_labels(visit, keystroke, items):
+    both = "label:ops label:ui "
+    assert keystroke(both, tick="+label:db").query == "label:ops label:ui label:db "
+    assert keystroke(f"{both}label:db ", tick="-label:db").query == both
+    assert keystroke("label:a,b label:c ", tick="-label:a").query == "label:b label:c "
+    assert visit(q=both, select="label", label=["ui", "ops"]).query == both
+    counts = visit(q=both).facet("label")
+    assert counts["ops"] == (2, True)
+    for value, (count, _) in counts.items():
+        assert len(visit(q=both, select="label", label=value).keys) == count
+
+
 def test_finding_a_value_reaches_past_the_largest_and_keeps_the_ticks(visit, make_item):
     make_item("Many", labels=[f"area-{n}" for n in range(30)])
     make_item("Rare", labels=["zebra"])
@@ -208,10 +233,11 @@ def test_the_query_count_does_not_grow_with_rows(visit, make_item, jeff):
 
 def test_no_parameter_gives_a_server_error(client, visit, items):
     pieces = st.sampled_from(
-        ["nginx", "status:", "owner:", "sort:", "-", '"', "(", " ", "\0", "@me"]
+        ["nginx", "+label:", "status:", "owner:", "sort:", "-", '"', "(", " ", "\0", "@me"]
     )
     text = st.lists(pieces | st.text(max_size=3), max_size=5).map("".join)
     names = ["q", "page", "caret", "sort", "status", "label", "find-owner", "keep", "by", "of"]
+    names += ["tick", "then"]
 
     @settings(max_examples=150)
     @given(st.sampled_from([*VIEWS, "/snippets"]), st.dictionaries(st.sampled_from(names), text))

@@ -5,7 +5,6 @@ functions, where a macro would render each anew.
 """
 
 import zlib
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from html import escape
 
@@ -56,7 +55,7 @@ def avatar(username: str | None) -> Markup:
 
 @remembered
 def chip(name: str, matched: bool = False) -> Markup:
-    text = marked([(name, matched)])
+    text = Markup("<mark>{}</mark>").format(name) if matched else name
     return Markup('<span class="chip {}">{}</span>').format(hue(name), text)
 
 
@@ -92,15 +91,3 @@ def caption(field: str, value: str | None) -> Markup:
 def checkbox(field: str, value: str | None, ticked: bool) -> Markup:
     box = Markup('<input type="checkbox" name="{}" value="{}"{}>')
     return box.format(field, value or "", " checked" if ticked else "") + caption(field, value)
-
-
-def marked(pieces: Iterable[tuple[str, bool]]) -> Markup:
-    """Text, with the pieces that matched highlighted."""
-    html = (f"<mark>{escape(text)}</mark>" if hit else escape(text) for text, hit in pieces)
-    return Markup("".join(html))
-
-
-def quoted(pieces: Iterable[tuple[str, bool]] | None, commenter: str | None) -> Markup:
-    """A snippet, after the name of its author if it is from a comment."""
-    line = marked(pieces or ())
-    return Markup(f"<b>{icon('comment')}{escape(commenter)}</b> {line}") if commenter else line

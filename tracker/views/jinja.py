@@ -15,7 +15,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from tracker import fields, limits, notifications
-from tracker.views import badges
+from tracker.views import badges, highlights
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
@@ -25,6 +25,7 @@ def environment(**options: Any) -> Environment:
     env.globals.update(
         url=url,
         static=static,
+        time_zone=timezone.get_current_timezone_name,
         limits=limits,
         icon=badges.icon,
         symbol=badges.symbol,
@@ -43,8 +44,9 @@ def environment(**options: Any) -> Environment:
         number=number,
         counted=counted,
         hue=badges.hue,
-        marked=badges.marked,
-        quoted=badges.quoted,
+        title_html=highlights.title_html,
+        marked_title=highlights.marked_title,
+        snippet_html=highlights.snippet_html,
         state=badges.state,
         face=badges.avatar,
         chips=badges.chips,

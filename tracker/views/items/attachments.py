@@ -1,3 +1,5 @@
+"""Uploading, downloading and deleting the files of items."""
+
 import re
 from pathlib import PurePosixPath
 from uuid import UUID

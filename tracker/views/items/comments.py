@@ -1,3 +1,5 @@
+"""Adding, editing and deleting comments."""
+
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpResponse

@@ -14,7 +14,7 @@ from tracker.models import Item, Role, User
 from tracker.permissions import role_to_delete
 from tracker.views.items.forms import EditItemForm, NewItemForm
 from tracker.views.items.page import refreshed
-from tracker.views.items.timeline import Text
+from tracker.views.items.timeline import RenderedText
 from tracker.views.requests import SignedInRequest, lookup_text, shows_and_takes_a_form
 from tracker.views.responses import go_to
 
@@ -91,4 +91,4 @@ def preview(request: SignedInRequest) -> HttpResponse:
     project = get_object_or_404(permissions.visible_projects(request.user), key=key)
     source = request.POST.get("text", "")
     [html] = render_all([source], request.user, project)
-    return render(request, "items/preview.html", {"text": Text(html, len(source))})
+    return render(request, "items/preview.html", {"text": RenderedText(html, len(source))})

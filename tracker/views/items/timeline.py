@@ -21,7 +21,9 @@ LINKS = [name for name, field in FIELDS.items() if isinstance(field, ItemLink)]
 
 
 @dataclass(frozen=True)
-class Text:
+class RenderedText:
+    """A description or comment as HTML, with the length of its whole source."""
+
     html: Markup
     length: int
 
@@ -55,9 +57,9 @@ class Timeline:
             viewer,
             item.project,
         )
-        self.description = Text(description, len(item.description))
+        self.description = RenderedText(description, len(item.description))
         self.texts = {
-            comment.pk: Text(body, comment.length)
+            comment.pk: RenderedText(body, comment.length)
             for comment, body in zip(comments, bodies, strict=True)
         }
 

@@ -1,3 +1,5 @@
+"""The URLs of items, their comments and their files."""
+
 from django.urls import path
 
 from tracker.views.items import attachments, bulk, comments, editing, page, quick_edit, similar

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tracker.search_index import FACETS
 from tracker.views.badges import NAMES
-from tracker.views.search.asking import Asked
+from tracker.views.search.parameters import Parameters
 
 if TYPE_CHECKING:
     from search.searcher import FacetValue, Results, Searcher
@@ -23,14 +23,14 @@ class Choice(NamedTuple):
     selected: bool
 
 
-def choices(searcher: Searcher, asked: Asked, results: Results) -> dict[str, list[Choice]]:
+def choices(searcher: Searcher, params: Parameters, results: Results) -> dict[str, list[Choice]]:
     lists = {}
     for name, values in results.facets.items():
         if name in NAMES:
             lists[name] = _in_fixed_order(name, values)
             continue
-        if text := asked.finds.get(name):
-            found = searcher.facet(asked.text, name, containing=text, size=FOUND)
+        if text := params.finds.get(name):
+            found = searcher.facet(params.text, name, containing=text, size=FOUND)
             # The ticks are sent together as the whole selection, so none may be out of sight.
             values = [each for each in values if each.selected]
             values += [each for each in found if each.value and not each.selected]

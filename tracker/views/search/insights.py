@@ -13,7 +13,7 @@ from search.query.printer import to_text
 from search.query.tree import Range, all_of
 from tracker.search_index import item_index
 from tracker.views.requests import Request
-from tracker.views.search.page import Context, Search, answer
+from tracker.views.search.page import CompletedSearch, Context, render_view
 
 MEASURES = {
     "count": "Count",
@@ -49,11 +49,11 @@ def insights(request: Request) -> HttpResponse:
     }
     controls = {"options": options, "defaults": DEFAULTS, "chart": DEFAULTS | chosen}
     show = partial(_show, DEFAULTS | chosen)
-    return answer(request, "insights", show, choices=chosen, controls=controls)
+    return render_view(request, "insights", show, choices=chosen, controls=controls)
 
 
-def _show(chart: dict[str, str], search: Search) -> Context:
-    text, measure = search.asked.text, chart["measure"]
+def _show(chart: dict[str, str], search: CompletedSearch) -> Context:
+    text, measure = search.params.text, chart["measure"]
     groups = search.searcher.aggregate(text, by=chart["by"], of=chart["of"])
     groups.sort(
         key=lambda group: (getattr(group, measure) is None, -(getattr(group, measure) or 0))
@@ -69,8 +69,8 @@ def _show(chart: dict[str, str], search: Search) -> Context:
     }
 
 
-def _periods(search: Search) -> Context:
-    months = search.searcher.by_month(search.asked.text, "created")
+def _periods(search: CompletedSearch) -> Context:
+    months = search.searcher.by_month(search.params.text, "created")
     yearly = len(months) > MOST_MONTHS
     counts: Counter[str] = Counter()
     names = {}

@@ -1,4 +1,4 @@
-"""What the three views share: the box, the sidebar, the total, and what to say on a failure."""
+"""What List, Insights and Explain share: the box, the sidebar, the total, and the errors."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from tracker.views import badges
 from tracker.views.jinja import url
 from tracker.views.requests import Request
 from tracker.views.search import facets, saved, sorting
-from tracker.views.search.asking import Asked, edited, has_edits
+from tracker.views.search.parameters import Parameters, has_edits
 from tracker.views.search.syntax import SYNTAX
 
 if TYPE_CHECKING:
@@ -30,19 +30,19 @@ Context = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Search:
-    """A query that has been answered."""
+class CompletedSearch:
+    """A request to the search page, with its results."""
 
     request: Request
-    asked: Asked
+    params: Parameters
     searcher: Searcher
     results: Results
 
 
-def answer(
+def render_view(
     request: Request,
     view: str,
-    show: Callable[[Search], Context],
+    show: Callable[[CompletedSearch], Context],
     *,
     page_size: int = 0,
     choices: Mapping[str, str] | None = None,
@@ -54,24 +54,29 @@ def answer(
     `show`. `choices` are the view's own URL parameters, and `controls` is the context of what
     sets them, which is shown even when the query has no answer.
     """
-    asked = Asked.read(request.GET)
+    params = Parameters.read(request.GET)
     searcher = searcher_for(request.user, timezone.get_current_timezone())
-    context: Context = {"view": view, "asked": asked, "choices": choices or {}, **(controls or {})}
+    context: Context = {
+        "view": view,
+        "params": params,
+        "choices": choices or {},
+        **(controls or {}),
+    }
     status, seconds = 200, 0.0
 
     def address() -> str:
-        return url(view, **asked.parameters, **context["choices"])
+        return url(view, **params.for_url, **context["choices"])
 
     try:
         if has_edits(request.GET):
-            asked.text = edited(asked.text, request.GET)
+            params.apply_edits(request.GET, searcher)
             if not request.htmx:
                 return redirect(address())
-        search = Search(request, asked, searcher, _results(searcher, asked, page_size))
+        search = CompletedSearch(request, params, searcher, _results(searcher, params, page_size))
         seconds = search.results.seconds
-        context |= _around_the_view(search) | show(search)
+        context |= _shared_context(search) | show(search)
     except QueryError as error:
-        context |= {"mistake": error, "plain_text": _as_plain_text(asked.text)}
+        context |= {"mistake": error, "plain_text": _as_plain_text(params.text)}
     except Unavailable as error:
         status = 503
         context |= {"outage": error, "catching_up": isinstance(error, CatchingUp)}
@@ -80,7 +85,7 @@ def answer(
     if request.htmx:
         response = render(request, "search/keystroke.html", context, status=status)
     else:
-        context |= _on_arrival(request, searcher if status == 200 else None)
+        context |= _whole_page_context(request, searcher if status == 200 else None)
         response = render(request, "search/page.html", context, status=status)
     response["Server-Timing"] = f"engine;dur={seconds * 1000:.2f}"
     patch_vary_headers(response, ["HX-Request"])
@@ -88,28 +93,29 @@ def answer(
     return response
 
 
-def _results(searcher: Searcher, asked: Asked, page_size: int) -> Results:
+def _results(searcher: Searcher, params: Parameters, page_size: int) -> Results:
     """A page past the end gives the last one."""
     results = searcher.search(
-        asked.text,
-        offset=(asked.page - 1) * page_size,
+        params.text,
+        offset=(params.page - 1) * page_size,
         limit=page_size,
         facets=FACETS,
         facet_size=facets.SHOWN,
     )
     last = max(math.ceil(results.total / page_size), 1) if page_size else 1
-    if asked.page <= last:
+    if params.page <= last:
         return results
-    asked.page = last
-    return _results(searcher, asked, page_size)
+    params.page = last
+    return _results(searcher, params, page_size)
 
 
-def _around_the_view(search: Search) -> Context:
-    text, caret = search.asked.text, search.asked.caret
+def _shared_context(search: CompletedSearch) -> Context:
+    """The total, the sidebar, the sort menu and the completions."""
+    text, caret = search.params.text, search.params.caret
     searcher, results = search.searcher, search.results
     context: Context = {
         "results": results,
-        "facets": facets.choices(searcher, search.asked, results),
+        "facets": facets.choices(searcher, search.params, results),
         "order": sorting.Order(results.query.sort, ranked=results.highlighter.words),
     }
     if caret is not None:
@@ -128,13 +134,13 @@ def _as_plain_text(text: str) -> str | None:
     return plain if plain.split() != text.split() else None
 
 
-def _on_arrival(request: Request, searcher: Searcher | None) -> Context:
+def _whole_page_context(request: Request, searcher: Searcher | None) -> Context:
     """What no keystroke changes."""
     has_demo = permissions.visible_projects(request.user).filter(is_demo=True).exists()
     return {
         "headings": facets.HEADINGS,
         "fixed_lists": badges.NAMES,
-        "searches": saved.listed(request.user, searcher),
+        "searches": saved.sidebar_entries(request.user, searcher),
         "demo_examples": demo.EXAMPLES if has_demo else None,
         "syntax": SYNTAX,
     }

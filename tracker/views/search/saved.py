@@ -24,7 +24,7 @@ from tracker.search_index import searcher_for
 from tracker.views.jinja import url
 from tracker.views.requests import Request, SignedInRequest, posted, shows_and_takes_a_form
 from tracker.views.responses import form_page
-from tracker.views.search.asking import Asked
+from tracker.views.search.parameters import Parameters
 from tracker.views.search.saved_form import SavedSearchForm
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Listed:
+class SidebarEntry:
+    """A saved or built-in search, as the sidebar shows it."""
+
     name: str
     query: str
     symbol: str
@@ -41,27 +43,29 @@ class Listed:
     count: int | None = None
 
 
-def listed(viewer: Viewer, searcher: Searcher | None) -> list[Listed]:
+def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEntry]:
     """Each is counted for the viewer, whoever saved it. Without a searcher there are no counts."""
-    searches = [Listed("All items", "", "search")]
+    searches = [SidebarEntry("All items", "", "search")]
     if viewer.is_authenticated:
-        searches.append(Listed("Mine", "is:open owner:@me ", "user"))
-    searches.append(Listed("Unowned", "is:open no:owner ", "inbox"))
-    searches.append(Listed("Recently updated", "updated:-1w ", "clock"))
+        searches.append(SidebarEntry("Mine", "is:open owner:@me ", "user"))
+    searches.append(SidebarEntry("Unowned", "is:open no:owner ", "inbox"))
+    searches.append(SidebarEntry("Recently updated", "updated:-1w ", "clock"))
     editable = permissions.editable_searches(viewer).filter(pk=OuterRef("pk"))
     stored = permissions.visible_searches(viewer).annotate(may_edit=Exists(editable))
     for pk, name, query, project, may_edit in stored.order_by(Lower("name"), "pk").values_list(
         "pk", "name", "query", "project__key", "may_edit"
     ):
         edit_url = url("saved-search-edit", pk) if may_edit else None
-        searches.append(Listed(name, query, "people" if project else "bookmark", project, edit_url))
+        searches.append(
+            SidebarEntry(name, query, "people" if project else "bookmark", project, edit_url)
+        )
     if searcher:
         with suppress(Unavailable):
             _count(searches, searcher)
     return searches
 
 
-def _count(searches: list[Listed], searcher: Searcher) -> None:
+def _count(searches: list[SidebarEntry], searcher: Searcher) -> None:
     try:
         counts = searcher.counts([search.query for search in searches])
     except QueryError:
@@ -77,7 +81,9 @@ def _count(searches: list[Listed], searcher: Searcher) -> None:
 @require_safe
 @never_cache
 def counts(request: Request) -> HttpResponse:
-    searches = listed(request.user, searcher_for(request.user, timezone.get_current_timezone()))
+    searches = sidebar_entries(
+        request.user, searcher_for(request.user, timezone.get_current_timezone())
+    )
     return render(request, "search/saved_list.html", {"searches": searches})
 
 
@@ -85,7 +91,7 @@ def counts(request: Request) -> HttpResponse:
 @shows_and_takes_a_form
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     if pk is None:
-        search = SavedSearch(owner=request.user, query=Asked.read(request.GET).text)
+        search = SavedSearch(owner=request.user, query=Parameters.read(request.GET).text)
     else:
         search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     form = SavedSearchForm(request.user, posted(request), instance=search)

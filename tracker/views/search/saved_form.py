@@ -1,3 +1,5 @@
+"""The form that names a search, and says who sees it."""
+
 from typing import Any
 
 from django import forms

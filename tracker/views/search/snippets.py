@@ -7,12 +7,12 @@ left unfinished, and the page asks for the rest once the typing pauses.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from types import SimpleNamespace as Row
 
 from search.query.tree import Guess, Query, Text, walk
 from search.text.highlight import MOST_SCANNED, Highlighter, Pieces
 from tracker import sql
 from tracker.models import Comment, Item, Markup
+from tracker.views.search.rows import ListRow
 
 TEXT_START = 4_000  # characters that a keystroke reads of one text
 OPENING = 240
@@ -30,40 +30,48 @@ JIRA_MACRO = re.compile(r"\{(?:code|noformat|quote|panel|color|html)(?::[^{}]*)?
 
 
 @dataclass(slots=True)
-class Evidence:
+class RowHighlights:
+    """What one row shows of its match."""
+
     title: Pieces
     labels: tuple[str, ...]
     """Those that matched."""
-    wanted: Highlighter | None
+    missing: Highlighter | None
     """The words that nothing shown so far has."""
     snippet: Pieces | None = None
     commenter: str | None = None
 
 
-def gather(rows: list[Row], query: Query, highlighter: Highlighter) -> dict[int, Evidence]:
+def gather(rows: list[ListRow], query: Query, highlighter: Highlighter) -> dict[int, RowHighlights]:
     scopes = _scopes(query)
     found = {row.pk: _from_heading(row, highlighter, scopes) for row in rows}
     for pk, description, markup in sql.description_starts(list(found), TEXT_START):
-        evidence = found[pk]
-        if "body" in scopes and evidence.wanted:
-            _try(evidence, highlighter, description, markup)
-        if not evidence.snippet:
+        highlights = found[pk]
+        if "body" in scopes and highlights.missing:
+            _quote(highlights, highlighter, description, markup)
+        if not highlights.snippet:
             opening = _plain(description[:OPENING], markup)
-            evidence.snippet = highlighter.mark(opening) if "body" in scopes else [(opening, False)]
-    lacking = [pk for pk, evidence in found.items() if evidence.wanted and "comments" in scopes]
+            highlights.snippet = (
+                highlighter.mark(opening) if "body" in scopes else [(opening, False)]
+            )
+    lacking = [
+        pk for pk, highlights in found.items() if highlights.missing and "comments" in scopes
+    ]
     for pk, author, body, markup in sql.comment_starts(lacking, TEXT_START):
-        _try(found[pk], highlighter, body, markup, author or "Someone")
+        _quote(found[pk], highlighter, body, markup, author or "Someone")
     return found
 
 
-def finish(found: dict[int, Evidence], query: Query, highlighter: Highlighter) -> None:
+def finish(found: dict[int, RowHighlights], query: Query, highlighter: Highlighter) -> None:
     """Read all the text of the rows that `gather` left unfinished."""
     scopes = _scopes(query)
-    for pk, evidence in found.items():
-        for commenter, text, markup in _texts(pk, scopes) if evidence.wanted else ():
+    for pk, highlights in found.items():
+        for commenter, text, markup in _texts(pk, scopes) if highlights.missing else ():
             for start in range(0, len(text), MOST_SCANNED - OVERLAP):
-                _try(evidence, highlighter, text[start : start + MOST_SCANNED], markup, commenter)
-            if not evidence.wanted:
+                _quote(
+                    highlights, highlighter, text[start : start + MOST_SCANNED], markup, commenter
+                )
+            if not highlights.missing:
                 break
 
 
@@ -73,41 +81,41 @@ def _scopes(query: Query) -> set[str]:
     return {name for leaf in leaves if isinstance(leaf, Text) for name in leaf.scope or anywhere}
 
 
-def _from_heading(row: Row, highlighter: Highlighter, scopes: set[str]) -> Evidence:
-    title, wanted = [(row.title, False)], highlighter
+def _from_heading(row: ListRow, highlighter: Highlighter, scopes: set[str]) -> RowHighlights:
+    title, missing = [(row.title, False)], highlighter
     labels: tuple[str, ...] = ()
     if "title" in scopes:
-        title, wanted = highlighter.mark_and_beyond(row.title)
-    if "labels" in scopes and wanted.words and _has(wanted, "\n".join(row.labels)):
-        labels = tuple(name for name in row.labels if _has(wanted, name))
-        wanted = wanted.beyond(" ".join(labels))
-    return Evidence(title, labels, wanted if wanted.words else None)
+        title, missing = highlighter.mark_and_beyond(row.title)
+    if "labels" in scopes and missing.words and _has(missing, "\n".join(row.labels)):
+        labels = tuple(name for name in row.labels if _has(missing, name))
+        missing = missing.beyond(" ".join(labels))
+    return RowHighlights(title, labels, missing if missing.words else None)
 
 
-def _has(wanted: Highlighter, text: str) -> bool:
-    return bool(text and wanted.line(text))
+def _has(missing: Highlighter, text: str) -> bool:
+    return bool(text and missing.line(text))
 
 
-def _try(
-    evidence: Evidence,
+def _quote(
+    highlights: RowHighlights,
     highlighter: Highlighter,
     text: str,
     markup: str,
     commenter: str | None = None,
 ) -> None:
-    if evidence.wanted and (line := _line(evidence.wanted, text)):
+    if highlights.missing and (line := _line(highlights.missing, text)):
         # The line was chosen for the words that the title lacks, and it may hold the others too.
-        evidence.snippet = highlighter.mark(_plain(line, markup))
-        evidence.commenter, evidence.wanted = commenter, None
+        highlights.snippet = highlighter.mark(_plain(line, markup))
+        highlights.commenter, highlights.missing = commenter, None
 
 
-def _line(wanted: Highlighter, text: str) -> str:
+def _line(missing: Highlighter, text: str) -> str:
     """The text around the first match, or around two where another word lies further on."""
-    if not (line := wanted.line(text)):
+    if not (line := missing.line(text)):
         return ""
-    others = wanted.beyond(line)
+    others = missing.beyond(line)
     if others.words and (second := others.line(text, 2 * HALF_LINE)):
-        return f"{wanted.line(text, HALF_LINE).removesuffix('…')} {second}"
+        return f"{missing.line(text, HALF_LINE).removesuffix('…')} {second}"
     return line
 
 

@@ -15,7 +15,7 @@ SYNTAX = {
         ("status:new,qa", "Either value"),
         ("type:bug priority:high", "Both filters"),
         ("owner:@me", "Or reporter, commenter, updater"),
-        ('label:"help wanted"', "Or milestone, project"),
+        ('label:"help missing"', "Or milestone, project"),
         ("no:owner has:label", "Empty, or not"),
     ],
     "Dates and numbers": [

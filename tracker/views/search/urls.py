@@ -1,3 +1,5 @@
+"""The URLs of the search page and of saved searches."""
+
 from django.urls import path
 
 from tracker.views.search import explain, insights, listing, saved

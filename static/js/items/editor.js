@@ -1,6 +1,7 @@
 // The Markdown editor: preview, attaching by paste, drop or button, and Ctrl+Enter to save.
 
-import { send, toast } from "./send.js";
+import { post, topicOf } from "../requests.js";
+import { toast } from "../toasts.js";
 
 const editorOf = ({ target }) => target.closest?.(".editor");
 let uploads = 0;
@@ -10,10 +11,9 @@ async function setMode(editor, mode) {
   const preview = editor.querySelector(".editor-preview");
   if (mode === "preview") {
     const project = editor.dataset.project || textarea.form.elements.project.value;
-    const body = new URLSearchParams({ project, text: textarea.value });
-    const reply = await send(editor.dataset.previewUrl, body);
+    const reply = await post(editor.dataset.previewUrl, [["project", project], ["text", textarea.value]]);
     if (!reply) return;
-    preview.innerHTML = reply.text;
+    preview.innerHTML = reply.responseText;
   }
   preview.hidden = mode !== "preview";
   textarea.hidden = mode === "preview";
@@ -31,7 +31,8 @@ function replace(textarea, text, start, end, caret) {
 async function attach(editor, file) {
   const limit = Number(editor.dataset.uploadLimit);
   if (file.size > limit) {
-    return toast(`${file.name} is too large: a file can be at most ${limit / 2 ** 20} MB.`, "error");
+    const topic = topicOf("post", editor.dataset.uploadUrl);
+    return toast(`${file.name} is too large: a file can be at most ${limit / 2 ** 20} MB.`, { level: "error", topic });
   }
   setMode(editor, "write");
   const textarea = editor.querySelector("textarea");
@@ -41,14 +42,12 @@ async function attach(editor, file) {
   const lead = caret ? "\n\n".slice(value.slice(0, caret).match(/\n{0,2}$/)[0].length) : "";
   replace(textarea, `${lead}${placeholder}\n`, caret, caret, "end");
 
-  const body = new FormData();
-  body.set("file", file);
   const count = (step) => (editor.dataset.uploading = Number(editor.dataset.uploading ?? 0) + step);
   count(1);
-  const reply = await send(editor.dataset.uploadUrl, body);
+  const reply = await post(editor.dataset.uploadUrl, [["file", file]]);
   count(-1);
   const start = textarea.value.indexOf(placeholder);
-  if (start >= 0) replace(textarea, reply?.text ?? "", start, start + placeholder.length, "preserve");
+  if (start >= 0) replace(textarea, reply?.responseText ?? "", start, start + placeholder.length, "preserve");
 }
 
 function attachAll(event, files) {
@@ -100,13 +99,18 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("submit", (event) => {
-  if (!event.target.querySelector("[data-uploading]:not([data-uploading='0'])")) return;
+  const form = event.target;
+  const uploading = form.querySelector("[data-uploading]:not([data-uploading='0'])");
+  // A second Ctrl+Enter may come after the first has emptied the box.
+  const empty = form.matches(".new-comment") && !form.querySelector("textarea").value.trim();
+  if (!uploading && !empty) return;
   event.preventDefault();
   event.stopPropagation();
-  toast("Wait for the upload to finish.", "info");
+  if (uploading) toast("Wait for the upload to finish.", { level: "info" });
+  else setMode(form.querySelector(".editor"), "write");
 }, true);
 
-document.addEventListener("draft-saved", ({ target }) => {
-  const editor = target.querySelector(".editor:has(textarea[hidden])");
+document.addEventListener("form-saved", ({ detail: { form } }) => {
+  const editor = form.querySelector(".editor:has(textarea[hidden])");
   if (editor) setMode(editor, "write");
 });

@@ -1,10 +1,13 @@
-"""Reads what a request asks of the search page.
+"""The search page's request parameters.
 
 The query text is the page's only state. A tick or a choice of order arrives beside the text, is
 written into it here, and is gone from the URL that the reply leaves in the browser.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from django.http import QueryDict
 
@@ -13,12 +16,17 @@ from search.query.parser import parse
 from tracker import limits
 from tracker.search_index import FACETS, item_index
 
+if TYPE_CHECKING:
+    from search.searcher import Searcher
+
 # A text field drops line breaks, which would join two words.
 BLANKS = str.maketrans("\r\n\0", "   ")
+EDITS = ("select", "tick", "sort")
+MOST_TICKS = 50  # in one request, since each takes a search
 
 
 @dataclass
-class Asked:
+class Parameters:
     text: str
     page: int
     caret: int | None
@@ -26,33 +34,53 @@ class Asked:
     """What is typed in each facet's own box."""
 
     @classmethod
-    def read(cls, given: QueryDict) -> "Asked":
+    def read(cls, given: QueryDict) -> Parameters:
         finds = {name: given.get(f"find-{name}", "").strip() for name in FACETS}
         return cls(
-            text=given.get("q", "").translate(BLANKS),
+            text=(given.get("q", "") + given.get("then", "")).translate(BLANKS),
             page=whole_number(given.get("page", "")) or 1,
             caret=whole_number(given.get("caret", "")),
             finds={name: text[: limits.NAME_LENGTH] for name, text in finds.items() if text},
         )
 
     @property
-    def parameters(self) -> dict[str, str | int]:
+    def for_url(self) -> dict[str, str | int]:
         """What reproduces the view, when empty values are left out."""
         finds = {f"find-{name}": text for name, text in self.finds.items()}
         return {"q": self.text, **finds, "page": self.page if self.page > 1 else ""}
 
+    def apply_edits(self, given: QueryDict, searcher: Searcher) -> None:
+        """Rewrites `q`. What was typed after the edits comes as `then`, and stays as it is."""
+        text = _edited(given.get("q", "").translate(BLANKS), given, searcher)
+        text += given.get("then", "").translate(BLANKS)
+        if self.caret is not None:
+            self.caret = max(self.caret + len(text) - len(self.text), 0)
+        self.text = text
+
 
 def has_edits(given: QueryDict) -> bool:
-    return "select" in given or "sort" in given
+    return any(name in given for name in EDITS)
 
 
-def edited(text: str, given: QueryDict) -> str:
-    """`select=status&status=open&status=qa` writes `status:open,qa`. An empty value is "none"."""
+def _edited(text: str, given: QueryDict, searcher: Searcher) -> str:
+    """A form sends a facet's whole selection: `select=status&status=open&status=qa`. A script,
+    whose checkboxes may be behind the text, sends each change: `tick=+status:qa`, or `-` to untick.
+    An empty value is "none".
+    """
     grammar = item_index.grammar
     for name in FACETS:
         if name in given.getlist("select"):
             values = [value.translate(BLANKS) or None for value in given.getlist(name)]
             text = editing.select(text, grammar, name, values)
+    for tick in given.getlist("tick")[:MOST_TICKS]:
+        name, _, value = tick[1:].translate(BLANKS).partition(":")
+        if name in FACETS:
+            listed = searcher.search(text, limit=0, facets=[name]).facets[name]
+            others = [
+                each.value for each in listed if each.selected and (each.value or "") != value
+            ]
+            added = [value or None] if tick[0] == "+" else []
+            text = editing.select(text, grammar, name, others + added)
     if "sort" in given:
         text = editing.with_sort(text, grammar, parse(f"sort:{given['sort']} ", grammar).sort)
     return text

@@ -1,7 +1,7 @@
-// In a form, the owner, labels and milestone come from the picker, and are saved with the form.
+// In a form, a field whose values are names is filled from the picker, and saved with the form.
 
+import { onEachPage } from "../navigation.js";
 import { pick } from "./picker.js";
-import { inTurn } from "./send.js";
 
 const controlOf = (chooser) => chooser.querySelector("input, textarea");
 const valuesOf = (chooser) => controlOf(chooser).value.split("\n").filter(Boolean);
@@ -24,9 +24,9 @@ function open(chooser) {
       ...projects.map((key) => ["project", key]),
       ...valuesOf(chooser).map((value) => ["current", value]),
     ],
-    choose({ value, checked }) {
-      const others = field === "labels" ? valuesOf(chooser).filter((each) => each !== value) : [];
-      control.value = (field === "labels" && checked ? others : [...others, value]).join("\n");
+    choose({ value, checked, several }) {
+      const others = several ? valuesOf(chooser).filter((each) => each !== value) : [];
+      control.value = (several && checked ? others : [...others, value]).join("\n");
       control.dispatchEvent(new Event("input", { bubbles: true }));
       // In a bulk edit an empty field means "no change", and "none" has a box of its own.
       const clear = form.querySelector(`[name=clear][value=${field}]`);
@@ -41,13 +41,6 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("button.chooser")) open(target.closest("[data-chooser]"));
 });
 
-// A choice that is still on its way belongs in the form.
-document.addEventListener("htmx:confirm", (event) => {
-  if (!event.target.matches("form")) return;
-  event.preventDefault();
-  inTurn(() => event.detail.issueRequest());
-});
-
 document.addEventListener("input", showAll);
 document.addEventListener("htmx:afterSettle", showAll);
-showAll();
+onEachPage("[data-chooser]", show);

@@ -1,0 +1,55 @@
+// Turns what people do with the box, the sidebar, the sort menu and links into changes of a Search.
+
+import { isPlainClick } from "../navigation.js";
+import { inTurn } from "../queue.js";
+
+export function connectControls(search) {
+  const { root, box, signal } = search;
+
+  root.addEventListener("input", ({ target }) => {
+    if (target === box) search.type();
+    else if (target.matches(".choices input")) search.edit("tick", `${target.checked ? "+" : "-"}${target.name}:${target.value}`);
+    else if (target.matches("select[data-state]")) search.change();
+    else if (target.matches("[data-state]")) search.refresh();
+  });
+
+  box.addEventListener("blur", () => search.rest());
+
+  root.addEventListener("submit", async (event) => {
+    const { target: form, submitter } = event;
+    if (form !== box.form && !form.matches(".facet")) return;
+    event.preventDefault();
+    if (submitter?.name === "sort") {
+      search.edit("sort", submitter.value);
+    } else if (form !== box.form) {
+      if (await search.refresh()) form.querySelector("[type=checkbox]:not(:checked)")?.focus();
+    } else if (search.isCurrent || (await search.refresh())) {
+      search.rest();
+      document.dispatchEvent(new Event("query-entered"));
+    }
+  });
+
+  root.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (!link || !isPlainClick(event)) return;
+    if (link.matches("[data-go]") && link.pathname === search.path) {
+      event.preventDefault();
+      search.open(new URL(link.href).searchParams, { rel: link.rel, byKey: !event.detail });
+      link.closest(":popover-open")?.hidePopover();
+    } else if (link.matches("[data-with-query]") && search.hasEdits) {
+      event.preventDefault();
+      inTurn(async () => (await search.refresh()) && link.click());
+    }
+  });
+
+  search.on("history-moved", (event) => {
+    if (location.pathname !== search.path) return;
+    event.preventDefault();
+    search.restore();
+  });
+
+  // A page that Back takes from the browser's memory may have missed edits.
+  addEventListener("pageshow", ({ persisted }) => persisted && search.refresh(), { signal });
+
+  if (!box.value && !location.hash && !history.state?.row && matchMedia("(hover)").matches) box.focus();
+}

@@ -1,0 +1,17 @@
+// Starts the search page: its state, and the parts that follow that state.
+
+import { onEachPage } from "../navigation.js";
+import { offerCompletions } from "./completions.js";
+import { connectControls } from "./controls.js";
+import { List } from "./list.js";
+import { countSavedSearches } from "./saved.js";
+import { Search } from "./search.js";
+
+onEachPage(".finder", (root, signal) => {
+  const search = new Search(root, signal);
+  connectControls(search);
+  offerCompletions(search);
+  countSavedSearches(search);
+  if (root.querySelector("#list-keys")) new List(search);
+  search.start();
+});
