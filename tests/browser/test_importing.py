@@ -1,9 +1,29 @@
+import sys
+import threading
+
+import pytest
+from django.db import connections
 from playwright.sync_api import expect
 
+from tests.installation import CHECKOUT
+from tracker.importers import jobs
 from tracker.models import Item
 
 
-def test_a_sheet_is_uploaded_mapped_and_imported(page, sign_in, ada):
+@pytest.fixture
+def background():
+    def supervise():
+        jobs.supervise(stop, [sys.executable, CHECKOUT / "manage.py", "background", "--import"])
+        connections.close_all()
+
+    stop = threading.Event()
+    (thread := threading.Thread(target=supervise)).start()
+    yield
+    stop.set()
+    thread.join()
+
+
+def test_a_sheet_is_uploaded_mapped_and_imported(page, sign_in, ada, background):
     sign_in(page, ada)
     page.goto("/import?project=WEB")
     sheet = {"name": "snags.csv", "mimeType": "text/csv", "buffer": b"Snag,Room\nLeak,Attic\n"}

@@ -1,11 +1,13 @@
 import json
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 
 from tracker.exports.item_format import records
+from tracker.importers.load.run import import_files
 from tracker.importers.options import Options
-from tracker.importers.run import import_files
-from tracker.models import Item
+from tracker.models import ImportedRow, ImportSettings, Item
+from tracker.permissions import visible_items
 
 
 def jsonl(*records):
@@ -21,6 +23,19 @@ def only(*fields):
     """These fields of every item: a value each, or a tuple if there are several fields."""
     rows = [tuple(record.get(field) for field in fields) for record in stored()]
     return [row if len(fields) > 1 else row[0] for row in rows]
+
+
+def published():
+    """The titles that anyone may read."""
+    return [item.title for item in visible_items(AnonymousUser()).order_by("number")]
+
+
+def as_first_release():
+    """Forgets what the first release did not remember of its imports."""
+    ImportSettings.objects.all().delete()
+    for row in ImportedRow.objects.all():
+        del row.values["confidential"], row.values["columns"]
+        row.save()
 
 
 @pytest.fixture

@@ -1,12 +1,11 @@
 from datetime import UTC
-from zoneinfo import ZoneInfo
 
 import pytest
 from django.core.exceptions import ValidationError
 
 from tests.transfer.conftest import only
 from tracker.fields.kinds import timestamp
-from tracker.importers.dates import Dates
+from tracker.importers.values.dates import Dates
 
 
 def test_one_moment_in_many_spellings():
@@ -70,5 +69,5 @@ def test_any_date_in_the_file_settles_the_order(load, later, month):
 
 
 def test_order_and_time_zone_can_be_given(load):
-    load("Title,Created\nx,01/02/2024 9:00\n", date_order="mdy", timezone=ZoneInfo("Asia/Tokyo"))
+    load("Title,Created\nx,01/02/2024 9:00\n", date_order="mdy", timezone="Asia/Tokyo")
     assert only("created") == ["2024-01-02T00:00:00Z"]

@@ -82,7 +82,8 @@ def test_an_original_value_is_searchable_when_the_import_ends(load):
 @pytest.mark.parametrize("form", ["jsonl", "csv"])
 def test_a_confidential_mark_survives_an_export(load, form):
     load("Title,Confidential\nSecret,Yes\n")
-    assert "confidential" in load(export(form=form), into="PUB", public=True).refused[0]
+    load(export(form=form), into="PUB", public=True)
+    assert only("key", "confidential") == [("PUB-1", True), ("WEB-1", True)]
 
 
 @pytest.mark.parametrize("form", ["jsonl", "csv"])
@@ -109,6 +110,7 @@ AWKWARD = [
     "\ufeff",
     "\u2028",
     "None",
+    "{code}",
     "-",
     "é",
     "1",
@@ -116,11 +118,14 @@ AWKWARD = [
 texts = st.lists(st.sampled_from(AWKWARD) | st.characters(codec="utf-8"), max_size=5).map("".join)
 names = texts.filter(str.strip)
 people = st.none() | st.sampled_from(["ada", "none", "-x", "Bo Reed", "+1@example.org"])
-comments = st.fixed_dictionaries({"author": people, "body": texts})
+markups = st.just("markdown")
+comments = st.fixed_dictionaries({"author": people, "body": texts}, optional={"markup": markups})
 records = st.fixed_dictionaries(
     {"title": names},
     optional={
         "description": texts,
+        "markup": markups,
+        "confidential": st.booleans(),
         "status": names,
         "owner": people,
         "labels": st.lists(names, max_size=3),

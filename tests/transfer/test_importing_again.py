@@ -1,9 +1,9 @@
 import pytest
 
-from tests.transfer.conftest import jsonl, only, stored
+from tests.transfer.conftest import as_first_release, jsonl, only, published, stored
 from tracker import actions
-from tracker.importers import writing
-from tracker.models import Comment, Item, Project
+from tracker.importers.load import writing
+from tracker.models import Comment, Item, Label, Milestone, Project
 
 FIRST = {"author": "bo", "created": "2024-03-02T10:00:00Z", "body": "First"}
 SECOND = {"author": "bo", "created": "2024-03-05T10:00:00Z", "body": "Second"}
@@ -193,7 +193,65 @@ def test_two_imports_at_once_make_no_duplicates(load, small_batches):
     assert Item.objects.count() == 5
 
 
-def test_a_project_made_public_meanwhile_gets_no_confidential_row(load, small_batches):
+def test_a_project_made_public_meanwhile_shows_no_confidential_row(load, small_batches):
     publish = after_first_batch(lambda: Project.objects.update(is_public=True))
     load("Title,Private\na,No\nb,No\nSecret,Yes\n", progress=publish)
-    assert only("title") == ["a", "b"]
+    assert published() == ["a", "b"]
+
+
+def test_a_dry_run_lists_each_change(load, item):
+    lines = [*load(jsonl(NEW), dry_run=True).lines()]
+    assert lines[lines.index("Changes:") + 1 :][:5] == [
+        "  WEB-1 status: “new” → “closed”",
+        "  WEB-1 owner: “bo” → none",
+        "  WEB-1 labels: “a, b” → “b, c”",
+        "  WEB-1 title: “Old” → “New”",
+        "  WEB-1 original status: “Triage” → none",
+    ]
+
+
+def test_a_name_stored_in_another_case_is_no_edit(load, project):
+    Milestone.objects.create(project=project, name="Beta")
+    Label.objects.create(name="UI")
+    load(jsonl(OLD | {"milestone": "beta", "labels": ["ui"]}))
+    assert not load(jsonl(OLD | {"milestone": "BETA", "labels": ["Ui"]})).changed
+    assert only("milestone", "labels") == [("Beta", ["UI"])]
+    assert not load(jsonl(OLD | {"milestone": "2.0", "labels": []})).kept_edits
+    assert only("milestone", "labels") == [("2.0", [])]
+
+
+def test_a_duplicate_is_not_reopened(load, ada):
+    load("ID,Title,Status\n1,One,closed\n2,Two,open\n")
+    actions.edit_item(ada, Item.objects.get(number=1), duplicate_of="WEB-2")
+    assert load("ID,Title,Status\n1,One,open\n").kept_edits == ["WEB-1: status"]
+    assert only("status") == ["closed", "open"]
+
+
+FULL = """ID,Title,Status,Resolution,Labels,Component,Description,Notes
+1,x,closed,Fixed,a,Core,Why,How"""
+
+
+def test_what_a_run_does_not_read_is_left_alone(load):
+    load(FULL)
+    for label in "bc":
+        load(f"ID,Title,Status,Labels,Description\n1,x,open,{label},Why\n")
+    assert only("status", "original", "description") == [
+        ("open", {"resolution": "Fixed"}, "Why\n\n**Notes**\n\nHow")
+    ]
+    assert {"Core", "c"} <= {*only("labels")[0]}
+
+
+def test_an_emptied_column_clears_its_value_with_history(load):
+    load(FULL)
+    load(FULL.replace("Fixed,a,Core,Why,How", ",a,,Why,"))
+    assert only("original", "labels", "description") == [(None, ["a"], "Why")]
+    assert Item.objects.get().changes.get(field="original").old == {"resolution": "Fixed"}
+
+
+def test_a_mapping_from_before_the_upgrade_loses_nothing(load):
+    text = "ID,Title,Tags,Notes,Updated,Team,Room,Steps\n1,x,a,Why,2024-03-01,b,Attic,How\n"
+    load(text, columns={"Team": "labels", "Room": "keep", "Steps": "description"})
+    before = stored()
+    as_first_release()
+    assert load(text).summary.endswith("1 unchanged.")
+    assert stored() == before

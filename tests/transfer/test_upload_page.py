@@ -1,4 +1,3 @@
-import threading
 from datetime import timedelta
 
 import pytest
@@ -15,9 +14,9 @@ SHEET = "Key,Title,Fixer\nAPP-3,<b>Leak</b>,bo\n"
 
 
 def finish():
-    for thread in threading.enumerate():
-        if thread.name == "import":
-            thread.join()
+    """Does what the background process would."""
+    while claim := jobs.claim_next():
+        jobs.run(claim)
 
 
 @pytest.fixture
@@ -39,7 +38,8 @@ def press(client):
     def press(action, **changes):
         job = ImportJob.objects.get()
         columns = {f"column-{i}": each["target"] for i, each in enumerate(job.result["columns"])}
-        form = {"into": job.choices["into"], "timezone": "UTC", "action": action} | columns
+        form = {"into": job.choices["into"], "action": action} | columns
+        form |= {f"person-{i}": each[1] for i, each in enumerate(job.result["people"])}
         response = client.post(job.get_absolute_url(), form | changes)
         finish()
         return client.get(response.get("Location", job.get_absolute_url()))
@@ -121,13 +121,59 @@ def test_losing_the_role_ends_access_to_the_upload(upload, press, ada):
     assert only("key") == []
 
 
-def test_an_import_whose_worker_died_can_be_resumed(client, upload, press, ada):
+def silent_for(**duration):
+    ImportJob.objects.update(heard_from=timezone.now() - timedelta(**duration))
+
+
+def test_an_import_whose_server_died_is_taken_up_by_another(client, upload, ada):
     url = upload(ada, SHEET).url
     ImportJob.objects.update(state="importing", percent=40)
+    lost = jobs.claim_next()
     assert 'value="40"' in client.get(url, headers={"HX-Request": "true"}).text
-    ImportJob.objects.update(heard_from=timezone.now() - timedelta(minutes=5))
-    assert "Resume" in client.get(url).text
-    assert "Imported 1 item" in press("resume").text
+    assert jobs.claim_next() is None
+    silent_for(minutes=5)
+    finish()
+    jobs.run(lost)
+    assert "Imported 1 item" in client.get(url).text
+
+
+def test_an_import_that_keeps_killing_its_process_is_given_up(client, upload, ada):
+    url = upload(ada, SHEET).url
+    jobs.enqueue(job := ImportJob.objects.get(), "importing", job.choices)
+    for _ in range(jobs.ATTEMPTS):
+        assert jobs.claim_next()
+        silent_for(minutes=5)
+    assert jobs.claim_next() is None
+    assert "The import failed" in client.get(url).text
+
+
+def test_the_page_says_why_it_waits(client, upload, ada):
+    upload(ada, SHEET)
+    url = upload(ada, SHEET).url
+    ImportJob.objects.update(state="checking")
+    assert "No background process" not in client.get(url).text
+    silent_for(seconds=10)
+    assert "No background process has picked this up" in client.get(url).text
+    jobs.claim_next()
+    assert "Another import is running" in client.get(url).text
+    client.post(url, {"action": "discard"})
+    assert ImportJob.objects.count() == 1
+
+
+def test_a_match_is_shown_and_can_be_changed(client, upload, press, ada, jeff):
+    assert 'value="jeff"' in client.get(upload(ada, "Title,Owner\nx,Jeff\n").url).text
+    assert "a separate account" in press("import", **{"person-0": ""}).text
+    assert "Jeff → Jeff.imported" in press("import").text
+    assert only("owner") == ["Jeff.imported"]
+
+
+def test_the_next_upload_keeps_the_mapping_and_shows_what_changes(client, upload, press, ada):
+    upload(ada, SHEET)
+    press("check", **{"column-2": "owner"})
+    press("import")
+    page = client.get(upload(ada, SHEET.replace("bo", "cy")).url).text
+    assert '<option value="owner" selected>' in page
+    assert '<td>Owner</td><td class="muted">“bo”</td><td>“cy”</td>' in page
 
 
 def test_an_upload_past_the_limit_is_refused(upload, ada, monkeypatch):

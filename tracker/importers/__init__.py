@@ -1,5 +1,5 @@
-"""Brings other trackers' exports in.
+"""Imports other trackers' exports. Data flows one way, and nothing is written until all is checked.
 
-Data flows one way: files → rows → records → staged entries → matched entries → SQL. Nothing is
-written until every row has been checked.
+`formats` reads bytes as cells or JSON values, `sources` turns those into rows in the item format's
+terms, `values` reads dates and statuses, and `load` checks, matches and writes the rows.
 """

@@ -1,36 +1,39 @@
-"""Runs an uploaded import in a thread, and keeps its progress where every worker can read it."""
+"""Imports from the upload page. A web worker stores the files, and `background` runs the import.
 
-from __future__ import annotations
+A job lives in SQL. One server claims it and renews its claim, so a job whose server has died is
+taken up again by any. Running an import twice makes no duplicates.
+"""
 
 import logging
 import re
+import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
-from uuid import UUID
-from zoneinfo import ZoneInfo
+from uuid import UUID, uuid4
 
 from django.core.files.uploadedfile import UploadedFile
-from django.db import connections
-from django.db.models import Q
+from django.db import close_old_connections, transaction
 from django.utils import timezone
 
 from tracker.importers.options import Options
 from tracker.importers.report import Report, printable
 from tracker.models import ImportJob, ImportPiece, User
-from tracker.models.imports import SILENCE
 
 logger = logging.getLogger(__name__)
 
 State = ImportJob.State
 PIECE = 1 << 20
 LIFETIME = timedelta(days=1)
+POLL_SECONDS = 0.5
+ATTEMPTS = 3
 SHOWN = 100  # lines of each list; the full report is a download
 OPTION = re.compile(r" \(--[^()]*\)(?=\.\Z)")  # the command's; the page has fields instead
+FAILED = "The import failed; the server's log says why. Try again."
 
 
 def receive(user: User, files: Sequence[UploadedFile[bytes]], choices: dict[str, Any]) -> ImportJob:
@@ -43,79 +46,90 @@ def receive(user: User, files: Sequence[UploadedFile[bytes]], choices: dict[str,
     return job
 
 
-def start(job: ImportJob, state: ImportJob.State, choices: dict[str, Any]) -> None:
-    """Does nothing if the job is running or done, so that a double click starts it once."""
-    now = timezone.now()
-    idle = Q(state=State.CHECKED) | Q(heard_from__lt=now - SILENCE) & ~Q(state=State.DONE)
-    mine = ImportJob.objects.filter(idle, pk=job.pk)
-    if mine.update(state=state, choices=choices, stage="Checking", percent=0, heard_from=now):
-        # A daemon, because a worker that is told to stop must stop. The job can be resumed.
-        threading.Thread(target=_run, args=[job.pk], name="import", daemon=True).start()
+def enqueue(job: ImportJob, state: ImportJob.State, choices: dict[str, Any]) -> None:
+    """Does nothing if the job is under way or done, so that a double click starts it once."""
+    ImportJob.objects.filter(pk=job.pk, state=State.CHECKED).update(
+        state=state,
+        choices=choices,
+        stage="Starting",
+        percent=0,
+        attempts=0,
+        heard_from=timezone.now(),
+    )
 
 
-class Pulse:
-    """Writes the progress twice a second, even during a long step, as the sign of life."""
+def claim_next() -> UUID | None:
+    """The claim on the job that has waited longest, if there is one and this server got it."""
+    job = ImportJob.objects.waiting().order_by("heard_from").only("attempts").first()
+    if job is None:
+        return None
+    unclaimed, claim = ImportJob.objects.waiting().filter(pk=job.pk), uuid4()
+    if not unclaimed.update(claim=claim, attempts=job.attempts + 1, heard_from=timezone.now()):
+        return None
+    if job.attempts < ATTEMPTS:
+        return claim
+    logger.error(
+        "An import's process ended early %d times. It may have run out of memory.", ATTEMPTS
+    )
+    _finish(claim, Report(errors=[FAILED]))
+    return None
 
-    def __init__(self, job: ImportJob) -> None:
-        self._job = ImportJob.objects.filter(pk=job.pk)
-        self._progress = {"stage": job.stage, "percent": 0}
-        self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._beat, name="import pulse", daemon=True)
 
-    def __enter__(self) -> Pulse:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopped.set()
-        self._thread.join()
-
-    def note(self, stage: str, done: int, total: int) -> None:
-        self._progress = {"stage": stage, "percent": min(100, 100 * done // max(total, 1))}
-
-    def _beat(self) -> None:
+def supervise(stop: threading.Event, command: list[str]) -> None:
+    """Runs `command CLAIM` for each job, since only a process that ends gives its memory back."""
+    while not stop.wait(POLL_SECONDS):
         try:
-            while not self._stopped.wait(0.5):
-                self._job.update(heard_from=timezone.now(), **self._progress)
-        finally:
-            connections.close_all()
-
-
-def _run(pk: UUID) -> None:
-    try:
-        job = ImportJob.objects.select_related("user").get(pk=pk)
-        try:
-            with Pulse(job) as pulse:
-                report = _import(job, pulse)
+            close_old_connections()
+            if claim := claim_next():
+                job = ImportJob.objects.filter(claim=claim)
+                with subprocess.Popen([*command, str(claim)], stdin=subprocess.PIPE) as process:
+                    while process.poll() is None and not stop.wait(POLL_SECONDS):
+                        if not job.update(heard_from=timezone.now()):
+                            break
+                    process.kill()
+                job.update(claim=None)
         except Exception:
-            logger.exception("The import of %s failed", job)
-            report = Report(errors=["The import failed; the server's log says why. Try again."])
-        finished = report.written and not report.errors
-        if finished:
-            job.pieces.all().delete()
-        ImportJob.objects.filter(pk=pk).update(
-            state=State.DONE if finished else State.CHECKED,
-            heard_from=timezone.now(),
+            logger.exception("Could not run the next import")
+
+
+def run(claim: UUID) -> None:
+    from tracker.importers.load.run import import_files  # No other process needs the readers.
+
+    claimed, due = ImportJob.objects.filter(claim=claim), 0.0
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            claimed.update(stage=stage, percent=min(100, 100 * done // max(total, 1)))
+            due = time.monotonic() + POLL_SECONDS
+
+    try:
+        job = claimed.select_related("user").get()
+        options = Options(actor=job.user, dry_run=job.state == State.CHECKING, **job.choices)
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, str(index)) for index in range(len(job.names))]
+            for index, path in enumerate(paths):
+                pieces = job.pieces.filter(file=index).order_by("pk")
+                with path.open("wb") as file:
+                    file.writelines(pieces.values_list("content", flat=True).iterator(4))
+            report = import_files(list(zip(job.names, paths, strict=True)), options, progress)
+    except Exception:
+        logger.exception("An import failed")
+        report = Report(errors=[FAILED])
+    _finish(claim, report)
+
+
+def _finish(claim: UUID, report: Report) -> None:
+    is_done = report.written and not report.errors
+    with transaction.atomic():
+        if is_done:
+            ImportPiece.objects.filter(job__claim=claim).delete()
+        ImportJob.objects.filter(claim=claim).update(
+            state=State.DONE if is_done else State.CHECKED,
+            claim=None,
             result=_result(report),
             report="\n".join([*report.lines(), *map(printable, report.errors), ""]),
         )
-    finally:
-        connections.close_all()
-
-
-def _import(job: ImportJob, pulse: Pulse) -> Report:
-    # Imported here so that a worker loads the file readers only if someone imports.
-    from tracker.importers.run import import_files
-
-    choices = job.choices | {"timezone": ZoneInfo(job.choices["timezone"])}
-    options = Options(actor=job.user, dry_run=job.state == State.CHECKING, **choices)
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, str(index)) for index in range(len(job.names))]
-        for index, path in enumerate(paths):
-            pieces = job.pieces.filter(file=index).order_by("pk").values_list("content", flat=True)
-            with path.open("wb") as file:
-                file.writelines(pieces.iterator(chunk_size=4))
-        return import_files(list(zip(job.names, paths, strict=True)), options, pulse.note)
 
 
 def _result(report: Report) -> dict[str, Any]:
@@ -127,12 +141,6 @@ def _result(report: Report) -> dict[str, Any]:
         "remarks": [OPTION.sub("", remark) for remark in report.remarks],
         "left_out": [name for names in report.left_out.values() for name in names],
     }
-    # Files of one upload share one mapping, so a column is shown once.
-    columns: dict[str, dict[str, str]] = {}
-    for column in report.columns:
-        name = printable(column.name)
-        if not columns.get(name, {}).get("example"):
-            columns[name] = asdict(column) | {"name": name, "example": printable(column.example)}
     return {
         **{name: [printable(line) for line in lines[:SHOWN]] for name, lines in lists.items()},
         "summary": report.summary,
@@ -140,7 +148,10 @@ def _result(report: Report) -> dict[str, Any]:
         "refusals": len(report.refused),
         "projects": report.projects,
         "mapped": [[*names, count] for names, count in report.mapped.most_common(SHOWN)],
-        "columns": list(columns.values()),
+        "changed": report.changed.most_common(SHOWN),
+        "changes": report.changes[:SHOWN],
+        "people": report.people[: 10 * SHOWN],
+        "columns": list(report.columns.values()),
         "sample": [
             row | {"created": row["created"] and row["created"].strftime("%Y-%m-%d %H:%M")}
             for row in report.sample

@@ -1,26 +1,34 @@
+"""What the person who imports may choose, on the command line or in the preview."""
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
 
+from tracker.exports.item_format import EXPORTED
 from tracker.models import User
 
-# Called with the stage's name, how much of it is done, and its size.
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[str, int, int], None]  # the stage's name, how much is done, and of what total
 
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
+# What a column may be mapped to.
+TARGETS = {field.name: field.label for field in EXPORTED if field.name != "original"} | {
+    "key": "Key or number",
+    "closed": "Closing date",
+    "comments": "Comment",
+    "keep": "Original value",
+}
 
 
 @dataclass(frozen=True)
 class Options:
-    """The choices of whoever imports. An `actor` of None is the terminal."""
-
-    actor: User | None = None
+    actor: User | None = None  # None is the terminal
     project: str = ""  # for rows whose key names none
     into: str = ""  # for every row, whatever its key says
     public: bool = False
     dry_run: bool = False
     skip_bad: bool = False
-    columns: Mapping[str, str] = field(default_factory=dict)  # header → field
+    # The rest are remembered for the next import.
+    people: Mapping[str, str] = field(default_factory=dict)  # name → username, or "" for a new one
+    columns: Mapping[str, str] = field(default_factory=dict)  # header → field, or "" to leave out
     date_order: str = ""
-    timezone: tzinfo = UTC  # of times that name none
+    timezone: str = ""  # of times that name none
     encoding: str = ""

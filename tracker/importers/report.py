@@ -16,20 +16,7 @@ OUTCOMES = {
     "older": "older than an earlier import",
     "deleted": "deleted in Flyswat and not brought back",
 }
-TALLIES = {
-    "pull request": "Skipped {count:,} pull request{s}.",
-    "pull request comment": "Skipped {count:,} comment{s} on pull requests.",
-    "stray comment": "Skipped {count:,} comment{s} on issues that were not imported.",
-    "absent comment": "The issues count {count:,} comment{s} that these files do not hold.",
-    "long thread": "gh stops at 100 comments, and {count:,} issue{s} may have more."
-    " Import the REST comments too.",
-    "other record": "Skipped {count:,} GitHub record{s} other than issues and comments.",
-    "untitled": "Found no title for {count:,} issue{s}. An export with titles will fill them in.",
-    "totals": "Skipped {count:,} row{s} of totals.",
-    "id": "Gave {count:,} row{s} a new number; an id such as A7F is kept as an original value.",
-    "estimate": "Kept {count:,} estimate{s} as text; only numbers and durations count.",
-    "nul": "Replaced NUL characters with U+FFFD in {count:,} row{s}.",
-}
+CHANGES_LISTED = 10_000
 
 
 class UnreadableFile(Exception):
@@ -44,12 +31,12 @@ class Place(NamedTuple):
         return f"{self.file}, line {self.line}"
 
 
-@dataclass
-class Column:
-    file: str
+class Match(NamedTuple):
+    """A name in the files, and the account that its rows go to."""
+
     name: str
-    target: str  # a field, or "" if the column is left out
-    example: str = ""
+    username: str
+    remark: str
 
 
 @dataclass
@@ -63,8 +50,11 @@ class Report:
     projects: dict[str, str] = field(default_factory=dict)  # key → "new, private" and the like
     outcomes: Counter[str] = field(default_factory=Counter)
     comments: int = 0
-    tallies: Counter[str] = field(default_factory=Counter)
-    columns: list[Column] = field(default_factory=list)
+    tallies: Counter[str] = field(default_factory=Counter)  # by a sentence with {count} and {s}
+    changed: Counter[str] = field(default_factory=Counter)  # items, by field
+    changes: list[tuple[str, str, str, str]] = field(default_factory=list)  # key, field, old, new
+    people: list[Match] = field(default_factory=list)
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)  # of all files, by name
     left_out: dict[str, dict[str, None]] = field(default_factory=dict)  # by file, in order
     mapped: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # field, from, to
     sample: list[dict[str, Any]] = field(default_factory=list)
@@ -73,6 +63,16 @@ class Report:
         if len(self.refused) >= limits.IMPORT_REFUSALS:
             raise UnreadableFile(f"Stopped after {limits.IMPORT_REFUSALS:,} refused rows.")
         self.refused.append(f"{place}: {cause}")
+
+    def add_column(self, name: str, role: str, caption: str, example: str) -> None:
+        if not self.columns.get(name := printable(name), {}).get("example"):
+            column = {"name": name, "target": role, "caption": caption}
+            self.columns[name] = column | {"example": printable(example)}
+
+    def add_change(self, key: str, name: str, old: str, new: str) -> None:
+        self.changed[name] += 1
+        if self.dry_run and len(self.changes) < CHANGES_LISTED:
+            self.changes.append((key, name, old, new))
 
     def leave_out(self, file: str, name: str) -> None:
         names = self.left_out.setdefault(file, {})
@@ -97,12 +97,8 @@ class Report:
 
     @property
     def remarks(self) -> list[str]:
-        counted = [
-            sentence.format(count=self.tallies[name], s=pluralize(self.tallies[name]))
-            for name, sentence in TALLIES.items()
-            if self.tallies[name] > 0
-        ]
-        return counted + self.notes
+        tallies = (+self.tallies).items()
+        return [text.format(count=n, s=pluralize(n)) for text, n in tallies] + self.notes
 
     def lines(self) -> Iterator[str]:
         """Everything but the errors, as plain text."""
@@ -114,6 +110,11 @@ class Report:
                 f"{name} {source} → {target} ({count:,})"
                 for (name, source, target), count in sorted(self.mapped.items())
             ],
+            "People, and the accounts that they are (change one with --person)": [
+                f"{name} → {username} ({remark})" for name, username, remark in self.people
+            ],
+            "Items changed, by field": [f"{name} ({n:,})" for name, n in self.changed.items()],
+            "Changes": [f"{key} {name}: {old} → {new}" for key, name, old, new in self.changes],
             "Edits made in Flyswat and kept": self.kept_edits,
             "Rows refused": self.refused,
         }

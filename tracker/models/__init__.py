@@ -2,7 +2,13 @@
 
 from tracker.models.attachments import Attachment
 from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
-from tracker.models.imports import ImportedRow, ImportJob, ImportPiece
+from tracker.models.imports import (
+    ImportedPerson,
+    ImportedRow,
+    ImportJob,
+    ImportPiece,
+    ImportSettings,
+)
 from tracker.models.items import (
     BulkEdit,
     Change,
@@ -30,6 +36,8 @@ __all__ = [
     "FormerUsername",
     "ImportJob",
     "ImportPiece",
+    "ImportSettings",
+    "ImportedPerson",
     "ImportedRow",
     "Invitation",
     "Item",

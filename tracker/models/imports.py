@@ -1,16 +1,21 @@
+"""What imports remember, and the uploads that wait to be imported."""
+
 from __future__ import annotations
 
 import uuid
 from datetime import timedelta
+from typing import Self
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from tracker.models.people import User
 from tracker.models.projects import Project
 
-SILENCE = timedelta(seconds=60)
+SILENCE = timedelta(seconds=20)  # after which a job's server is taken for dead
+PICKUP = timedelta(seconds=5)  # a running background process claims a job well within this
 
 
 class ImportedRow(models.Model):
@@ -38,14 +43,51 @@ class ImportedRow(models.Model):
         return f"Source of {self.project}-{self.number}"
 
 
+class ImportSettings(models.Model):
+    """The mapping, dates and encoding with which a file with this header was last read."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    header = models.JSONField()
+    choices = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Import settings of {self.project}"
+
+
+class ImportedPerson(models.Model):
+    """A name in the project's imports that does not mean the account of that name."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    name = models.TextField()  # as a username, casefolded
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    is_separate = models.BooleanField()  # whether the account was made for this name
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("project", "name"), name="one_account_each"),
+        )
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ImportJobQuerySet(models.QuerySet["ImportJob"]):
+    def waiting(self) -> Self:
+        """Those that a background process should claim."""
+        unattended = Q(claim=None) | Q(heard_from__lt=timezone.now() - SILENCE)
+        return self.filter(unattended, state__in=ImportJob.STARTED)
+
+
 class ImportJob(models.Model):
-    """An import from the upload page. It lives in SQL so that any worker can show or resume it."""
+    """An import from the upload page. It lives in SQL so that any server can show or run it."""
 
     class State(models.TextChoices):
         CHECKING = "checking"
         CHECKED = "checked"
         IMPORTING = "importing"
         DONE = "done"
+
+    STARTED = (State.CHECKING, State.IMPORTING)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
@@ -57,6 +99,10 @@ class ImportJob(models.Model):
     heard_from = models.DateTimeField(default=timezone.now)
     result = models.JSONField(default=dict)
     report = models.TextField(blank=True)
+    claim = models.UUIDField(null=True)  # of the background process that runs it
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    objects = ImportJobQuerySet.as_manager()
 
     def __str__(self) -> str:
         return ", ".join(self.names)
@@ -65,16 +111,17 @@ class ImportJob(models.Model):
         return reverse("import-job", args=[self.pk])
 
     @property
-    def is_running(self) -> bool:
-        return self._is_started and timezone.now() - self.heard_from < SILENCE
+    def is_started(self) -> bool:
+        return self.state in self.STARTED
 
     @property
-    def was_interrupted(self) -> bool:
-        return self._is_started and not self.is_running
-
-    @property
-    def _is_started(self) -> bool:
-        return self.state in (self.State.CHECKING, self.State.IMPORTING)
+    def delay(self) -> str:
+        """Why nothing is happening: it is `queued` behind another job, or is `unattended`."""
+        waiting = ImportJob.objects.waiting()
+        if timezone.now() - self.heard_from < PICKUP or not waiting.contains(self):
+            return ""
+        others = ImportJob.objects.filter(state__in=self.STARTED).exclude(pk__in=waiting)
+        return "queued" if others.exists() else "unattended"
 
 
 class ImportPiece(models.Model):

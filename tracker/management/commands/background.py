@@ -1,30 +1,37 @@
+"""`flyswat background`: the work that no request waits for."""
+
 import os
 import signal
 import sys
 import threading
 import time
+from argparse import SUPPRESS
 from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from search import upkeep
+from tracker.importers import jobs as imports
 from tracker.notifications import run_mailer
 
 SECONDS_TO_FINISH = 3
 
 
 class Command(BaseCommand):
-    help = "Keeps the search index whole and sends e-mail. `serve` runs this for you."
+    help = "Keeps the search index whole, sends e-mail and runs imports. `serve` runs this."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--until-eof", action="store_true", help="Stop when standard input is closed."
         )
+        # The process that this command starts for one import.
+        parser.add_argument("--import", dest="claim", type=UUID, help=SUPPRESS)
 
-    def handle(self, *, until_eof: bool, **options: Any) -> None:
+    def handle(self, *, until_eof: bool, claim: UUID | None, **options: Any) -> None:
         stop = threading.Event()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -39,9 +46,17 @@ class Command(BaseCommand):
             thread.start()
             return thread
 
-        jobs = [start(lambda: upkeep.run(stop))]
-        if settings.EMAIL_ENABLED:
-            jobs.append(start(lambda: run_mailer(stop)))
+        if claim:
+            start(lambda: imports.run(claim))
+            jobs = []  # Once its parent has gone, another process will take the import over.
+        else:
+            command = [sys.executable, sys.argv[0], "background", "--until-eof", "--import"]
+            jobs = [
+                start(lambda: upkeep.run(stop)),
+                start(lambda: imports.supervise(stop, command)),
+            ]
+            if settings.EMAIL_ENABLED:
+                jobs.append(start(lambda: run_mailer(stop)))
         if until_eof:
             start(lambda: os.read(sys.stdin.fileno(), 1))
         try:

@@ -1,19 +1,20 @@
+"""`flyswat import_items`: imports files, and prints the report."""
+
 import re
 from argparse import ArgumentTypeError
 from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import available_timezones
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from search.management.progress import progress_bar
-from tracker.importers import files
-from tracker.importers.column_names import TARGETS
-from tracker.importers.options import DATE_ORDERS, Options
+from tracker.importers.formats import files
+from tracker.importers.load.run import import_files
+from tracker.importers.options import DATE_ORDERS, TARGETS, Options
 from tracker.importers.report import UnreadableFile, printable
-from tracker.importers.run import import_files
 from tracker.models.projects import PROJECT_KEY
 
 
@@ -37,13 +38,22 @@ class Command(BaseCommand):
             metavar="COLUMN=FIELD",
             help=f"read a column as one of: {', '.join(TARGETS)}; with no FIELD, leave it out",
         )
+        add(
+            "--person",
+            action="append",
+            type=_person,
+            metavar="NAME=USERNAME",
+            help="give a person's rows to this account; with no USERNAME, to a separate new one",
+        )
         add("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
-        add("--timezone", type=_zone, default="UTC", help="of times that name none (default: UTC)")
+        add("--timezone", type=_zone, help="of times that name none (default: UTC)")
         add("--encoding", type=_encoding, help="if it is not recognised")
 
     def handle(self, *, paths: list[Path], **given: Any) -> None:
         chosen = {each.name: given[each.name] for each in fields(Options) if given.get(each.name)}
-        options = Options(**chosen, columns=dict(given["map"] or ()))
+        options = Options(
+            **chosen, columns=dict(given["map"] or ()), people=dict(given["person"] or ())
+        )
         try:
             with StageBars() as bars:
                 report = import_files(list(files.find(paths)), options, bars.show)
@@ -86,10 +96,17 @@ def _mapping(text: str) -> tuple[str, str]:
     return column, field
 
 
-def _zone(name: str) -> ZoneInfo:
+def _person(text: str) -> tuple[str, str]:
+    name, _, username = text.rpartition("=")
+    if not name:
+        raise ArgumentTypeError("write NAME=USERNAME, or NAME= for a separate account")
+    return name, username.strip()
+
+
+def _zone(name: str) -> str:
     if name != "UTC" and name not in available_timezones():
         raise ArgumentTypeError("give a name such as Europe/Paris")
-    return ZoneInfo(name)
+    return name
 
 
 def _encoding(name: str) -> str:

@@ -1,3 +1,5 @@
+"""The download of a search's items."""
+
 from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
@@ -7,7 +9,7 @@ from django.views.decorators.http import require_GET
 
 from search import QueryError, Unavailable
 from tracker.exports.streaming import CONTENT_TYPES, export
-from tracker.views.replies import plain_text
+from tracker.views.responses import plain_text
 
 
 @require_GET

@@ -1,16 +1,24 @@
+"""The forms of the upload page and of the preview."""
+
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 
 from tracker import limits, permissions
-from tracker.importers.column_names import HELPERS, TARGETS
-from tracker.importers.options import DATE_ORDERS
+from tracker.importers.options import DATE_ORDERS, TARGETS
 from tracker.models import ImportJob, Project, Role, User
 
-DEFAULTS = {"public": False, "date_order": "", "timezone": "UTC", "encoding": "", "columns": {}}
+DEFAULTS = {
+    "public": False,
+    "date_order": "",
+    "timezone": "",
+    "encoding": "",
+    "columns": {},
+    "people": {},
+}
+AUTOMATIC = {"": "Automatic"}
 ENCODINGS = {
-    "": "Tell from the file",
     "utf-8": "Unicode (UTF-8)",
     "cp1252": "Western European",
     "mac_roman": "Western European (old Mac)",
@@ -83,28 +91,39 @@ class UploadForm(DestinationForm):
 
 class PreviewForm(DestinationForm):
     date_order = forms.ChoiceField(
-        choices={"": "Tell from the file", **DATE_ORDERS},
+        choices=AUTOMATIC | DATE_ORDERS,
         required=False,
         help_text="For dates such as 01/02/2024.",
     )
     timezone = forms.ChoiceField(
         label="Time zone",
-        choices=lambda: [(name, name) for name in sorted(available_timezones())],
-        help_text="Of times that name none.",
+        choices=lambda: AUTOMATIC | {name: name for name in sorted(available_timezones())},
+        required=False,
+        help_text="Of times that name none. UTC, unless you chose one last time.",
     )
-    encoding = forms.ChoiceField(choices=ENCODINGS, required=False)
+    encoding = forms.ChoiceField(choices=AUTOMATIC | ENCODINGS, required=False)
     skip_bad = forms.BooleanField(label="Leave out the refused rows", required=False)
 
     def __init__(self, job: ImportJob, *args: Any) -> None:
+        job.choices = DEFAULTS | job.choices
         super().__init__(job.user, *args, initial=job.choices)
         self.job = job
         self.columns = job.result.get("columns", [])
         for index, column in enumerate(self.columns):
             choices = {"": "Leave out", **TARGETS}
-            if (target := column["target"]) in HELPERS:
-                choices[target] = HELPERS[target]
+            choices.setdefault(target := column["target"], column.get("caption", target))
             self.fields[f"column-{index}"] = forms.ChoiceField(
                 label=column["name"], choices=choices, initial=target, required=False
+            )
+        self.people = job.result.get("people", [])
+        attributes = {
+            "list": "usernames",
+            "placeholder": "A separate account",
+            "autocomplete": "off",
+        }
+        for index, (name, username, _) in enumerate(self.people):
+            self.fields[f"person-{index}"] = forms.CharField(
+                label=name, initial=username, required=False, widget=forms.TextInput(attributes)
             )
 
     def choices(self) -> dict[str, Any]:
@@ -113,4 +132,8 @@ class PreviewForm(DestinationForm):
         for index, column in enumerate(self.columns):
             if (target := chosen.pop(f"column-{index}")) != column["target"]:
                 mapping[column["name"]] = target
-        return self.job.choices | chosen | {"columns": mapping}
+        people = dict(self.job.choices["people"])
+        for index, (name, username, _) in enumerate(self.people):
+            if (account := chosen.pop(f"person-{index}")) != username:
+                people[name] = account
+        return self.job.choices | chosen | {"columns": mapping, "people": people}

@@ -9,10 +9,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 from django_htmx.http import HttpResponseClientRefresh
 
+from tracker.account_permissions import visible_people
 from tracker.importers import jobs
 from tracker.models import ImportJob, Project, Role, User
 from tracker.permissions import require
-from tracker.views.replies import plain_text
+from tracker.views.responses import plain_text
 from tracker.views.transfer.forms import PreviewForm, UploadForm
 
 State = ImportJob.State
@@ -28,7 +29,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         return render(request, "transfer/not_allowed.html", status=403)
     if form.is_valid():
         job = jobs.receive(user, form.cleaned_data["uploads"], form.choices())
-        jobs.start(job, State.CHECKING, job.choices)
+        jobs.enqueue(job, State.CHECKING, job.choices)
         return redirect(job)
     return render(request, "transfer/upload.html", {"form": form})
 
@@ -38,27 +39,26 @@ def upload(request: HttpRequest) -> HttpResponse:
 def job_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     job = _own_job(request, pk)
     if request.headers.get("HX-Request"):
-        if not job.is_running:
+        if not job.is_started:
             return HttpResponseClientRefresh()
         return render(request, "transfer/progress.html", {"job": job})
     action = request.POST.get("action")
     form = PreviewForm(job, request.POST if action in ("check", "import") else None)
-    if action == "discard" and not job.is_running:
+    if action == "discard" and (job.delay or not job.is_started):
         job.delete()
         return redirect("import")
-    if action == "resume" and job.was_interrupted:
-        jobs.start(job, State(job.state), job.choices)
-    elif form.is_valid():
+    if form.is_valid():
         choices = form.choices()
         # Nothing is imported with settings whose preview has not been shown.
         previewed = choices | {"skip_bad": False} == job.choices | {"skip_bad": False}
-        jobs.start(
+        jobs.enqueue(
             job, State.IMPORTING if action == "import" and previewed else State.CHECKING, choices
         )
         if action == "import" and not previewed:
             return redirect(f"{job.get_absolute_url()}?changed")
     elif form.is_bound or request.method == "GET":
-        return render(request, "transfer/job.html", {"job": job, "form": form, **job.result})
+        context = {"job": job, "form": form, "accounts": visible_people(job.user)["active"]}
+        return render(request, "transfer/job.html", context | job.result)
     return redirect(job)
 
 

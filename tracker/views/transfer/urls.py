@@ -1,3 +1,5 @@
+"""The URLs of importing and exporting."""
+
 from django.urls import path
 
 from tracker.views.transfer import exports, imports

@@ -1,0 +1,148 @@
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from tests.transfer.conftest import only
+
+SHEET = 'ID,Title,Owner,Notes\n4,Café à emporter,José Muñoz,"Déjà vu\nà nouveau"\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(SHEET.replace(",", separator) for separator in (",", ";", "\t", "|", ", ")),
+        *(SHEET.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        SHEET.replace("\n", "\r\n"),
+        SHEET.replace("\n", "\r"),
+        SHEET.replace("ID,Title,Owner", "id,TITLE , owner"),
+        SHEET.replace("Notes\n", "Notes\n\n,,,\n") + ",,,\n\n",
+        "Bugs\nExported on Friday, by Ada\n\n" + SHEET,
+        "sep=;\n" + SHEET.replace(",", ";"),
+        "\ufeff" + SHEET + "\ufeff" + SHEET,
+        SHEET + "Total,,,1\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(load, content):
+    load(content)
+    assert only("key", "title", "owner", "description") == [
+        ("WEB-4", "Café à emporter", "josé.muñoz", "Déjà vu\nà nouveau")
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_encoding_is_found_past_megabytes_of_ascii(load, encoding):
+    load(f"Title,Notes\nx,{'log line ' * 400_000}\nDéjà vu à l’écran,\n".encode(encoding))
+    assert only("title") == ["x", "Déjà vu à l’écran"]
+
+
+def test_a_code_page_is_reported_and_can_be_chosen(load):
+    content = "Title\nBłąd hasła\n".encode("cp1250")
+    assert "is not Unicode" in load(content, dry_run=True).notes[0]
+    load(content, encoding="cp1250")
+    assert only("title") == ["Błąd hasła"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "title"),
+    [
+        ("cp932", "#;ステータス;題名", "ログインできない"),
+        ("cp949", "#;상태;제목", "로그인이 되지 않습니다"),
+        ("gb18030", "#;状态;主题", "用户无法登录系统"),
+    ],
+)
+def test_code_pages_of_other_scripts_are_recognised(load, encoding, header, title):
+    load(f"{header}\n1;;{title}\n".encode(encoding))
+    assert only("title") == [title]
+
+
+def test_a_column_may_be_named_after_the_kind_of_item(load):
+    load("Defect ID,Defect Summary,Ticket Owner,Bug Priority\n7,Leak,ada,High\n")
+    assert only("key", "title", "owner", "priority") == [("WEB-7", "Leak", "ada", "high")]
+
+
+@pytest.mark.parametrize("heading", ["Title", "My list\nTask"])
+def test_a_bare_list_of_titles_may_hold_commas(load, heading):
+    load(f"{heading}\nSlow, then stuck\nCrash; again\n")
+    assert only("title") == ["Slow, then stuck", "Crash; again"]
+
+
+def test_a_done_column_is_a_status(load):
+    load("Task,Completed\na,yes\nb,no\n")
+    assert only("status") == ["closed", "open"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "hours"),
+    [("1h 30m", 1.5), ("2d", 16), ("1:15", 1.25), ("1 200,5", 1200.5), ("XL", None)],
+)
+def test_estimates_may_be_durations(load, cell, hours):
+    load(f"Title;Estimate\nx;{cell}\n")
+    assert only("estimate", "original") == [(hours, None if hours else {"estimate": "XL"})]
+
+
+def test_an_estimate_that_may_be_thousands_is_refused(load):
+    assert "thousands or a fraction" in load("Title;Estimate\nx;1.234\n").refused[0]
+
+
+def test_unknown_columns_are_named_and_can_be_mapped(load):
+    text = "Snag,Fixer,Room\nLeak,ada,Bug\n"
+    report = load(text)
+    assert "--map" in report.errors[0]
+    assert list(report.left_out["file1"]) == ["Snag", "Fixer", "Room"]
+    load(text, columns={"snag": "title", "Fixer": "owner", "Room": "keep"})
+    assert only("title", "owner", "original") == [("Leak", "ada", {"room": "Bug"})]
+
+
+def test_a_mapping_outranks_a_known_name(load):
+    load("Title,Short,Owner\nLong,Brief,ada\n", columns={"Short": "title", "Owner": ""})
+    assert only("title", "owner") == [("Brief", None)]
+
+
+def test_mapping_a_column_that_is_not_there_is_an_error(load):
+    assert load(SHEET, columns={"Ownr": "owner"}).errors == ["No file has a column called Ownr."]
+
+
+def test_refusals_give_the_line_where_the_row_starts(load):
+    report = load('Title,Notes\na,"1\n2"\n,x\nb,c,d\n"open,e\n')
+    assert [each.split(": ")[0] for each in report.refused] == [
+        f"file1, line {line}" for line in (4, 5, 6)
+    ]
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_header(load):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Bugs")
+    for row in (
+        ["Our bugs"],
+        [],
+        ["ID", "Title", "Created"],
+        [7.0, 404, datetime.fromisoformat("2024-01-02 03:04")],
+    ):
+        sheet.append(row)
+    book.save(content := io.BytesIO())
+    report = load(content.getvalue())
+    assert only("key", "title", "created") == [("WEB-7", "404", "2024-01-02T03:04:00Z")]
+    assert report.notes == ["file1: read the sheet Bugs, and left out Sheet."]
+
+
+@pytest.mark.parametrize(
+    ("given", "status"),
+    [("Ready for QA", "qa"), ("Won’t Fix", "closed"), ("Not done", "open"), ("Zzz", "open")],
+)
+def test_an_unknown_status_gets_the_nearest_and_stays_visible(load, given, status):
+    report = load(f"Title,Status\nx,{given}\n")
+    assert only("status", "original") == [(status, {"status": given})]
+    assert f"  status {given} → {status} (1)" in report.lines()
+
+
+def test_in_a_sheet_of_tasks_they_are_the_items(load):
+    load("Task,Task Status\nCall,completed\n")
+    assert only("title", "status") == [("Call", "closed")]
+
+
+def test_a_component_is_one_label_even_with_commas(load):
+    load('Summary,Component,Owner\nx,"Images, Video",< default >\n')
+    assert only("labels", "owner") == [(["Images, Video"], None)]

@@ -1,0 +1,84 @@
+"""Reads and checks every file, and stages the records that pass."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+
+from tracker.importers import formats
+from tracker.importers.formats.files import File, unpacked
+from tracker.importers.load.checking import Checker
+from tracker.importers.load.settings import Settings, is_unicode
+from tracker.importers.load.staging import Stage
+from tracker.importers.options import Progress
+from tracker.importers.report import Place, Report, UnreadableFile
+from tracker.importers.sources.base import Row, Source, json_rows
+from tracker.importers.sources.table.source import table_source
+
+ABSENT_COMMENTS = "The issues count {count:,} comment{s} that these files do not hold."
+IDENTITY = {"key", "number", "project", "repository", "title", "description", "created"}
+
+
+def read_files(
+    named: list[tuple[str, Path]],
+    settings: Settings,
+    checker: Checker,
+    stage: Stage,
+    progress: Progress,
+) -> None:
+    """A file that cannot be read adds an error to the report, and the rest are still checked."""
+    report = checker.report
+    for position, (name, path) in enumerate(named):
+        stage.start_file()
+        try:
+            with unpacked(name, path) as file:
+                for count, (line, row, source) in enumerate(_rows(file, settings, report)):
+                    _stage(Place(name, line), row, source, checker, stage)
+                    if count % 100 == 0:
+                        done = 1000 * position + 1000 * file.content.tell() // file.size
+                        progress("Checking", done, 1000 * len(named))
+        except UnreadableFile as error:
+            report.errors.append(f"{name}: {error}")
+        except UnicodeError as error:
+            report.errors.append(
+                f"{name}: It is not text in one encoding ({error}). Save it as UTF-8,"
+                " or name its encoding (--encoding)."
+            )
+        except OSError as error:
+            report.errors.append(f"{name}: {error.strerror or error}.")
+    progress("Checking", 1000 * len(named), 1000 * len(named))
+
+
+def _rows(file: File, settings: Settings, report: Report) -> Iterator[tuple[int, Row, Source]]:
+    detected = file.encoding()
+    options = settings.recall(file, detected)
+    with formats.opened(file, options.encoding or detected) as content:
+        if not (options.encoding or is_unicode(detected)):
+            report.notes.append(
+                f"{file.name} is not Unicode and was read as {detected}."
+                " If letters look wrong, choose its encoding (--encoding)."
+            )
+        if isinstance(content, list):
+            source = table_source(file.name, content, options, report)
+            settings.note(file, source.table.names, options)
+            yield from ((line, row, source) for line, row in source.rows())
+        else:
+            settings.note(file, [], options)
+            yield from json_rows(file.name, content, options, report)
+
+
+def _stage(place: Place, row: Row, source: Source, checker: Checker, stage: Stage) -> None:
+    try:
+        stage.add(place, checker.check(row, source), row)
+        checker.report.tallies[ABSENT_COMMENTS] += row.get("comment_count", 0)
+    except UnreadableFile as error:
+        raise UnreadableFile(f"Line {place.line}: {error}") from error
+    except ValidationError as error:
+        checker.report.refuse(place, error.messages[0])
+        # Even a refused row hides its item, if enough of it can be read to tell which that is.
+        for faulty in ("", "created", "title", "description") if row.get("mark") else ():
+            rest = {name: row[name] for name in row.keys() & IDENTITY - {faulty}}
+            rest |= {"mark": "true", "refused": True}
+            with suppress(ValidationError, UnreadableFile):
+                return stage.add(place, checker.check(rest, source), rest)

@@ -1,0 +1,101 @@
+"""One import from start to end: check everything, write, then wait until it can be searched."""
+
+import tempfile
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models.functions import Greatest
+from more_itertools import map_reduce
+
+from search.upkeep import bulk
+from tracker.importers.load.checking import Checker
+from tracker.importers.load.matching import match
+from tracker.importers.load.reading import ABSENT_COMMENTS, read_files
+from tracker.importers.load.settings import Settings
+from tracker.importers.load.staging import Entry, Stage
+from tracker.importers.load.writing import Overtaken, Writer, last_imported_row
+from tracker.importers.options import Options, Progress
+from tracker.importers.report import Report, UnreadableFile
+from tracker.importers.values.spelling import squeeze
+from tracker.models import Project
+from tracker.search_index import item_index
+
+SAMPLE_ROWS = 8
+SAMPLE_FIELDS = (
+    *("title", "type", "status", "priority", "owner", "labels", "milestone", "created"),
+    "confidential",
+)
+
+
+def import_files(
+    named: list[tuple[str, Path]], options: Options, progress: Progress = lambda *_: None
+) -> Report:
+    """`named` pairs each file with its name in the report, which also holds every fault."""
+    report = Report(dry_run=options.dry_run)
+    checker, settings = Checker(options, report), Settings(options, report)
+    with tempfile.TemporaryFile() as spool:
+        stage = Stage(spool)
+        try:
+            read_files(named, settings, checker, stage, progress)
+            last_row = last_imported_row()
+            projects = _match(stage, checker)
+            if options.dry_run or not (report.errors or (report.refused and not options.skip_bad)):
+                if not options.dry_run:
+                    _prepare(projects, settings, checker)
+                _write(projects, stage, checker, last_row, progress)
+        except (UnreadableFile, Overtaken, PermissionDenied, Project.DoesNotExist) as error:
+            report.errors.append(str(error))
+    return report
+
+
+def _match(stage: Stage, checker: Checker) -> dict[str, list[Entry]]:
+    options, report = checker.options, checker.report
+    by_project = map_reduce(stage.entries(), lambda entry: entry.project)
+    projects = {key: match(key, entries, options, report) for key, entries in by_project.items()}
+    entries = [entry for some in projects.values() for entry in some if not entry.refused]
+    report.tallies[ABSENT_COMMENTS] -= sum(entry.comments for entry in entries)
+    for entry in entries[:SAMPLE_ROWS]:
+        record = stage.load(entry)
+        sample = {field: record.get(field) for field in SAMPLE_FIELDS}
+        report.sample.append(sample | {"key": entry.key if entry.number else entry.project})
+    # A misspelt name would otherwise be passed over without a word.
+    headers = {*map(squeeze, report.columns)}
+    if unknown := [name for name in options.columns if squeeze(name) not in headers]:
+        report.errors.append(f"No file has a column called {', '.join(unknown)}.")
+    checker.people.describe(report)
+    return {key: entries for key, entries in projects.items() if entries}
+
+
+@transaction.atomic
+def _prepare(projects: dict[str, list[Entry]], settings: Settings, checker: Checker) -> None:
+    """Stores the choices first, so that an interrupted import is finished with the same."""
+    for key, entries in projects.items():
+        defaults = {"name": key, "is_public": checker.options.public}
+        project, _ = Project.objects.get_or_create(key=key, defaults=defaults)
+        # Items made in Flyswat meanwhile get numbers above the ones still to be written.
+        highest = Greatest("last_number", max(entry.number for entry in entries))
+        Project.objects.filter(key=key).update(last_number=highest)
+        settings.remember(project, {entry.place.file for entry in entries})
+        checker.people.remember(project)
+
+
+def _write(
+    projects: dict[str, list[Entry]],
+    stage: Stage,
+    checker: Checker,
+    last_row: int,
+    progress: Progress,
+) -> None:
+    report = checker.report
+    report.written = not report.dry_run
+    done, total = 0, sum(map(len, projects.values()))
+    indexing = bulk(item_index, expected=total, progress=partial(progress, "Indexing"))
+    with indexing if report.written else nullcontext():
+        for key, entries in projects.items():
+            for count in Writer(key, checker, last_row).write(entries, stage):
+                done += count
+                progress("Importing" if report.written else "Comparing", done, total)
+            entries.clear()  # Indexing comes next, and needs the memory.

@@ -1,0 +1,73 @@
+"""Reads the values that trackers pack into one cell."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from django.core.exceptions import ValidationError
+
+from tracker.importers.report import quoted
+
+PLACEHOLDERS = {
+    *("-", "--", "---", "none", "null", "n/a", "(none)"),
+    *("unassigned", "non assigné", "< default >"),
+}
+TOTALS = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt):?\s*", re.IGNORECASE)
+NUMBER = re.compile(r"[\d\s.,+-]+")
+DURATION = re.compile(r"(\d+(?:\.\d+)?) ?(mo|w|d|h|m)[a-z]*[ ,]*")
+HOURS = {"mo": 160, "w": 40, "d": 8, "h": 1, "m": 1 / 60}  # working time, as in Jira and GitLab
+
+
+def holds_totals(cells: list[str]) -> bool:
+    if not any(map(TOTALS.fullmatch, cells[:3])):
+        return False
+    first, *others = filter(str.strip, cells)
+    return bool(others and TOTALS.match(first)) and all(map(NUMBER.fullmatch, others))
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in PLACEHOLDERS
+
+
+def labels(cell: str) -> list[str]:
+    """Names separated by commas; one that holds a comma is quoted."""
+    names = next(csv.reader([",".join(cell.splitlines())], skipinitialspace=True), [])
+    return [name for name in names if name.strip()]
+
+
+LABELS: dict[str, Callable[[str], list[str]]] = {
+    "labels": labels,
+    "keywords": re.compile(r"[^,\s]+").findall,
+    "component": str.splitlines,  # Bugzilla has "Layout: Images, Video, and HTML Frames"
+}
+
+
+def from_json(cell: str, noun: str) -> Any:
+    try:
+        return orjson.loads(cell)
+    except orjson.JSONDecodeError as error:
+        raise ValidationError(f"The {noun} cell is not valid JSON: {error.msg}.") from None
+
+
+def number(cell: str, noun: str, separator: str, unit: int) -> float | None:
+    """A number divided by `unit`, or a duration in hours; None for a size such as `XL`."""
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3})", "", unicodedata.normalize("NFKC", cell[:100]).lower())
+    if re.fullmatch(r"[1-9]\d{0,2}" + (r"[.,]" if separator == ";" else ",") + r"\d{3}", text):
+        if unit == 1:
+            raise ValidationError(
+                f"The {noun} {quoted(cell)} could be thousands or a fraction. Write it plainly."
+            )
+        text = re.sub("[.,]", "", text)
+    if found := re.fullmatch(r"([\d.,]*)[.,](\d+\D*)", text):  # the last mark is the decimal one
+        text = f"{re.sub('[.,]', '', found[1])}.{found[2]}"
+    if found := re.fullmatch(r"(\d+):(\d\d)(?::00)?", text):
+        return int(found[1]) + int(found[2]) / 60
+    if not DURATION.sub("", text):
+        return sum(float(amount) * HOURS[each] for amount, each in DURATION.findall(text))
+    try:
+        return float(re.sub(r" ?(points?|pts?)\Z", "", text)) / unit
+    except ValueError:
+        return None

@@ -1,0 +1,148 @@
+"""Finds a table's header, and tells from a column's name which role it has.
+
+A role is a field of an item, or something that serves one, such as a sprint or a full name.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC
+from functools import cache
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from tracker import limits
+from tracker.exports.item_format import EXPORTED
+from tracker.importers.formats.csv import SEPARATORS
+from tracker.importers.formats.files import Cells, Rows, Sheet
+from tracker.importers.options import Options
+from tracker.importers.report import Report, UnreadableFile
+from tracker.importers.sources.table.cells import is_blank
+from tracker.importers.sources.table.names import NAMES
+from tracker.importers.values import confidential
+from tracker.importers.values.dates import Dates
+from tracker.importers.values.spelling import fold, meanings, squeeze
+
+HEADER_WITHIN = 50  # rows
+BRACKETED = re.compile(r"([^(]*)\((.*)\)")
+CUSTOM_FIELD = re.compile(
+    "custom|person|benutzerdef|aangepast|niestandard|пользов|カスタム|自定义|사용자", re.I
+)
+OF_AN_ITEM = re.compile("(?:issue|bug|defect|ticket|task|story|card|item|work item) (.+)")
+# pandas and spreadsheets number repeated headers: Labels.1, Labels_2, Labels3.
+REPEAT = re.compile(r"[._]?\d+\Z")
+EAST_ASIAN = re.compile("[\u3040-\ud7a3]")
+
+
+class Headings:
+    """The role and the rank of each known name. What the user has `chosen` outranks them all."""
+
+    def __init__(self, trackers: Iterable[Mapping[str, str]], chosen: Mapping[str, str]) -> None:
+        own = {field.name: f"{field.name}, {field.label}" for field in EXPORTED}
+        known: dict[str, str] = {}
+        for names in (*trackers, NAMES, own, {"markup": "markup"}):
+            known |= meanings(names)
+        self._known = {name: (role, rank) for rank, (name, role) in enumerate(known.items())}
+        self._chosen = {squeeze(name) or name: role for name, role in chosen.items()}
+        self.meaning = cache(self._meaning)
+
+    def _meaning(self, name: str) -> tuple[str, int]:
+        if len(name) > limits.NAME_LENGTH:
+            return "", 0
+        if (chosen := self._chosen.get(squeeze(name) or name)) is not None:
+            return chosen, -1
+        for spelling, is_doubtful in _spellings(name):
+            if found := self._known.get(squeeze(spelling)):
+                return found[0], found[1] + is_doubtful * len(self._known)
+        return "confidential" if confidential.is_mark(name) else "", 0
+
+    def likeness(self, names: Cells) -> tuple[int, int, int]:
+        """How much a row looks like a header."""
+        # Split at the wrong separator, "Task;Name" would read as "Task name".
+        unsplit = len(names) == 1 and any(each in names[0] for each in SEPARATORS)
+        found = [self.meaning(name) for name in names if name and not unsplit]
+        titles = [rank for role, rank in found if role == "title"]
+        # Any text that mentions privacy passes for a confidential mark, so that proves no header.
+        roles = {role for role, _ in found} - {"", "confidential", "markup"}
+        if len(roles) > 1 or any(rank < self._known["story"][1] for rank in titles):
+            return len(roles), -min(titles, default=len(self._known)), 0
+        # One vague name, such as "Task", counts only alone on its row: beside other cells it may
+        # be data below a header of unknown names. Otherwise the first wide row is the best guess.
+        width = sum(map(bool, names))
+        return 0, bool(titles) and width == 1, min(width, 2)
+
+
+class Table:
+    """The sheet that has the likeliest header, and what a first pass over its rows tells."""
+
+    def __init__(
+        self, file: str, sheets: list[Sheet], headings: Headings, options: Options, report: Report
+    ) -> None:
+        self.file, self.headings, self.report = file, headings, report
+        best = max(first_rows(sheets), key=lambda row: headings.likeness(row[2]), default=None)
+        if not best:
+            raise UnreadableFile(
+                f"It is empty, or has no header row of up to {limits.IMPORT_COLUMNS:,} columns."
+            )
+        self.sheet, self._line, self.names = best
+        if len(self.names) == 1 and self.sheet.separator:
+            self.sheet = sheets[-1]
+        if others := ", ".join(each.title for each in sheets if each.title != self.sheet.title):
+            report.notes.append(
+                f"{file}: read the sheet {self.sheet.title}, and left out {others}."
+            )
+        self.squeezed = [squeeze(name) for name in self.names]
+        in_utc = any("(utc)" in name.lower() for name in self.names)
+        self.dates = Dates(
+            UTC if in_utc else ZoneInfo(options.timezone or "UTC"), options.date_order
+        )
+        self.dates.year_may_lead = any(map(EAST_ASIAN.search, self.names))
+        self.examples: dict[int, str] = {}  # a value of each filled column
+        self._survey()
+
+    def body(self) -> Rows:
+        """The rows below the header, less empty ones and the headers of exports joined to this."""
+        for count, (line, cells) in enumerate(self.sheet.rows()):
+            if count > 2 * limits.IMPORT_ROWS:  # Some files have an empty row after each.
+                raise UnreadableFile(f"It has more than {limits.IMPORT_ROWS:,} rows.")
+            if line > self._line and (
+                not isinstance(cells, list)
+                or (
+                    any(cell.strip().strip("`") for cell in filter(None, cells))
+                    and [cells[0].strip('\ufeff"'), *cells[1:]] != self.names
+                )
+            ):
+                yield line, cells
+
+    def _survey(self) -> None:
+        missing = 0
+        for _, cells in self.body():
+            if not isinstance(cells, list):
+                continue
+            if (missing := missing + max(0, len(self.names) - len(cells))) > limits.IMPORT_GAPS:
+                raise UnreadableFile("Its rows end far short of its header. Delete unused columns.")
+            for index, padded in enumerate(cells[: limits.IMPORT_COLUMNS]):
+                if cell := padded.strip():
+                    if index not in self.examples and not is_blank(cell):
+                        self.examples[index] = cell[:100]
+                    if cell[0].isdigit():
+                        self.dates.observe(cell.partition(";")[0])
+
+
+def first_rows(sheets: list[Sheet]) -> Iterator[tuple[Sheet, int, Cells]]:
+    """Each row that could be the header, with its sheet and its line."""
+    for sheet in sheets:
+        for line, cells in islice(sheet.rows(), HEADER_WITHIN):
+            if isinstance(cells, list) and len(cells) <= limits.IMPORT_COLUMNS and any(cells):
+                yield sheet, line, [cell.strip()[: limits.NAME_LENGTH + 1] for cell in cells]
+
+
+def _spellings(name: str) -> Iterator[tuple[str, bool]]:
+    """A header, then what is left of it without each kind of ornament, which ranks lower."""
+    yield name, False
+    yield REPEAT.sub("", name), False
+    # "Created At (UTC)", "Custom field (Story Points)"
+    if found := BRACKETED.fullmatch(unicodedata.normalize("NFKC", name)):
+        yield found[2] if CUSTOM_FIELD.search(found[1]) else found[1], True
+    if found := OF_AN_ITEM.match(fold(name)):
+        yield found[1], True

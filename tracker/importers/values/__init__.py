@@ -1,0 +1,1 @@
+"""Reads the values that every tracker has, however they are spelt."""
