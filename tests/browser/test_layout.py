@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from tracker.models import Item
 
 CUT_MARKS = """marks => marks.filter(mark => {
-    const [own, line] = [mark, mark.closest(".title, .snippet")].map(e => e.getBoundingClientRect());
+    const own = mark.getBoundingClientRect();
+    const line = mark.closest(".title, .snippet").getBoundingClientRect();
     return own.right > line.right + 1 || own.bottom > line.bottom + 1;
 }).length"""
 CRUSHED = """chips => chips.filter(chip => {

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.network import delay, held, lost_reply
-from tracker.models import BulkEdit, Item, SavedSearch, Token
+from tracker.models import ApiToken, BulkEdit, Item, SavedSearch
 
 
 def submit_twice(page, name):
@@ -101,8 +101,8 @@ def test_plain_forms_save_once(page, item):
 
     page.goto("/account/tokens")
     page.get_by_label("Name").fill("Script")
-    submit_twice(page, re.compile("Create|Make"))
+    submit_twice(page, "Create token")
     secret = page.locator("input[readonly]").input_value()
     page.reload()
     expect(page.locator("input[readonly]")).to_have_value(secret)
-    assert Token.objects.count() == 1
+    assert ApiToken.objects.count() == 1

@@ -49,7 +49,7 @@ def test_a_draft_outlives_a_reload_and_an_edit_of_a_field(page, box):
 
 def test_the_second_editor_is_told_and_keeps_the_draft(page, item, ada):
     page.keyboard.press("t")
-    description = page.get_by_role("textbox", name="Description")
+    description = page.get_by_role("textbox", name="Description", exact=True)
     description.fill("Mine")
     actions.edit_item(ada, item, description="Theirs")
     description.press("Control+Enter")

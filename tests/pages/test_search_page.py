@@ -78,7 +78,7 @@ def test_a_single_tick_changes_what_the_text_selects(keystroke, items):
         ("status:qa ngin", ["+status:open", "+status:new", "-status:qa"], "status:open,new ngin"),
         ("owner:@me ", ["-owner:jeff"], ""),
         ("label:UI ", ["+label:", "-label:ui"], "no:label "),
-        ("", ["+label:a:b", "", "+nothing:x"], 'label:"a:b" '),
+        ("", ["+label:a:b", "", "+nothing:x"], "label:a:b "),
     ):
         assert keystroke(text, tick=ticks).query == expected
     typed_on = keystroke("ngin", tick="+status:qa", then="x owner:", caret=12)

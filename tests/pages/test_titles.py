@@ -23,8 +23,8 @@ def test_a_match_may_lie_across_the_edge_of_a_code_span():
     assert marked_title(pieces) == "<code>a.</code><mark><code>b</code> &lt;c</mark>&gt;"
 
 
-def test_every_page_shows_a_titles_code(visit, make_item):
-    original = make_item("Call `save` twice")
+def test_every_page_shows_a_titles_code(visit, make_item, jeff):
+    original = make_item("Call `save` twice", reporter=jeff)
     make_item("Call again", status="closed", duplicate_of=original)
     for url in (
         "/",

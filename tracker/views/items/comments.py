@@ -42,7 +42,7 @@ def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
     if not may_reword(request.user, comment):
         raise PermissionDenied
     text = as_markdown(comment.body, comment.markup)
-    initial = {"body": text, "based_on": CommentForm.versions({"comment": text})}
+    initial = {"body": text, "based_on": actions.versions({"comment": text})}
     form = CommentForm(request.POST or None, initial=initial, auto_id=f"comment-{pk}-%s")
     if form.is_valid():
         try:

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
 from tracker import fields
-from tracker.actions import Conflict, fingerprint
+from tracker.actions import Conflict, fingerprint, versions
 from tracker.fields import DETAILS, FIELDS, TEXTS
 from tracker.fields.base import Values
 from tracker.fields.kinds import TextArea
@@ -45,10 +45,6 @@ class TextsForm(ActionForm):
     based_on = forms.CharField(required=False, widget=forms.HiddenInput)
     replace = forms.CharField(required=False)
 
-    @staticmethod
-    def versions(texts: Values) -> str:
-        return " ".join(fingerprint(name, text) for name, text in texts.items())
-
     @property
     def seen(self) -> list[str]:
         return f"{self.cleaned_data['based_on']} {self.cleaned_data['replace']}".split()
@@ -85,7 +81,7 @@ class EditItemForm(ItemForm, TextsForm):
             name: field.as_text(values.get(name, field.default)) for name, field in DETAILS.items()
         }
         texts = {"title": item.title, "description": as_markdown(item.description, item.markup)}
-        super().__init__(data, initial=shown | texts | {"based_on": self.versions(texts)})
+        super().__init__(data, initial=shown | texts | {"based_on": versions(texts)})
 
     def shown(self, name: str) -> str:
         """The value with which the form was first shown, also once it comes back with errors."""
