@@ -81,9 +81,9 @@ def test_a_single_tick_changes_what_the_text_selects(keystroke, items):
         ("", ["+label:a:b", "", "+nothing:x"], "label:a:b "),
     ):
         assert keystroke(text, tick=ticks).query == expected
-    typed_on = keystroke("ngin", tick="+status:qa", then="x owner:", caret=12)
-    assert typed_on.query == "status:qa nginx owner:"
-    assert 'data-query="status:qa nginx owner:jeff "' in typed_on.html
+    typed_on = keystroke("ngin", tick="+status:qa", then="x owner:ad", caret=14)
+    assert typed_on.query == "status:qa nginx owner:ad"
+    assert 'data-query="status:qa nginx owner:ada "' in typed_on.html
 
 
 def test_a_tick_keeps_a_query_for_both_labels(visit, keystroke, items):
