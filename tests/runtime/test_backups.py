@@ -31,30 +31,42 @@ def here(install):
 
 
 @pytest.fixture
-def backup(here, tmp_path, project, ada, jeff):
+def content(project, ada, jeff):
     item = actions.create_item(
         ada, project, title="Nginx drops 連線", labels=["ops"], owner="jeff", estimate=0.1
     )
     actions.edit_item(jeff, item, status="qa", description="one\ntwo @ada")
     actions.add_comment(jeff, item, "Seen behind the balancer")
     Attachment.objects.create(item=item, name="core", size=256, content=bytes(range(256)))
+
+
+@pytest.fixture(scope="module")
+def earlier_backups():
+    return []
+
+
+@pytest.fixture
+def backup(here, content, earlier_backups, tmp_path):
+    """A backup of such content. It takes two seconds to make, so each test gets a copy of one."""
     path = tmp_path / "flyswat.backup"
-    here.run("backup", path)
+    if not earlier_backups:
+        here.run("backup", path)
+        earlier_backups.append(path.read_bytes())
+    path.write_bytes(earlier_backups[0])
     return path
 
 
-@pytest.mark.parametrize("variables", [{}, {"DATABASE_URL": ""}], ids=["same engine", "to SQLite"])
-def test_a_restored_backup_holds_every_row_and_is_searchable(here, backup, install, variables):
-    other = install(**variables)
-    other.run("restore", backup)
-    assert json.loads(other.run(*DUMP)) == json.loads(here.run(*DUMP))
-    assert "WEB-1" in other.run("search", "balancer")
-    add = "print(Item.objects.create(title='Next', project=Project.objects.get(key='WEB')).key)"
-    assert other.shell(add) == "WEB-2"
-
-
-def test_only_its_owner_can_read_a_backup(backup):
+def test_a_backup_is_private_and_restores_every_row_searchably(here, content, install, tmp_path):
+    here.run("backup", backup := tmp_path / "flyswat.backup")
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    rows = json.loads(here.run(*DUMP))
+    to_sqlite = [install(DATABASE_URL="")] if connection.vendor != "sqlite" else []
+    for other in [install(template=None), *to_sqlite]:
+        other.run("restore", backup)
+        assert json.loads(other.run(*DUMP)) == rows
+        assert "WEB-1" in other.run("search", "balancer")
+        add = "print(Project.objects.get(key='WEB').items.create(title='Next').key)"
+        assert other.shell(add) == "WEB-2"
 
 
 def test_restore_replaces_data_only_when_told_to(here, backup, make_item):

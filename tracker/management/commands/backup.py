@@ -10,6 +10,7 @@ from tracker.runtime import backups
 
 class Command(BaseCommand):
     help = "Writes everything that users stored to one file. The server can keep running."
+    requires_system_checks = ()  # They would load every view.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)

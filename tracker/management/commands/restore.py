@@ -14,6 +14,7 @@ from tracker.runtime import backups
 
 class Command(BaseCommand):
     help = "Loads a file that `backup` wrote, and rebuilds the search index."
+    requires_system_checks = ()  # They would load every view.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
