@@ -188,7 +188,7 @@ def check_pages(page):
     expect(main.get_by_role("heading", name="Second")).to_have_count(1)
 
     page.goto("/")
-    expect(page.get_by_role("link", name="Checkout work")).to_be_visible()
+    expect(page.get_by_role("link", name="Checkout work").first).to_be_visible()
 
     page.goto("/items/bulk-edit/2")
     main.get_by_role("button", name="Undo").click()

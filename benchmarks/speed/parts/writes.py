@@ -15,8 +15,7 @@ from benchmarks.speed.timing import Spread, timed
 from search.models import Status
 from search.tracking import bulk_write
 from tracker import actions
-from tracker.exports.item_format import as_record, with_related
-from tracker.models import Item
+from tracker.exports.item_format import records
 from tracker.search_index import item_index, searcher_for
 
 SAVES_A_TITLE = 3
@@ -69,9 +68,9 @@ def _bulk_edit(bench: Bench, pks: list[int]) -> float:
 
 
 def _import(bench: Bench, pks: list[int]) -> float:
-    records = map(as_record, with_related(Item.objects.filter(pk__in=pks)))
+    copies = (record | {"key": None} for record in records(pks))
     file = bench.folder / "import.jsonl"
-    file.write_text("".join(f"{json.dumps(record | {'key': None})}\n" for record in records))
+    file.write_text("".join(f"{json.dumps(copy)}\n" for copy in copies))
     took, _ = timed(manage, "import_items", file, "--project=BENCHMARKED")
     _check_found(searcher_for(None).count("project:BENCHMARKED"), pks)
     return took
