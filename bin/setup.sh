@@ -62,13 +62,19 @@ install_redis() {
   fi
 }
 
+have_browser() {
+  have chromium || have chromium-browser || have google-chrome
+}
+
+# The headless shell runs the browser tests on half the CPU time of the whole browser. That is worth
+# an install, but not a password prompt or a failure.
 install_chromium() {
-  if have chromium || have chromium-browser || have google-chrome; then
+  if have chromium-headless-shell || { have_browser && [ "$(id -u)" != 0 ]; }; then
     return
   elif have apt-get && [ "$(. /etc/os-release && echo "$ID")" = debian ]; then
-    echo "Installing Chromium with apt, for the browser tests." >&2
-    apt_install chromium
-  else
+    echo "Installing Chromium's headless shell with apt, for the browser tests." >&2
+    apt_install chromium-headless-shell || have_browser
+  elif ! have_browser; then
     .venv/bin/playwright install --with-deps --only-shell chromium
   fi
 }

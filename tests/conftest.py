@@ -16,6 +16,7 @@ from tests.stores import EmptyTracker
 from tracker.models import Item, Label, Membership, Project, Role, User
 
 PASSWORD = "correct horse battery"
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -137,7 +138,7 @@ def flyswat(install):
 def browser():
     # Playwright keeps an event loop running in this thread, which Django takes for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
-    installed = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    installed = map(shutil.which, BROWSERS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=next(filter(None, installed), None))
         yield browser
