@@ -180,6 +180,9 @@ def check_pages(page):
     attachment = main.get_by_role("link", name="trace", exact=True).get_attribute("href")
     assert page.request.get(attachment).body() == bytes(range(256))
 
+    page.goto("/items/WEB-2")
+    expect(main.locator("a[href='/items/WEB-1']").first).to_be_visible()  # It is its duplicate.
+
     page.goto("/items/OPS-1")
     expect(main.get_by_role("heading", name="Steps")).to_be_visible()
     expect(main.locator("ol > li", has_text="Ride uphill")).to_have_text("Ride uphill")
@@ -203,7 +206,6 @@ def check_api(server):
     server.token = SECRETS["token"]
     assert found("balancer OR gearbox") == ["OPS-1", "WEB-1"]
     assert found("is:confidential") == ["OPS-10", "OPS-2"]
-    assert server.get("/api/items/WEB-2").json["duplicate_of"] == "WEB-1"
     undone = "label:speed -label:later no:owner no:priority no:milestone "
     assert found(undone) == ["WEB-3", "WEB-4"]
     created = server.request("POST", "/api/items", {"project": "WEB", "title": "Next"})
