@@ -148,13 +148,17 @@ def browser():
 @pytest.fixture
 def page(browser, live_server):
     """A browser tab. Script errors and Content-Security-Policy violations fail the test."""
-    errors = []
+    errors, excused = [], set()
 
     def note(message):
         # Replies such as 404 and 409 are logged too, and tests ask for those on purpose.
-        refusal = message.text.startswith(("Failed to load resource", "Response Status", "htmx:"))
+        refusal = message.text.startswith(("Failed to load resource", "Response Status"))
         if message.type == "error" and not refusal:
             errors.append(message.text)
+
+    def note_failure(request):
+        if request.failure != "net::ERR_ABORTED":  # Cut by the test, not cancelled by the page.
+            excused.update(("htmx:afterRequest", "htmx:sendError"))
 
     def note_missing_file(response):
         if response.status >= 400 and "/static/" in response.url:
@@ -163,10 +167,11 @@ def page(browser, live_server):
     with browser.new_context(base_url=live_server.url) as context:
         context.set_default_timeout(15_000)
         context.on("console", note)
+        context.on("requestfailed", note_failure)
         context.on("response", note_missing_file)
         context.on("weberror", lambda error: errors.append(str(error.error)))
         yield context.new_page()
-    assert errors == []
+    assert [error for error in errors if not error.startswith(tuple(excused))] == []
 
 
 @pytest.fixture

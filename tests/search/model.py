@@ -54,6 +54,7 @@ def spaced(text):
     return f" {' '.join(word for token in spelt(text) for word in token)} "
 
 
+@cache
 def has_word(text, word, *, prefix=False, stemmed=False):
     return any(
         run == word or (prefix and run.startswith(word)) or (stemmed and stem(run) == stem(word))
