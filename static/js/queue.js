@@ -73,11 +73,17 @@ function isTyping({ key }) {
 
 const mustWait = (event) => unfinished.size > 0 && !isTyping(event);
 
+function copyOf(event) {
+  const { key, shiftKey, ctrlKey, metaKey } = event;
+  const modifiers = { shiftKey, ctrlKey, metaKey, modifierAltGraph: event.getModifierState("AltGraph") };
+  return new KeyboardEvent("keydown", { key, ...modifiers, bubbles: true, cancelable: true });
+}
+
 function release() {
   while (held.length && !mustWait(held[0])) {
     const event = held.shift();
     replaying = true;
-    const unhandled = document.activeElement.dispatchEvent(new KeyboardEvent("keydown", event));
+    const unhandled = document.activeElement.dispatchEvent(event);
     replaying = false;
     if (unhandled) actAsBrowser(event, document.activeElement);
   }
@@ -108,7 +114,7 @@ addEventListener("keydown", (event) => {
   if (replaying || !known || event.isComposing || (isChord(event) && event.key !== "Enter")) return;
   if (performance.now() < ignoreUntil && !isTextField(event.target)) ignore();
   else if (!held.length && !mustWait(event)) return;
-  else if (!event.repeat) held.push(event); // A key that is kept down must not run ahead.
+  else if (!event.repeat) held.push(copyOf(event)); // A key that is kept down must not run ahead.
   event.preventDefault();
   event.stopPropagation();
 }, true);

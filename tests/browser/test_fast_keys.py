@@ -31,14 +31,6 @@ def numbers(**conditions):
     return sorted(Item.objects.filter(**conditions).values_list("number", flat=True))
 
 
-def expect_item(page, title):
-    expect(page.get_by_role("heading", level=1)).to_have_text(title)
-
-
-def expect_current(page, number):
-    expect(page.locator(f"#WEB-{number}.current .title")).to_be_focused()
-
-
 @pytest.mark.parametrize("gap", [0, 130])
 def test_keys_follow_a_walk_and_undo_outlasts_its_steps(page, start, gap):
     start(f"/items/WEB-1{BY_KEY}", 5)
@@ -51,13 +43,22 @@ def test_keys_follow_a_walk_and_undo_outlasts_its_steps(page, start, gap):
     assert (numbers(status="closed"), numbers(priority="low")) == ([2], [])
 
 
-def test_a_walk_passes_what_has_gone_and_ends_without_harm(page, start, ada):
-    start(f"/items/WEB-1{BY_KEY}", 4)
-    Item.objects.filter(number__in=[2, 3]).delete()
-    page.keyboard.type("jeje")
+def test_a_walk_passes_what_has_gone_and_ends_without_harm(
+    page, start, make_item, public_project, jeff
+):
+    make_item("First")
+    make_item("Hidden", project=public_project, confidential=True)
+    deleted = make_item("Deleted")
+    make_item("Last")
+    start("/items/WEB-1?q=sort:created-asc+")
+    expect(page.locator(".walk-position")).to_have_text("1 of 4")
+    deleted.delete()
+    jeff.memberships.filter(project=public_project).delete()
+    with held(page, re.compile("/items/PUB-1")):
+        page.keyboard.type("jeje")
     expect(page.locator(".toast.info")).to_contain_text("were ignored")
     expect(page.locator(".walk-position")).to_have_text("2 of 2")
-    assert numbers(status="closed") == [4]
+    assert numbers(status="closed") == [3]
 
     page.wait_for_timeout(PAUSE)
     with held(page, re.compile("/items/WEB-1"), then="abort"):

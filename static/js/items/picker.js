@@ -64,6 +64,7 @@ export function pick({ field, subject, scope, choose }) {
   opened.abort();
   const { signal } = (opened = new AbortController());
   signal.addEventListener("abort", () => lookup.abort());
+  dialog.addEventListener("close", () => dialog.open || lookup.abort(), { signal });
   input.addEventListener("input", () => find(), { signal });
   input.addEventListener("keydown", (event) => {
     if (dialog.open && !event.isComposing && press(event)) event.preventDefault();

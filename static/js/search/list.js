@@ -76,7 +76,7 @@ export class List {
     // The rows stay where they are, so that the next key acts on the row expected.
     search.on("items-changed", ({ detail: { keys } }) => {
       this.#deselect(keys);
-      search.refresh(this.#rows.map((row) => ["keep", row.dataset.pk]));
+      search.refresh({ extra: this.#rows.map((row) => ["keep", row.dataset.pk]) });
     });
 
     search.on("view-shown", ({ detail }) => this.#follow(detail));

@@ -10,7 +10,7 @@ import { get, reportSignedOut, topicOf } from "../requests.js";
 import { clearErrors, toast } from "../toasts.js";
 import { keepingFocus, morph } from "./morph.js";
 
-const PAUSE_MILLISECONDS = 200;
+const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
 const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
 
@@ -97,9 +97,10 @@ export class Search {
     return this.open(parameters, { history: "none" });
   }
 
-  refresh(extra = []) {
+  // Asks again for what is shown, or for what has yet to be.
+  refresh({ extra = [], quiet = false } = {}) {
     const paging = pagingOf(new URL(this.view.dataset.address, location).searchParams);
-    return this.#load(this.#wanted ?? { history: "replace", extra: [...paging, ...extra] });
+    return this.#load(this.#wanted ?? { history: "replace", extra: [...paging, ...extra] }, { quiet });
   }
 
   // Ends a run of keystrokes.
@@ -134,7 +135,7 @@ export class Search {
       this.#show(reply);
     } else {
       this.#markStale("retrying");
-      this.#timer = setTimeout(() => this.#load(this.#wanted, { quiet: true }), RETRY_MILLISECONDS);
+      this.#retrySoon();
     }
     return reply?.status === 200;
   }
@@ -201,14 +202,17 @@ export class Search {
 
   #followUp() {
     const { signal } = this.#request;
-    const retry = () => this.#load({ history: "replace", extra: pagingOf(new URLSearchParams(location.search)) }, { quiet: true });
     this.#timer = setTimeout(async () => {
       this.#catchUp();
-      if ("retry" in this.view.dataset) this.#timer = setTimeout(retry, RETRY_MILLISECONDS);
+      if ("retry" in this.view.dataset) this.#retrySoon();
       const late = this.view.querySelector("[data-late]")?.dataset.late;
       const snippets = late && (await get(late, [], { signal, quiet: true }));
       if (snippets) morph(snippets.responseText);
     }, PAUSE_MILLISECONDS);
+  }
+
+  #retrySoon() {
+    this.#timer = setTimeout(() => this.refresh({ quiet: true }), RETRY_MILLISECONDS);
   }
 
   // Rows that answer an earlier query must not be read, clicked or edited as if they were current.
