@@ -94,7 +94,8 @@ def test_the_first_release_exported_the_mark_as_an_original_value(load, export):
 
 
 def export(private, title="Leak", created="2024-03-01", updated="2024-03-05", estimate=""):
-    return f"ID;Title;Private;Created;Updated;Estimate\n1;{title};{private};{created};{updated};{estimate}\n"
+    cells = ";".join([title, private, created, updated, estimate])
+    return f"ID;Title;Private;Created;Updated;Estimate\n1;{cells}\n"
 
 
 @pytest.mark.parametrize(

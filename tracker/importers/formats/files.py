@@ -18,6 +18,7 @@ from tracker.importers.report import UnreadableFile
 
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".gz"}
 BLOCK = 1 << 20
+UNCOUNTED = bytes({*range(256)} - {*b"\n\r{,;\t|"})
 DETECTED_BYTES = 16 << 20
 # Other one-byte code pages cannot be told from cp1252 by a few accents, and add wrong guesses.
 ENCODINGS = [
@@ -62,9 +63,9 @@ class Allowance:
     def __init__(self, packed: int) -> None:
         self._left = max(limits.IMPORT_FREE_BYTES, packed * limits.IMPORT_PACKING)
 
-    def spend(self, size: int, parts: int = 0) -> None:
+    def spend(self, size: int, parts: int = 0, cells: int = 0) -> None:
         """`parts` counts lines, objects or XML tags, which take far longer to read than bytes."""
-        self._left -= size + parts * limits.IMPORT_PART_BYTES
+        self._left -= size + parts * limits.IMPORT_PART_BYTES + cells * limits.IMPORT_CELL_BYTES
         if self._left < 0:
             raise UnreadableFile(
                 f"It unpacks to more than {limits.IMPORT_PACKING} times its size, which is the"
@@ -114,7 +115,9 @@ def _gunzip(packed: File, plain: IO[bytes]) -> File:
     try:
         with gzip.open(packed.content) as stream:
             while block := stream.read(BLOCK):
-                allowance.spend(plain.write(block), sum(map(block.count, b"\n\r{")))
+                marks = block.translate(None, UNCOUNTED)
+                parts = len(marks.translate(None, b",;\t|"))
+                allowance.spend(plain.write(block), parts, cells=len(marks) - parts)
                 check_size(plain.tell())
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise UnreadableFile(f"The gzip file is damaged or cut short: {error}.") from error

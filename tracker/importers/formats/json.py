@@ -41,7 +41,7 @@ def values(text: IO[str]) -> Iterator[tuple[int, Any]]:
     return _from_documents(text) if first == "{" or second[:1] in ("", '"') else _from_lines(text)
 
 
-def _is_too_large(text: str) -> bool:
+def is_too_large(text: str) -> bool:
     """Asked before parsing, since a value takes many times more memory than its text."""
     most = limits.IMPORT_ROW_PARTS
     return len(text) > limits.IMPORT_ROW_LENGTH or (
@@ -51,7 +51,7 @@ def _is_too_large(text: str) -> bool:
 
 def _from_lines(text: IO[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines_of(text), 1):
-        if _is_too_large(line):
+        if is_too_large(line):
             raise too_large(number)
         if line and not line.isspace():
             try:
@@ -76,7 +76,7 @@ def _from_documents(text: IO[str]) -> Iterator[tuple[int, Any]]:
         except json.JSONDecodeError as error:
             # The value may only be cut off by the buffer's end. Doubling keeps retries linear.
             waiting = buffer[position:]
-            if not _is_too_large(waiting) and (more := text.read(max(BLOCK, len(waiting)))):
+            if not is_too_large(waiting) and (more := text.read(max(BLOCK, len(waiting)))):
                 buffer, position = waiting + more, 0
                 continue
             if not waiting and not depth:
@@ -92,7 +92,7 @@ def _from_documents(text: IO[str]) -> Iterator[tuple[int, Any]]:
 def _fault(error: json.JSONDecodeError, start: int, line: int) -> UnreadableFile:
     # A value that the buffer cuts off fails within a token's length of the end.
     is_cut = len(error.doc) - error.pos < 10 or error.msg.startswith("Unterminated")
-    if is_cut and _is_too_large(error.doc[start:]):
+    if is_cut and is_too_large(error.doc[start:]):
         return too_large(line)
     if error.pos == len(error.doc) or error.msg.startswith("Unterminated"):
         return UnreadableFile(f"The JSON is cut short after line {line}.")

@@ -63,7 +63,7 @@ def _rows(sheet: Any, allowance: Allowance) -> Rows:
                 raise UnreadableFile(f"It has more than {limits.IMPORT_ROWS:,} rows.")
             if row:
                 # Any number of cells can share one long string, and empty ones take no room.
-                allowance.spend(4 * len(row) + sum(len(each) for each in row if type(each) is str))
+                allowance.spend(sum(len(v) for v in row if type(v) is str), cells=len(row))
                 yield line, ["" if value is None else _as_text(value) for value in row]
 
 

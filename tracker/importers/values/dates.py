@@ -29,6 +29,7 @@ CLOCK = re.compile(
 DOTTED_CLOCK = re.compile(r"(?<=\d\d )\d\d?(\.\d\d){1,2}(?=( ?[ap]m)?\Z)")  # Nordic, and Oracle
 # Down to microseconds, and also as Windows PowerShell wraps it.
 UNIX_TIME = re.compile(r"(?:/Date\()?([1-4]\d{9}|[5-9]\d{8})(?:\d{3}|\d{6}|\.\d+)?(?:\)/)?")
+DAY_COUNT = re.compile(r"\d{5}([.,]\d+)?")  # a spreadsheet's
 ALL_DIGITS = re.compile(r"\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
 # Abbreviations that mean one offset wherever trackers print them, in hours.
 ZONES = (
@@ -67,7 +68,7 @@ class Dates:
                 raise ValueError(moment)
             if moment.tzinfo is None:
                 moment = moment.replace(tzinfo=self.zone)
-            return moment.astimezone(UTC).replace(microsecond=0)
+            return (moment.replace(microsecond=0) if moment.microsecond else moment).astimezone(UTC)
         except (ValueError, OverflowError, OSError):
             raise ValidationError(
                 f"The {noun} {quoted(value)} is not a date. Write it like 2024-03-01 09:15."
@@ -76,14 +77,15 @@ class Dates:
     def _parse(self, text: str) -> datetime:
         if len(text) > 100:
             raise ValueError(text)
-        if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
+        if DAY_COUNT.fullmatch(text):
             moment: datetime = from_excel(float(text.replace(",", ".")))
             return moment + timedelta(milliseconds=500)
         if found := UNIX_TIME.fullmatch(text):
             return datetime.fromtimestamp(int(found[1]), UTC)
-        with suppress(ValueError):
+        try:
             return datetime.fromisoformat(text)
-        spelled = unicodedata.normalize("NFKC", text).lower()
+        except ValueError:
+            spelled = unicodedata.normalize("NFKC", text).lower()
         spelled = DOTTED_CLOCK.sub(lambda found: found[0].replace(".", ":"), spelled)
         clock = CLOCK.search(spelled)
         if not clock:

@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 from django.core.exceptions import ValidationError
 
+from tracker.importers.formats.json import is_too_large
 from tracker.importers.report import quoted
 
 PLACEHOLDERS = {
@@ -46,6 +47,8 @@ LABELS: dict[str, Callable[[str], list[str]]] = {
 
 
 def from_json(cell: str, noun: str) -> Any:
+    if is_too_large(cell):
+        raise ValidationError(f"The {noun} cell holds too many values.")
     try:
         return orjson.loads(cell)
     except orjson.JSONDecodeError as error:
