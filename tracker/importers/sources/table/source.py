@@ -97,7 +97,7 @@ class TableSource(Source):
             best = min([offer for offer in offered if offer[1] in filled] or offered)[0]
             roles[role] = [i for rank, i in sorted(offered) if rank == best or role in TAKE_MANY]
         for stand_in, name in STAND_INS.items():
-            if stand_in in roles and not filled.isdisjoint(roles.get(name, ())):
+            if stand_in in roles.keys() - FIELDS.keys() and not filled.isdisjoint(roles.get(name, ())):
                 spare = roles.pop(stand_in)
                 roles["keep"] = roles.get("keep", []) + spare * (stand_in != "seconds")
         return {role: indexes for role, indexes in roles.items() if role}
@@ -171,7 +171,7 @@ class TableSource(Source):
                 checks.text(text, f"{role} cell", limits.IMPORT_ORIGINAL_LENGTH)
         self._read_originals(row)
         for role in sorted(self.found, key=STAND_INS.__contains__):
-            name = STAND_INS.get(role, role)
+            name = role if role in FIELDS else STAND_INS.get(role, role)
             if name == "closed" or (name in FIELDS and name not in (*TAKE_MANY, "original")):
                 row[name] = self._value(name, role, row["original"])
         if "comments" in self.found:
