@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import count, islice
 from typing import Any, Generic, ParamSpec
 
+import orjson
 from django.contrib.sessions.models import Session
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import CharField, Count, Expression, F, ForeignKey, Model, QuerySet, TextField
@@ -22,6 +23,7 @@ from tracker.models import Comment, Item, Project, User
 P = ParamSpec("P")
 Rows = QuerySet[Any, Any]
 MOST_COMMENTS = 200  # That a keystroke reads for its snippets.
+_STORED_AS_GIVEN = (CharField, TextField, ForeignKey, models.IntegerField, models.BooleanField)
 
 
 class _Slot(Expression):
@@ -160,11 +162,15 @@ def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
             given = (
                 row[field.attname] if field.attname in row else field.get_default() for row in rows
             )
-            is_plain = isinstance(field, CharField | TextField | ForeignKey)
             columns.append(database.ops.quote_name(str(field.column)))
-            values.append(
-                [each if is_plain else field.get_db_prep_save(each, database) for each in given]
-            )
+            if isinstance(field, models.JSONField):
+                values.append([orjson.dumps(each, default=list).decode() for each in given])
+            elif isinstance(field, models.DateTimeField):
+                values.append([*map(database.ops.adapt_datetimefield_value, given)])
+            elif isinstance(field, _STORED_AS_GIVEN):
+                values.append([*given])
+            else:
+                values.append([field.get_db_prep_save(each, database) for each in given])
     table, slots = database.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(columns))
     with database.cursor() as cursor:
         statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({slots})"

@@ -54,7 +54,7 @@ def test_a_choice_applies_to_every_item_and_can_be_undone(client, jeff, make_ite
     keys = [make_item(title).key for title in "ab"]
     client.force_login(jeff)
     reply = client.post(URL, {"field": "status", "value": "closed", "item": keys})
-    assert (reply.status_code, reply["HX-Trigger"]) == (200, "items-changed")
+    assert reply.status_code == 200
     assert reply.text == "2 items: closed."
     assert Item.objects.filter(status="closed").count() == 2
     client.post(reply["Undo-Location"])

@@ -35,7 +35,7 @@ class Reload:
     values: Values = field(default_factory=dict)
     new_comments: Sequence[LoadedComment] = ()
     reworded_comments: Sequence[Comment] = ()
-    """With their new `body` and `markup`."""
+    """With their new `author`, `body` and `markup`."""
 
 
 @transaction.atomic
@@ -70,7 +70,7 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
         _add_comments(commented)
         item_index.touch(commented)
         reworded = [comment for each in reloads for comment in each.reworded_comments]
-        Comment.objects.bulk_update(reworded, ["body", "markup"])
+        Comment.objects.bulk_update(reworded, ["author", "body", "markup"])
     return plan
 
 

@@ -83,9 +83,10 @@ def plan_new(actor: Actor, project: Project, wishes: Sequence[Values]) -> list[V
     ]
     records: list[Values] = [{} for _ in wishes]
     for each in FIELDS.values():
-        default = each.default
+        default, inputs = each.default, each.inputs
         wanted = [
-            (project.pk, each.wanted(default, {each.name: default} | wish)) for wish in wishes
+            (project.pk, default if wish.keys().isdisjoint(inputs) else each.wanted(default, wish))
+            for wish in wishes
         ]
         for record, value in zip(records, each.respell(actor, wanted), strict=True):
             if objection := each.objection(default, value, None, {}):

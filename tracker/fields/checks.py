@@ -18,7 +18,7 @@ def text(value: object, noun: str, limit: int = limits.TEXT_LENGTH) -> str:
         raise ValidationError(f"The {noun} must be text.")
     if len(value) > limit:
         raise ValidationError(f"The {noun} has {len(value):,} characters; the limit is {limit:,}.")
-    if found := UNSTORABLE.search(value):
+    if (not value.isascii() or "\0" in value) and (found := UNSTORABLE.search(value)):
         raise ValidationError(
             f"The {noun} holds a character that cannot be stored: U+{ord(found[0]):04X}."
         )

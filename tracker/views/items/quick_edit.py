@@ -84,7 +84,6 @@ def _save(actor: User, items: list[Item], field: Field, data: QueryDict) -> Http
     edit = actions.bulk_edit(actor, [item.pk for item in items], **wish)
     subject = f"{len(items):,} items" if items[1:] else items[0].key
     response = plain_text(f"{subject}: {outcome}.")
-    response["HX-Trigger"] = "items-changed"
     if edit.changed:
         response["Undo-Location"] = edit.get_absolute_url()
     return response
