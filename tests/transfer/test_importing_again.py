@@ -210,6 +210,12 @@ def test_a_dry_run_lists_each_change(load, item):
     ]
 
 
+def test_a_long_text_is_shown_where_it_changes(load):
+    load(jsonl(OLD | {"description": "." * 500 + "old"}))
+    report = load(jsonl(OLD | {"description": "." * 500 + "new"}), dry_run=True)
+    assert report.changes == [("WEB-1", "description", f"“…{'.' * 40}old”", f"“…{'.' * 40}new”")]
+
+
 def test_a_name_stored_in_another_case_is_no_edit(load, project):
     Milestone.objects.create(project=project, name="Beta")
     Label.objects.create(name="UI")

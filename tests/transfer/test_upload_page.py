@@ -167,6 +167,16 @@ def test_a_match_is_shown_and_can_be_changed(client, upload, press, ada, jeff):
     assert only("owner") == ["Jeff.imported"]
 
 
+def test_a_mistyped_account_can_be_taken_back(upload, press, ada, jeff):
+    upload(ada, "Title,Owner\nx,jeff\n")
+    page = press("check", **{"person-0": "jef"}).text
+    assert "you know of no such account" in page
+    assert 'value="jef"' in page
+    press("check", **{"person-0": "jeff"})
+    press("import")
+    assert only("owner") == ["jeff"]
+
+
 def test_the_next_upload_keeps_the_mapping_and_shows_what_changes(client, upload, press, ada):
     upload(ada, SHEET)
     press("check", **{"column-2": "owner"})

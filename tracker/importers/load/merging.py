@@ -5,6 +5,8 @@ Flyswat holds. The source's change is taken only where nobody has edited that fi
 """
 
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
+from os.path import commonprefix
 from typing import Any
 
 from django.utils import timezone
@@ -82,9 +84,8 @@ class Merge:
         self.wishes["original"] = self.original
         added, self.changed = merge_comments(record.get("comments", []), row, here, people)
         self.added = [loaded(each, timezone.now().replace(microsecond=0)) for each in added]
-        if when := record.get("updated") or max(
-            (each.created for each in self.added), default=None
-        ):
+        commented = max((each.created for each in self.added), default=None)
+        if when := record.get("updated") or commented:
             is_in_step = "updated" in record and row.updated in (None, item.updated)
             self.wishes["updated"] = when if is_in_step else max(when, item.updated)
 
@@ -128,9 +129,8 @@ class Merge:
             was, now = {*map(str.casefold, before)}, {*map(str.casefold, new)}
             lasting = {name for name in old if name.casefold() not in was - now}
             known = was | {*map(str.casefold, old)}
-            self.wishes[field.name] = sorted(
-                lasting | {n for n in new if n.casefold() not in known}
-            )
+            added = {name for name in new if name.casefold() not in known}
+            self.wishes[field.name] = sorted(lasting | added)
         elif is_edited or stored != before:
             self.kept.append(field.name)
         else:
@@ -142,9 +142,8 @@ def merge(project: Project, batch: Batch, checker: Checker) -> None:
     imported = ImportedRow.objects.filter(project=project, number__in=numbers)
     rows = {row.number: row for row in imported.select_related("project")}
     found = project.items.filter(number__in=numbers).defer("description").order_by("pk")
-    items = {
-        i.number: i for i in (found if report.dry_run else found.select_for_update(no_key=True))
-    }
+    found = found if report.dry_run else found.select_for_update(no_key=True)
+    items = {item.number: item for item in found}
     merges = [
         # An item made in Flyswat has no row, and takes nothing from a file but the mark.
         Merge(items[entry.number], rows.get(entry.number) or ImportedRow(), entry, record)
@@ -154,10 +153,8 @@ def merge(project: Project, batch: Batch, checker: Checker) -> None:
     report.outcomes.update(["deleted"] * (len(batch) - len(merges)))
     compared = {each.item.pk: each for each in merges if not each.skipped}
     # History also shows an edit that put the imported value back.
-    edits = Change.objects.filter(item__in=compared, actor__isnull=False).values_list(
-        "item", "field"
-    )
-    edited = map_reduce(edits.distinct(), lambda edit: edit[0], lambda edit: edit[1])
+    edits = Change.objects.filter(item__in=compared, actor__isnull=False)
+    edited = map_reduce(edits.values_list("item", "field"), itemgetter(0), itemgetter(1))
     here = Comment.objects.filter(item__in=compared).select_related("author")
     comments = map_reduce(here, lambda comment: comment.item_id)
     for pk, current in fields.read(compared, REMEMBERED).items():
@@ -167,7 +164,7 @@ def merge(project: Project, batch: Batch, checker: Checker) -> None:
     reloads = [actions.Reload(m.item, m.wishes, m.added, [*m.changed]) for m in merges]
     plan = actions.reload_items(checker.options.actor, reloads, dry_run=report.dry_run)
     differences = map_reduce(plan.differences, lambda difference: difference.item)
-    passed_over = map_reduce(plan.passed_over, lambda pair: pair[0], lambda pair: pair[1])
+    passed_over = map_reduce(plan.passed_over, itemgetter(0), itemgetter(1))
     for each in merges:
         each.kept += passed_over.get(each.item, ())
         _describe(each, differences.get(each.item, []), report)
@@ -209,12 +206,15 @@ def _describe(merge: Merge, differences: list[Difference], report: Report) -> No
 
 def _changes(difference: Difference) -> Iterator[tuple[str, str, str]]:
     _, name, old, new = difference
-    if name == "original":
-        for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
-            yield f"original {key}", _shown(old.get(key)), _shown(new.get(key))
-    else:
-        yield name, _shown(FIELDS[name].as_text(old)), _shown(FIELDS[name].as_text(new))
+    if name != "original":
+        yield name, *_excerpts(FIELDS[name].as_text(old), FIELDS[name].as_text(new))
+        return
+    for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
+        yield f"original {key}", *_excerpts(old.get(key, ""), new.get(key, ""))
 
 
-def _shown(text: str | None) -> str:
-    return quoted(text[:100].replace("\n", ", ")) if text else "none"
+def _excerpts(*texts: str) -> tuple[str, str]:
+    """Two versions of a text, from shortly before where they differ."""
+    start = max(0, len(commonprefix(texts)) - 40)  # noqa: RUF071  They are no paths.
+    old, new = ("…" * bool(start) + text[start : start + 100].replace("\n", ", ") for text in texts)
+    return quoted(old) if old else "none", quoted(new) if new else "none"

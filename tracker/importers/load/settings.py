@@ -30,7 +30,7 @@ class Settings:
         self._used: dict[str, tuple[list[str], dict[str, Any]]] = {}  # by file
 
     def recall(self, file: File, detected: str) -> Options:
-        """The options given, and in place of the others those used for the likest earlier file."""
+        """The options given, and in place of the others those used for the most similar file."""
         given, best, earlier = self._given, 0.0, {}
         heads: dict[str, list[list[str]]] = {}
         for saved in self._saved:
@@ -46,10 +46,8 @@ class Settings:
             for name in REMEMBERED
             if earlier.get(name) and not getattr(given, name)
         }
-        renamed, refilled = (
-            {*map(squeeze, given.columns)},
-            {*given.columns.values()} - {"", *TAKE_MANY},
-        )
+        renamed = {*map(squeeze, given.columns)}
+        refilled = {*given.columns.values()} - {"", *TAKE_MANY}
         columns = {
             name: role
             for name, role in earlier.get("columns", {}).items()
@@ -77,9 +75,8 @@ class Settings:
         """0 unless the file is for that project, and has most of those columns or few others."""
         key, given, header = saved.project.key, self._given, {*saved.header}
         mention = re.compile(rf"\b{key}-\d" if given.project else rf"\b{key}\b")
-        if key not in (given.into, given.project) and not any(
-            mention.search(" ".join(r)) for r in head
-        ):
+        is_mentioned = any(mention.search(" ".join(row)) for row in head)
+        if not is_mentioned and key not in (given.into, given.project):
             return 0
         rows = [{squeeze(cell) or cell for cell in row if cell} for row in head]
         names = max(rows, key=lambda names: len(names & header), default=set())

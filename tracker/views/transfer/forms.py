@@ -122,8 +122,9 @@ class PreviewForm(DestinationForm):
             "autocomplete": "off",
         }
         for index, (name, username, _) in enumerate(self.people):
+            typed = job.choices["people"].get(name) or username
             self.fields[f"person-{index}"] = forms.CharField(
-                label=name, initial=username, required=False, widget=forms.TextInput(attributes)
+                label=name, initial=typed, required=False, widget=forms.TextInput(attributes)
             )
 
     def choices(self) -> dict[str, Any]:
@@ -132,8 +133,11 @@ class PreviewForm(DestinationForm):
         for index, column in enumerate(self.columns):
             if (target := chosen.pop(f"column-{index}")) != column["target"]:
                 mapping[column["name"]] = target
-        people = dict(self.job.choices["people"])
-        for index, (name, username, _) in enumerate(self.people):
-            if (account := chosen.pop(f"person-{index}")) != username:
+        people, before = {}, self.job.choices["people"]
+        for index, (name, _, _) in enumerate(self.people):
+            account = chosen.pop(f"person-{index}")
+            if f"person-{index}" in self.changed_data:
                 people[name] = account
+            elif name in before:
+                people[name] = before[name]
         return self.job.choices | chosen | {"columns": mapping, "people": people}

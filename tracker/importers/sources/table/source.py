@@ -97,7 +97,9 @@ class TableSource(Source):
             best = min([offer for offer in offered if offer[1] in filled] or offered)[0]
             roles[role] = [i for rank, i in sorted(offered) if rank == best or role in TAKE_MANY]
         for stand_in, name in STAND_INS.items():
-            if stand_in in roles.keys() - FIELDS.keys() and not filled.isdisjoint(roles.get(name, ())):
+            if stand_in in roles.keys() - FIELDS.keys() and not filled.isdisjoint(
+                roles.get(name, ())
+            ):
                 spare = roles.pop(stand_in)
                 roles["keep"] = roles.get("keep", []) + spare * (stand_in != "seconds")
         return {role: indexes for role, indexes in roles.items() if role}
