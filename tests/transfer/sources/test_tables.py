@@ -146,3 +146,8 @@ def test_in_a_sheet_of_tasks_they_are_the_items(load):
 def test_a_component_is_one_label_even_with_commas(load):
     load('Summary,Component,Owner\nx,"Images, Video",< default >\n')
     assert only("labels", "owner") == [(["Images, Video"], None)]
+
+
+def test_nul_is_replaced_in_any_cell(load):
+    load("Title,Labels,Version\na\0,b\0,c\0\n")
+    assert only("title", "labels", "original") == [("a\ufffd", ["b\ufffd"], {"version": "c\ufffd"})]

@@ -168,9 +168,10 @@ class TableSource(Source):
     def read(self, row: Row) -> None:
         """Fills the row from `found`. What tells and hides the item comes before any refusal."""
         self._read_identity(row)
+        most = limits.IMPORT_ORIGINAL_LENGTH
         for role, found in self.found.items():
-            for text in () if role in FREE_TEXT else found.values():
-                checks.text(text, f"{role} cell", limits.IMPORT_ORIGINAL_LENGTH)
+            if role not in FREE_TEXT and any(len(text) > most for text in found.values()):
+                raise ValidationError(f"The {role} cell is too long; the limit is {most:,}.")
         self._read_originals(row)
         for role in sorted(self.found, key=STAND_INS.__contains__):
             name = role if role in FIELDS else STAND_INS.get(role, role)
