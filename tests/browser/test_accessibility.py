@@ -31,7 +31,7 @@ PAGES = [
 
 def serious_violations(page, scheme):
     # The markup is the same in the dark, so only its colours can be at fault.
-    rules = {"runOnly": ["cat.color"]} if scheme == "dark" else {}
+    rules = {"runOnly": ["color-contrast", "link-in-text-block"]} if scheme == "dark" else {}
     violations = (
         Axe().run(page, options={"resultTypes": ["violations"], **rules}).response["violations"]
     )
