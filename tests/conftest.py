@@ -33,7 +33,9 @@ def django_db_modify_db_settings():
 def empty_tracker(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
         empty = EmptyTracker()
-        gc.freeze()  # Or each full collection walks every module and every collected test.
+        # Collecting garbage less often, and never among modules and tests, saves over 5%.
+        gc.freeze()
+        gc.set_threshold(50_000)
         yield empty
 
 

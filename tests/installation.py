@@ -27,7 +27,7 @@ def eventually(check):
     deadline = time.monotonic() + PATIENCE
     while not (result := check()):
         assert time.monotonic() < deadline, "This never came true."
-        time.sleep(0.02)
+        time.sleep(0.05)
     return result
 
 

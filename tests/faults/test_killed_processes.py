@@ -16,10 +16,15 @@ with transaction.atomic():
     Item.objects.filter(number=1).update(title="cherry")
 """
 
+# Not through `reindex`, whose rebuild the background process may take on first.
 PAUSE_A_REBUILD = """
-from search import upkeep
+from search import jobs, rebuild
 from tracker.search_index import item_index
-upkeep.reindex(item_index, lambda done, total: done > total / 2 and input("Halfway.\\n"))
+def pause(done, total):
+    if done > total / 2:
+        input("Halfway.\\n")
+with jobs.claim(item_index, "rebuild", pause) as job:
+    rebuild.rebuild(job)
 """
 
 DIE_IN_THE_THIRD_BATCH = """
