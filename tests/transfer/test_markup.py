@@ -78,10 +78,10 @@ def test_both_kinds_of_text_survive_an_export(load, ada, project, form):
 
 def test_importing_again_corrects_what_the_upgrade_took_for_jiras(load):
     load(jsonl({"key": 1, "title": "x", "description": TEXT, "comments": [{"body": TEXT}]}))
-    updated = only("updated")
+    Item.objects.update(updated="2024-03-01T00:00:00Z")
     assert load(GITHUB).changed == {"markup": 1, "comments": 1}
     assert markups() == ["markdown"] * 2
-    assert only("updated") == updated
+    assert only("updated") == ["2024-03-01T00:00:00Z"]
 
 
 def test_an_export_without_the_key_does_not_turn_markdown_into_jiras(load):

@@ -81,13 +81,16 @@ class Merge:
                 self.wishes["reporter"] = record["reporter"] = reporter
         if "created" in record and not row.created:
             self.wishes["created"] = record["created"]
-        self.wishes["original"] = self.original
+        if self.original != item.original:
+            self.wishes["original"] = self.original
         added, self.changed = merge_comments(record.get("comments", []), row, here, people)
         self.added = [loaded(each, timezone.now().replace(microsecond=0)) for each in added]
         commented = max((each.created for each in self.added), default=None)
         if when := record.get("updated") or commented:
             is_in_step = "updated" in record and row.updated in (None, item.updated)
             self.wishes["updated"] = when if is_in_step else max(when, item.updated)
+        elif self.wishes.keys() == {"markup"}:  # The text itself is as it was.
+            self.wishes["updated"] = item.updated
 
     def _was_marked(self) -> bool:
         """Whether the source's mark is old news, so that a member lifted it knowingly."""
