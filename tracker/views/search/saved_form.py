@@ -9,7 +9,7 @@ from search import QueryError
 from search.query.parser import parse
 from search.query.tree import Guess, Is, walk
 from tracker import limits, permissions
-from tracker.actions import values
+from tracker.fields import checks
 from tracker.models import Project, Role, SavedSearch, User
 from tracker.search_index import item_index
 
@@ -44,7 +44,7 @@ class SavedSearchForm(forms.ModelForm[SavedSearch]):
         self.initial["project"] = self.instance.project and self.instance.project.key
 
     def clean_name(self) -> str:
-        return values.line(self.cleaned_data["name"], "name")
+        return checks.line(self.cleaned_data["name"], "name")
 
     def clean_query(self) -> str:
         text = self.cleaned_data["query"]
