@@ -106,7 +106,7 @@ SMALL_FILES = {
     "blank lines": (lambda: packed("\n" * 100_000_000), RATIO),
     "blank lines, unpacked": (lambda: SHEET + "\n" * 30_000, "blank lines in a row"),
     "empty rows": (lambda: packed(SHEET + ",\n" * 5_000_000), RATIO),
-    "wide row": (lambda: packed(SHEET + "a," * 5_000_000), PARTS),
+    "wide row": (lambda: packed(SHEET + "a," * 5_000_000, 100_000), PARTS),
     "wide rows": (lambda: packed("Title" + ",Tag" * 4999 + ("\nx" + ",a" * 4999) * 1500), RATIO),
     "short rows": (lambda: "Title" + ",Tag" * 4999 + "\nx" * 11_000, "far short of its header"),
 }

@@ -11,7 +11,7 @@ def test_a_later_export_is_mapped_as_the_first_was(load):
     report = load("ID,Snag,Fixer,Room,Cost\n1,Leak,cy,Attic,5\n2,Draught,bo,Hall,1\n")
     assert only("owner", "original") == [("cy", {"room": "Attic"}), ("bo", {"room": "Hall"})]
     assert report.notes == [
-        "file1 is read as last time: Snag as title, Fixer as owner, Room as keep."
+        "file1 is read as last time: Fixer as owner, Room as keep, Snag as title."
     ]
 
 

@@ -50,7 +50,7 @@ class Settings:
         refilled = {*given.columns.values()} - {"", *TAKE_MANY}
         columns = {
             name: role
-            for name, role in earlier.get("columns", {}).items()
+            for name, role in sorted(earlier.get("columns", {}).items())
             if squeeze(name) not in renamed and role not in refilled
         }
         said = [
