@@ -36,7 +36,7 @@ def import_files(
     """`named` pairs each file with its name in the report, which also holds every fault."""
     report = Report(dry_run=options.dry_run)
     checker, settings = Checker(options, report), Settings(options, report)
-    with tempfile.TemporaryFile() as spool:
+    with tempfile.TemporaryFile(buffering=1 << 16) as spool:
         stage = Stage(spool)
         try:
             read_files(named, settings, checker, stage, progress)

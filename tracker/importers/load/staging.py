@@ -1,6 +1,5 @@
 """Holds checked records in a temporary file until they are written, keeping little in memory."""
 
-import os
 import pickle
 import sys
 from collections import Counter
@@ -99,7 +98,7 @@ class Stage:
             "comments",
             "read",
         }
-        entry.offsets.append(self._spool.seek(0, os.SEEK_END))
+        entry.offsets.append(self._spool.tell())
         entry.size += self._spool.write(pickle.dumps(record))
 
     def entries(self) -> list[Entry]:

@@ -19,8 +19,8 @@ from tracker.importers.load.staging import Entry, Stage, stand_in_title
 from tracker.models import ImportedRow, Item, Project, Role
 from tracker.permissions import require
 
-BATCH_ITEMS = 400
-BATCH_BYTES = 2 << 20
+BATCH_ITEMS = 1000
+BATCH_BYTES = 4 << 20
 HIDDEN = "Marked {count:,} new item{s} confidential, which only the project's members see."
 
 
