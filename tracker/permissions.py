@@ -134,8 +134,14 @@ def possible_owners(actor: Actor, projects: Collection[Project]) -> QuerySet[Use
 
 
 def may_assign(actor: Actor, projects: Collection[Project], username: str) -> bool:
-    people = User.objects.all() if reader(actor) is None else possible_owners(actor, projects)
-    return people.filter(username=username, is_active=True).exists()
+    people = User.objects.filter(username=username, is_active=True)
+    if reader(actor) is None:
+        return people.exists()
+    found = (people & possible_owners(actor, projects)).first()
+    return found is not None and (
+        found.can_sign_in
+        or all(possible_owners(actor, [each]).contains(found) for each in projects)
+    )
 
 
 def undoable_edits(actor: Actor) -> QuerySet[BulkEdit]:

@@ -17,6 +17,9 @@ from tracker.models import User
 
 class SessionStore(db.SessionStore):
     def load(self) -> dict[str, Any]:
+        if not (self.session_key or "").isalnum():  # PostgreSQL refuses some characters.
+            self._session_key = None
+            return {}
         for (data,) in sql.session_data(self.session_key or "", timezone.now()):
             return self.decode(data)
         return super().load()  # Which also forgets a key that is unknown or has expired.

@@ -156,7 +156,8 @@ def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     if not rows:
         return
     database = connections[DEFAULT_DB_ALIAS]
-    columns, values = [], []
+    columns: list[str] = []
+    values: list[list[Any]] = []
     for field in model._meta.local_concrete_fields:
         if field.attname in rows[0] or field.has_default():
             given = (

@@ -3,11 +3,15 @@
 import errno
 import sqlite3
 
+from django.db import IntegrityError
+
 POSTGRESQL_DISK_FULL = "53100"
 
 
 def explain(error: BaseException | None) -> str:
     """What to tell the person whose request failed."""
+    if isinstance(error, IntegrityError):
+        return "Someone else has just changed or deleted something that this needs. Try again."
     # The first error counts: rolling back after a full disk can fail in words of its own.
     while error:
         if (

@@ -6,6 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from tests.conftest import make_user
 from tracker import actions
 from tracker.models import Comment, Item, Label, Milestone, Project, User
 
@@ -192,3 +193,13 @@ def test_a_first_label_survives_a_form_error(client, make_item):
     shown = opened(client, f"/admin/tracker/item/{item.pk}/change/")
     refused = change(client, item, title="", labels=[label.pk], **shown).text
     assert ("errorlist" in refused, "initial-labels" in refused) == (True, False)
+
+
+def test_an_administrator_can_be_among_the_people_whom_they_delete(client, jeff, root, make_item):
+    make_item("Slow", owner=make_user("zed"))
+    everyone = list(User.objects.values_list("pk", flat=True))
+    client.post(
+        "/admin/tracker/user/",
+        {"action": "delete_selected", "post": "yes", "_selected_action": everyone},
+    )
+    assert not User.objects.exists()

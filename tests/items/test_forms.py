@@ -158,3 +158,8 @@ def test_replacing_one_version_does_not_replace_a_still_newer_one(client, ada, m
     assert (refused.status_code, Item.objects.get().description) == (409, "Third")
     client.post("/items/WEB-1/edit", mine | replacing(refused))
     assert Item.objects.values_list("title", "description").get() == ("Mine", "Mine")
+
+
+def test_an_outsider_cannot_use_the_preview_to_ask_who_is_a_member(client, otto):
+    client.force_login(otto)
+    assert client.post("/items/preview", {"project": "PUB", "text": "@jeff"}).status_code == 403

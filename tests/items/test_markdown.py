@@ -29,6 +29,7 @@ def render(project, jeff):
         ("# Title\n\nUse `{code}`", "<h1>Title</h1>\n<p>Use <code>{code}"),
         ("GET /coupons/{code} and {color}", "<p>GET /coupons/{code} and {color}</p>"),
         ("{code}a{code} h1. b", "<p>{code}a{code} h1. b</p>"),
+        ("```{html}\n<View>\n```", "&lt;View&gt;"),
         ("# One\n# Two", "<h1>One</h1>\n<h1>Two</h1>"),
         ("|a|b|\n|-:|:-:|\n|1|2|", '<td align="right">1</td>\n<td align="center">2</td>'),
         ("<details open><summary>Log</summary></details>", '<details open="">'),

@@ -1,14 +1,19 @@
 """Jira's markup applies to imported texts alone, until someone rewrites them here."""
 
 import html
+from datetime import UTC, datetime
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from tests.api.conftest import api_as
 from tests.items.test_forms import hidden_fields
 from tracker import actions
 from tracker.exports.item_format import records
-from tracker.models import Item
+from tracker.models import ImportedRow, Item
 
 JIRA = "h2. Steps\r\n# Open\r\n# Close"
 MARKDOWN = "## Steps\n1. Open\n1. Close"
@@ -65,3 +70,24 @@ def test_an_export_marks_only_markdown_that_looks_like_jira_s(jeff, imported):
         None,
     ]
     assert api.patch("/api/items/WEB-1", record | {"title": "A"}).status_code == 200
+
+
+def test_an_upgrade_keeps_the_markup_of_imported_texts_that_were_edited(jeff, make_item):
+    migration = import_module("tracker.migrations.0003_fill_confidential_and_markup")
+    edited, rewritten = make_item("a", description=JIRA + "!"), make_item("b", description=JIRA)
+    edited.changes.create(field="description", old=JIRA, new=edited.description)
+    comment = edited.comments.create(body=JIRA + "!", created=datetime(2020, 1, 1, tzinfo=UTC))
+    edited.comments.create(body=JIRA + "?")
+    marks = [[None, int(comment.created.timestamp()), migration._digest(JIRA)]]
+    for item, imported in ((edited, JIRA), (rewritten, "Plain")):
+        ImportedRow.objects.create(
+            project=item.project,
+            number=item.number,
+            checksum=0,
+            title=0,
+            description=migration._digest(imported),
+            values={"comments": marks},
+        )
+    migration.mark_jira_texts(apps, SimpleNamespace(connection=connection))
+    for rows in (Item.objects.order_by("pk"), edited.comments):
+        assert list(rows.values_list("markup", flat=True)) == ["jira", "markdown"]

@@ -4,12 +4,14 @@ from datetime import UTC, datetime
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.db import connection
 
+from tests.api.conftest import api_as
 from tests.conftest import make_user
 from tests.items.test_actions import history, labels
 from tests.items.test_forms import hidden_fields
-from tracker import actions, limits
-from tracker.models import Item, Label, Membership, Milestone, Project, Role
+from tracker import actions, limits, notifications
+from tracker.models import BulkEdit, Item, Label, Membership, Milestone, Project, Role, User
 
 DATED = dict.fromkeys(("created", "updated"), datetime(2020, 1, 1, tzinfo=UTC))
 
@@ -150,3 +152,57 @@ def test_an_edit_can_be_undone_from_an_item_that_it_changed(client, jeff, ada, m
     assert (links_for(ada), links_for(jeff)) == (0, 1)
     client.post(edit.get_absolute_url())
     assert links_for(jeff) == 0
+
+
+def test_one_spelling_of_a_label_can_replace_another(jeff, make_item):
+    items = [make_item("a", labels=["beta"]), make_item("b", labels=["Beta"])]
+    actions.bulk_edit(
+        jeff, [item.pk for item in items], add_labels=["Beta"], remove_labels=["beta"]
+    )
+    assert [*map(labels, items)] == [["Beta"], ["Beta"]]
+
+
+def test_undo_does_not_reopen_a_duplicate_that_has_another_original_by_now(ada, make_item):
+    a, b, c = map(make_item, "abc")
+    edit = actions.bulk_edit(ada, [a.pk], duplicate_of=b.key)
+    actions.edit_item(ada, a, duplicate_of=c.key)
+    actions.undo_bulk_edit(ada, edit)
+    assert links()[0] == (3, "closed")
+
+
+def test_an_item_in_a_stored_circle_of_duplicates_can_be_deleted(ada, make_item):
+    first = make_item("a", status="closed")
+    Item.objects.update(duplicate_of=make_item("b", status="closed", duplicate_of=first))
+    Item.objects.filter(number=2).update(duplicate_of=first)
+    actions.delete_item(ada, first)
+    assert links() == [(None, "closed")]
+
+
+def test_an_imported_owner_must_be_known_in_each_project(jeff, make_item, public_project):
+    items = [
+        make_item("a", reporter=User.objects.create(username="kim")),
+        make_item("b", project=public_project),
+    ]
+    with pytest.raises(ValidationError, match="Nobody in all of these projects"):
+        actions.bulk_edit(jeff, [item.pk for item in items], owner="kim")
+    assert actions.bulk_edit(jeff, [items[0].pk], owner="kim").changed == 1
+
+
+def test_an_older_bulk_edit_still_names_its_original(client, jeff):
+    edit = BulkEdit.objects.create(actor=jeff, fields={"duplicate_of": "WEB-2"}, chosen=1)
+    client.force_login(jeff)
+    assert "of WEB-2" in client.get(edit.get_absolute_url()).text
+
+
+def test_an_edit_whose_milestone_is_deleted_under_it_is_told_to_try_again(
+    jeff, make_item, monkeypatch
+):
+    def delete_milestones(*_):
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM tracker_milestone")
+
+    make_item("a")
+    monkeypatch.setattr(notifications, "announce", delete_milestones)
+    reply = api_as(jeff).patch("/api/items/WEB-1", {"milestone": "2.0"})
+    assert (reply.status_code, "Try again" in reply.json()["error"]) == (503, True)
+    assert Item.objects.get().milestone is None

@@ -34,3 +34,7 @@ def test_an_unknown_session_key_is_never_adopted(client, jeff):
     session["a"] = 1
     session.save()
     assert session.session_key != "x" * 32
+
+
+def test_a_cookie_that_the_database_would_refuse_is_no_session(client):
+    assert client.get("/projects", HTTP_COOKIE='sessionid="aaaaaaaaaa\\000"').status_code == 200

@@ -1,7 +1,10 @@
 import pytest
 from django.test import Client
 
-from tracker.models import Item, Project, Role
+from tests.conftest import make_user
+from tracker import actions
+from tracker.accounts import invitations
+from tracker.models import Invitation, Item, Project, Role
 
 
 def role_of(user, project):
@@ -87,3 +90,23 @@ def test_the_last_admin_cannot_step_down(client, ada, project, change):
 
 def test_a_public_projects_members_are_not_public(client, ada):
     assert "<b>ada</b>" not in client.get("/projects/PUB").text
+
+
+def test_names_are_found_whatever_their_case_and_accents(client, root, project):
+    person = make_user("Olga", first_name="Zoë", last_name="Šimek")
+    project.milestones.create(name="Été")
+    client.force_login(root)
+    assert all("Olga" in client.get("/people", {"q": q}).text for q in ("zoe", "šimek", "zoe sim"))
+    assert "Été" in client.get("/milestones", {"q": "ete"}).text
+    client.post("/projects/WEB/members", {"username": "olga", "role": 2})
+    assert person.memberships.exists()
+
+
+def test_an_invitation_ends_with_its_last_project(root, project, public_project):
+    invitation = Invitation(inviter=root)
+    secret = invitation.issue()
+    invitation.projects.add(project, public_project)
+    actions.delete_project(root, project)
+    assert invitations.find(secret)
+    actions.delete_project(root, public_project)
+    assert invitations.find(secret) is None

@@ -11,7 +11,7 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth import get_user
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connections, transaction
+from django.db import OperationalError, connections, transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -311,3 +311,17 @@ def test_records_expire(admin):
     Submission.objects.update(created=timezone.now() - once.LIFETIME)
     admin.post("/items/new", form)
     assert (Item.objects.count(), Submission.objects.count()) == (3, 1)
+
+
+def test_a_failure_after_the_commit_is_not_offered_for_sending_again(jeff, make_item, monkeypatch):
+    def fail(*_):
+        raise OperationalError
+
+    make_item("Slow")
+    browser = browser_of(jeff)
+    data = fill(browser, body="Hello")
+    with monkeypatch.context() as patched:
+        patched.setattr("tracker.views.items.comments.refreshed", fail)
+        assert "probably been saved" in browser.post("/items/WEB-1/comments", data).text
+    assert "probably been saved" in browser.post("/items/WEB-1/comments", data).text
+    assert Comment.objects.count() == 1

@@ -28,8 +28,11 @@ def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     if len(content) > limits.ATTACHMENT_BYTES:
         raise ValidationError(TOO_LARGE)
     abandoned = timezone.now() - UNCLAIMED_LIFETIME
-    Attachment.objects.filter(item=None, created__lt=abandoned).delete()
-    return Attachment.objects.create(uploader=actor, name=name, size=len(content), content=content)
+    with transaction.atomic():
+        Attachment.objects.filter(item=None, created__lt=abandoned).delete()
+        return Attachment.objects.create(
+            uploader=actor, name=name, size=len(content), content=content
+        )
 
 
 def claim(actor: Actor, item: Item, text: str) -> None:

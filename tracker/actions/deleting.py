@@ -1,12 +1,13 @@
 """Deleting what items refer to. Each item that loses a value has that in its history."""
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
 from tracker.actions import store
 from tracker.actions.bulk import apply_to_all
 from tracker.fields.base import Values
-from tracker.models import Item, Label, Milestone, Project, Role, User
+from tracker.models import Invitation, Item, Label, Milestone, Project, Role, User
 from tracker.permissions import Actor, require, require_superuser, role_to_delete
 
 
@@ -15,7 +16,11 @@ def delete_item(actor: Actor, item: Item) -> None:
     """Its duplicates become duplicates of its own original, if it has one."""
     require(actor, item.project, role_to_delete(actor, item.reporter_id))
     locked = store.lock(item)
-    _release(actor, locked.duplicates.all(), {"duplicate_of": locked.duplicate_of_id})
+    try:
+        with transaction.atomic():
+            _release(actor, locked.duplicates.all(), {"duplicate_of": locked.duplicate_of_id})
+    except ValidationError:  # Older data may hold a circle of duplicates.
+        _release(actor, locked.duplicates.all(), {"duplicate_of": None})
     locked.delete()
 
 
@@ -24,6 +29,8 @@ def delete_project(actor: Actor, project: Project) -> None:
     require(actor, project, Role.ADMIN)
     elsewhere = Item.objects.filter(duplicate_of__project=project).exclude(project=project)
     _release(actor, elsewhere, {"duplicate_of": None})
+    invitations = Invitation.objects.filter(projects=project)
+    invitations.exclude(projects__in=Project.objects.exclude(pk=project.pk)).delete()
     project.delete()
 
 

@@ -43,8 +43,7 @@ def edit_item(actor: Actor, item: Item, seen: Collection[str] = (), /, **given: 
         named = [FIELDS[name] for name in {*checked, "markup"} & FIELDS.keys()]
         now = fields.read([item.pk], named)[item.pk]
         # A value that is sent back as it is needs no permission: its owner may have left since.
-        wish = {name: new for name, new in checked.items() if name not in now or new != now[name]}
-        wish = rules.choose(actor, [item.project], wish)
+        wish = rules.choose(actor, [item.project], rules.changed(checked, now))
         mentioned: set[str] = set()
         if "description" in wish:
             now["description"] = as_markdown(now["description"], now["markup"])

@@ -45,6 +45,8 @@ def plan(actor: Actor, wishes: Mapping[Item, Values], *, restoring: bool = False
     current = fields.read((item.pk for item in wishes), involved)
     whole = {}
     for item, wish in wishes.items():
+        if restoring:
+            wish = changed(wish, current[item.pk])
         whole[item] = dict(wish)
         for cause, consequences in _implied(wish).items():
             if not restoring:
@@ -93,6 +95,10 @@ def plan_new(actor: Actor, project: Project, wishes: Sequence[Values]) -> list[V
                 raise ValidationError({each.name: objection})
             record[each.name] = value
     return records
+
+
+def changed(wish: Values, now: Values) -> Values:
+    return {name: new for name, new in wish.items() if name not in now or new != now[name]}
 
 
 def _implied(wish: Values) -> dict[str, Values]:

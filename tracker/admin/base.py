@@ -9,7 +9,8 @@ from django.db.models import CASCADE, QuerySet
 from django.http import HttpRequest
 
 from tracker import actions
-from tracker.admin.forms import ActionForm, RememberingForm
+from tracker.admin.forms import ActionForm
+from tracker.forms import RememberingForm
 from tracker.models import Attachment, Comment, Item, Label, Milestone, Project, User
 
 DELETIONS: dict[type, Callable[[Any, Any], None]] = {
@@ -44,7 +45,9 @@ class BaseAdmin(admin.ModelAdmin[Any]):
 
     @transaction.atomic
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        for row in queryset:
+        for row in sorted(
+            queryset, key=lambda row: row == request.user
+        ):  # History names the actor.
             self.delete_model(request, row)
 
     def get_deleted_objects(

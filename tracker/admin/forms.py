@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import QueryDict
 
 from tracker import actions
 from tracker.fields import FIELDS, TEXTS
@@ -13,24 +11,10 @@ from tracker.fields.base import Values
 from tracker.fields.checks import unix_lines
 from tracker.fields.kinds import TextArea
 from tracker.fields.relations import Labels, Relation
+from tracker.forms import RememberingForm
 from tracker.markdown.jira import as_markdown
 from tracker.models import Comment, Item, Label
 from tracker.permissions import Actor
-
-
-class RememberingForm(forms.ModelForm[Any]):
-    """Carries the values that it first showed. Otherwise another's edit would look changed back."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.remembers = not self.is_bound or any(key.startswith("initial-") for key in self.data)
-        for field in self.fields.values():
-            field.show_hidden_initial = self.remembers and not field.disabled
-        if self.remembers and isinstance(self.data, QueryDict):
-            # An empty list sends nothing, and would come back from an error as the list now chosen.
-            self.data = self.data.copy()
-            for name in self.fields:
-                self.data.setlistdefault(self.add_initial_prefix(name))
 
 
 class ActionForm(RememberingForm):

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 from django.core import exceptions
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.views.decorators.csrf import csrf_exempt
 from ninja import errors
@@ -53,7 +53,7 @@ def explain(request: HttpRequest, error: Any) -> HttpResponse:
             return refusal(404, str(error))
         case Unavailable():
             return refusal(503, str(error))
-        case OperationalError():
+        case OperationalError() | IntegrityError():
             logger.error("The database failed: %s", error)
             return refusal(503, storage.explain(error))
     raise error

@@ -61,7 +61,7 @@ FIELDS: dict[str, Field] = {
         Person("reporter", editable=False, has_history=False, aliases=("author",)),
         Labels(
             "labels",
-            help="labels replaces them all; the other two leave the rest alone.",
+            help="Names. In an edit, labels replaces them all; add_ and remove_ spare the rest.",
             icon="label",
             prompt="Add or remove labels",
             key="l",
@@ -72,7 +72,7 @@ FIELDS: dict[str, Field] = {
         ),
         ProjectMilestone(
             "milestone",
-            help="A new name makes a milestone.",
+            help="A name. In an edit, a new one makes a milestone.",
             icon="milestones",
             key="m",
             facet=True,

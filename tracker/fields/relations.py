@@ -162,8 +162,9 @@ class Labels(Field):
     def wanted(self, old: list[str], wish: Values) -> list[str]:
         whole, added, removed = self.inputs
         names = Spellings(wish.get(whole, old))
-        kept = {*names.stored, *map(names.of, wish.get(added, ()))}
-        return sorted(kept - {*map(names.of, wish.get(removed, ()))})
+        gone, new = wish.get(removed, ()), wish.get(added, ())
+        kept = Spellings(names.stored.keys() - {*map(names.of, gone)})
+        return sorted({*kept.stored, *map(kept.of, {*new} - {*gone})})
 
     def edit(self, old: Collection[str], new: Collection[str]) -> Values:
         """The edit that leads from one list to another, and leaves any other label alone."""

@@ -113,7 +113,7 @@ def _reference(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: E
 
 def _fence(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: EnvType) -> str:
     code, language = tokens[index].content, tokens[index].info.strip().partition(" ")[0]
-    if language == jira.HTML_FENCE:
+    if (tokens[index].markup[0], language) == ("~", jira.HTML_FENCE):
         return code
     return f"<pre><code>{highlight(code, language, lambda: _check_time(env))}</code></pre>\n"
 

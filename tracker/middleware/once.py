@@ -23,7 +23,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import auth
 from django.core.files.uploadedfile import UploadedFile
-from django.db import IntegrityError, OperationalError, connection, transaction
+from django.db import DatabaseError, IntegrityError, OperationalError, connection, transaction
 from django.http import HttpRequest, HttpResponse
 from django.template.backends.utils import csrf_input
 from django.utils import timezone
@@ -88,6 +88,10 @@ class OnceMiddleware:
                     response = self.get_response(request)
             except Repeated:
                 continue
+            if claim.committed and response.status_code >= 500 and not claim.write_failed:
+                # The work is saved, and only the answer failed. A repeat need not wait for one.
+                record.row.update(created=timezone.now() - PATIENCE)
+                return unavailable(request, "Already sent", UNFINISHED)
             if claim.committed:
                 record.finish(request, response)
                 return response
@@ -200,7 +204,7 @@ class Claim:
 
     def __init__(self, record: Record) -> None:
         self.digest = record.digest
-        self.committed = self.inserting = False
+        self.committed = self.inserting = self.write_failed = False
 
     def __call__(self, execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
         if WRITE.match(sql) and not (self.committed or self.inserting or self._awaits_commit()):
@@ -212,7 +216,11 @@ class Claim:
             finally:
                 self.inserting = False
             transaction.on_commit(self._note_commit)
-        return execute(sql, *arguments)
+        try:
+            return execute(sql, *arguments)
+        except DatabaseError:
+            self.write_failed |= bool(WRITE.match(sql))
+            raise
 
     def _awaits_commit(self) -> bool:
         # A rollback, even to a savepoint, takes away both the row and this callback.

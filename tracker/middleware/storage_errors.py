@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
@@ -32,7 +32,11 @@ class StorageErrorMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return not_saved(request, error) if isinstance(error, OperationalError) else None
+        return (
+            not_saved(request, error)
+            if isinstance(error, OperationalError | IntegrityError)
+            else None
+        )
 
 
 def not_saved(request: HttpRequest, error: Exception) -> HttpResponse:

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
+from tracker.fields.relations import Spellings
 from tracker.models import Project, Role, User
 
 
@@ -43,4 +44,8 @@ class PersonField(forms.ModelChoiceField[User]):
         )
 
     def to_python(self, value: Any) -> User | None:
-        return super().to_python(value and value.strip().removeprefix("@"))
+        typed = (value or "").strip().removeprefix("@")
+        names = (
+            self.queryset.values_list("username", flat=True) if self.queryset is not None else ()
+        )
+        return super().to_python(Spellings(names).of(typed))

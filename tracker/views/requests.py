@@ -9,6 +9,7 @@ from django.http import HttpRequest, QueryDict
 from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
+from search.text.folding import fold
 from tracker import limits
 from tracker.fields.checks import UNSTORABLE
 from tracker.models import User
@@ -41,6 +42,19 @@ def lookup_text(text: str) -> str:
 
 def parameter(request: HttpRequest, name: str) -> str:
     return lookup_text(request.GET.get(name, ""))
+
+
+def simplified(text: str) -> str:
+    """Without case and accents. Folding leaves nothing of a symbol, so that stays as it is."""
+    return fold(text).casefold().strip() or text
+
+
+def containing(rows: QuerySet[Row], text: str, *columns: str) -> QuerySet[Row]:
+    """Those with this text in the columns. In Python, since SQLite knows only ASCII's case."""
+    if not text:
+        return rows
+    typed, names = simplified(text), rows.values_list("pk", *columns)
+    return rows.filter(pk__in=[pk for pk, *parts in names if typed in simplified(" ".join(parts))])
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:

@@ -10,12 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from tracker.forms import RememberingForm
 from tracker.models import ApiToken, User
 from tracker.views.requests import SignedInRequest, posted
 from tracker.views.responses import form_page
 
 
-class ProfileForm(forms.ModelForm[User]):
+class ProfileForm(RememberingForm):
     current_password = forms.CharField(
         required=False,
         strip=False,
@@ -48,7 +49,7 @@ def profile(request: SignedInRequest) -> HttpResponse:
     # A copy, so that refused values do not show in the page's own header.
     form = ProfileForm(posted(request), instance=User.objects.get(pk=request.user.pk))
     if form.is_valid():
-        form.instance.save(update_fields=ProfileForm.Meta.fields)
+        form.save()
         messages.success(request, "Your profile has been saved.")
         return redirect("account")
     return form_page(request, "accounts/profile.html", form, by_mail=settings.EMAIL_ENABLED)

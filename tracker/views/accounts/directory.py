@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Prefetch, Q
+from django.db.models import Prefetch
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +13,7 @@ from tracker import account_permissions
 from tracker.accounts import invitations
 from tracker.models import User
 from tracker.permissions import require_superuser
-from tracker.views.requests import SignedInRequest, page_of, parameter
+from tracker.views.requests import SignedInRequest, containing, page_of, parameter
 
 
 @login_required
@@ -24,9 +24,9 @@ def people(request: SignedInRequest) -> HttpResponse:
     show = parameter(request, "show")
     show = show if show in groups else "active"
     q = parameter(request, "q")
-    named = Q(username__icontains=q) | Q(first_name__icontains=q) | Q(last_name__icontains=q)
+    named = containing(groups[show], q, "username", "first_name", "last_name")
     roles = Prefetch("memberships", shared.select_related("project").order_by("project__key"))
-    rows = groups[show].filter(named).order_by(Lower("username"), "pk").prefetch_related(roles)
+    rows = named.order_by(Lower("username"), "pk").prefetch_related(roles)
     context = {
         "page": page_of(request, rows),
         "groups": list(groups),

@@ -4,18 +4,18 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from tracker import actions, permissions
-from tracker.lookups import get_item_or_404, get_writable_item
+from tracker.lookups import get_item_or_404, get_project_or_404, get_writable_item
 from tracker.markdown.rendering import render_all
 from tracker.models import Item, Role, User
 from tracker.permissions import role_to_delete
 from tracker.views.items.forms import EditItemForm, NewItemForm
 from tracker.views.items.page import refreshed
 from tracker.views.items.timeline import RenderedText
-from tracker.views.requests import SignedInRequest, lookup_text, shows_and_takes_a_form
+from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import go_to
 
 
@@ -78,7 +78,7 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
     try:
         actions.delete_item(request.user, item)
     except ValidationError as error:
-        messages.info(request, error.message)
+        messages.info(request, " ".join(error.messages))
     else:
         messages.success(request, f"Deleted {item.key}.")
     return redirect("search")
@@ -87,8 +87,7 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
 @login_required
 @require_POST
 def preview(request: SignedInRequest) -> HttpResponse:
-    key = lookup_text(request.POST.get("project", ""))
-    project = get_object_or_404(permissions.visible_projects(request.user), key=key)
+    project = get_project_or_404(request.user, request.POST.get("project", ""), Role.MEMBER)
     source = request.POST.get("text", "")
     [html] = render_all([source], request.user, project)
     return render(request, "items/preview.html", {"text": RenderedText(html, len(source))})

@@ -12,7 +12,6 @@ from functools import singledispatch
 from django.db.models import Count, Max
 
 from search import QueryError, Unavailable
-from search.text.folding import fold
 from tracker import permissions
 from tracker.fields.base import Field
 from tracker.fields.kinds import Number
@@ -22,6 +21,7 @@ from tracker.models import Item, Label, Membership, Milestone, Project, User
 from tracker.models.items import naming
 from tracker.search_index import searcher_for
 from tracker.views.items.similar import similar_to
+from tracker.views.requests import simplified
 
 SHOWN = 20
 
@@ -47,10 +47,10 @@ class Picking:
     def matching(self, options: Iterable[Option], text: str | None = None) -> list[Option]:
         """Those that have every word typed, whatever its case and accents; the closest first."""
         text = self.text if text is None else text
-        typed = _simplified(text)
+        typed = simplified(text)
 
         def distance(option: Option) -> tuple[bool, ...]:
-            label = _simplified(option.label)
+            label = simplified(option.label)
             return (
                 option.label != text,
                 option.label.casefold() != text.casefold(),
@@ -62,13 +62,9 @@ class Picking:
         found = [
             option
             for option in options
-            if all(word in _simplified(f"{option.label} {option.note}") for word in typed.split())
+            if all(word in simplified(f"{option.label} {option.note}") for word in typed.split())
         ]
         return sorted(found, key=distance) if text else found
-
-
-def _simplified(text: str) -> str:
-    return fold(text).casefold().strip() or text  # Folding leaves nothing of a symbol.
 
 
 @singledispatch

@@ -14,14 +14,15 @@ from django.utils import timezone
 from search.query.printer import quote
 from tracker import actions, permissions
 from tracker.fields import checks
+from tracker.forms import RememberingForm
 from tracker.models import Milestone, Role, Status, User
 from tracker.models.people import Viewer
 from tracker.views.form_fields import ProjectField
-from tracker.views.requests import SignedInRequest, page_of, parameter, posted
+from tracker.views.requests import SignedInRequest, containing, page_of, parameter, posted
 from tracker.views.responses import form_page
 
 
-class MilestoneForm(forms.ModelForm[Milestone]):
+class MilestoneForm(RememberingForm):
     class Meta:
         model = Milestone
         fields = ("project", "name", "due")
@@ -44,7 +45,7 @@ class MilestoneForm(forms.ModelForm[Milestone]):
 def milestones(request: HttpRequest) -> HttpResponse:
     projects = permissions.visible_projects(request.user)
     chosen = {name: parameter(request, name) for name in ("q", "project", "show")}
-    named = Milestone.objects.filter(project__in=projects, name__icontains=chosen["q"])
+    named = containing(Milestone.objects.filter(project__in=projects), chosen["q"], "name")
     if chosen["project"]:
         named = named.filter(project__key=chosen["project"].upper())
     rows = _with_progress(named, request.user).select_related("project")

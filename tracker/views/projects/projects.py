@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 
 from tracker import actions, demo, permissions
 from tracker.demo.drafts import ITEM_COUNT
+from tracker.forms import RememberingForm
 from tracker.lookups import get_project_or_404
 from tracker.models import Item, Project, Role, Status
 from tracker.permissions import require_superuser
@@ -18,7 +19,7 @@ from tracker.views.requests import SignedInRequest, page_of, posted
 from tracker.views.responses import form_page
 
 
-class ProjectForm(forms.ModelForm[Project]):
+class ProjectForm(RememberingForm):
     """Without the key, which every link to an item depends on."""
 
     class Meta:
@@ -83,8 +84,7 @@ def edit(request: SignedInRequest, key: str) -> HttpResponse:
     form = ProjectForm(posted(request), instance=project)
     if not form.is_valid():
         return form_page(request, "projects/settings.html", form, project=project)
-    # Only these, or `last_number` would be set back past an item made in the meantime.
-    project.save(update_fields=ProjectForm.Meta.fields)
+    form.save()
     messages.success(request, f"{project.key} has been saved.")
     return redirect("project", project.key)
 

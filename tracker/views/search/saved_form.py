@@ -10,6 +10,7 @@ from search.query.parser import parse
 from search.query.tree import Guess, Is, walk
 from tracker import limits, permissions
 from tracker.fields import checks
+from tracker.forms import RememberingForm
 from tracker.models import Project, Role, SavedSearch, User
 from tracker.search_index import item_index
 
@@ -21,7 +22,7 @@ class AudienceField(forms.ModelChoiceField[Project]):
         return f"The members of {project.key}"
 
 
-class SavedSearchForm(forms.ModelForm[SavedSearch]):
+class SavedSearchForm(RememberingForm):
     # A last word means more without a space after it, so the text is kept as typed.
     query = forms.CharField(strip=False, widget=forms.TextInput({"spellcheck": "false"}))
 
