@@ -31,6 +31,8 @@ DIE_IN_THE_THIRD_BATCH = """
 import itertools, os, signal
 from django.core.management import call_command
 from django.db import connection
+from tracker.importers.load import writing
+writing.BATCH_ITEMS = 400
 batches = itertools.count(1)
 def die(execute, sql, *arguments):
     if sql.startswith('INSERT INTO "tracker_item" ') and next(batches) == 3:
