@@ -24,6 +24,11 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Slow tests go first, so that no core stands idle at the end."""
+    items.sort(key=lambda item: {"install", "browser"}.isdisjoint(item.fixturenames))
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """tests/settings.py has already given each test process a database of its own."""

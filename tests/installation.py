@@ -17,6 +17,8 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 from django.db import connection
 
+from tests import warm_start
+
 CHECKOUT = Path(__file__).resolve().parent.parent
 PATIENCE = 90  # Seconds. Only a failing test waits this long.
 NOT_INHERITED = ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE", "PYTHONDONTWRITEBYTECODE")
@@ -89,9 +91,13 @@ class Installation:
 
     def run(self, *arguments):
         """The output of a command that must succeed."""
-        process = self.start(*arguments)
-        output, errors = process.communicate(timeout=PATIENCE)
-        assert process.returncode == 0, output + errors
+        if self.program[0] == sys.executable:
+            command = [*self.program[1:], *arguments]
+            status, output, errors = warm_start.run(command, self.folder, self.env, PATIENCE)
+        else:
+            process = self.start(*arguments)
+            (output, errors), status = process.communicate(timeout=PATIENCE), process.returncode
+        assert status == 0, output + errors
         return output
 
     def refusal(self, *arguments):

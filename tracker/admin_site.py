@@ -25,5 +25,7 @@ class SuperuserSite(admin.AdminSite):
         return redirect(reverse("sign-in", query={"next": destination}))
 
 
-class AdminConfig(apps.AdminConfig):
+class AdminConfig(apps.SimpleAdminConfig):
+    """Leaves loading the admin to `urls.py`, which most commands never need."""
+
     default_site = "tracker.admin_site.SuperuserSite"

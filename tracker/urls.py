@@ -3,6 +3,8 @@ from django.urls import include, path
 
 from tracker.views.health import healthz
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("tracker.views.search.urls")),
     path("", include("tracker.views.items.urls")),

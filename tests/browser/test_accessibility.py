@@ -1,4 +1,3 @@
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -29,22 +28,29 @@ PAGES = [
 ]
 
 
-def serious_violations(page, scheme):
+def serious_violations(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    found = []
     # The markup is the same in the dark, so only its colours can be at fault.
-    rules = {"runOnly": ["color-contrast", "link-in-text-block"]} if scheme == "dark" else {}
-    violations = (
-        Axe().run(page, options={"resultTypes": ["violations"], **rules}).response["violations"]
-    )
-    return [
-        (violation["id"], node["html"][:160])
-        for violation in violations
-        for node in violation["nodes"][:3]
-        if violation["impact"] in ("serious", "critical")
-    ]
+    for scheme, rules in (
+        ("light", {}),
+        ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+    ):
+        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        options = {"resultTypes": ["violations"], **rules}
+        found += [
+            (scheme, violation["id"], node["html"][:160])
+            for violation in page.evaluate(
+                "async (how) => (await axe.run(how)).violations", options
+            )
+            for node in violation["nodes"][:3]
+            if violation["impact"] in ("serious", "critical")
+        ]
+    return found
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make_item, scheme):
+def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make_item):
     item = make_item("Exception on save", labels=["ops", "ui", "db"], estimate=2, reporter=jeff)
     actions.edit_item(jeff, item, owner="ada", milestone="2.0", description="An `exception`")
     actions.add_comment(
@@ -54,16 +60,15 @@ def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make
         make_item(f"Fault {number}", status="open")
     SavedSearch.objects.create(owner=ada, name="Faults", query="fault")
     sign_in(page, ada)
-    page.emulate_media(color_scheme=scheme)
     found = {}
     for url in PAGES:
         page.goto(url)
-        found[url] = serious_violations(page, scheme)
+        found[url] = serious_violations(page)
 
     page.goto("/")
     page.get_by_role("combobox", name="Search").fill("fau")
     expect(page.get_by_role("option", name="fault")).to_be_visible()
     for key in ("ArrowDown", "F1", "F1", "Escape", "Escape", "x", "o", "?", "Escape", "a"):
         page.keyboard.press(key)
-        found[f"after {key}"] = found.get(f"after {key}", []) + serious_violations(page, scheme)
+        found[f"after {key}"] = found.get(f"after {key}", []) + serious_violations(page)
     assert {where: violations for where, violations in found.items() if violations} == {}

@@ -1,6 +1,7 @@
 import re
 from collections import defaultdict
 from difflib import unified_diff
+from itertools import islice
 from uuid import UUID
 
 import pytest
@@ -81,8 +82,8 @@ def lines_of(reply):
 
 def test_the_walk_would_notice_the_marker(walker):
     person = walker(ADMIN)
-    replies = [person.visit(visit) for visit in VISITS if visit.method == "GET"]
-    assert sum(MARKER in reply.text for reply in replies) > 40
+    replies = (person.visit(visit) for visit in VISITS if visit.method == "GET")
+    assert len([*islice((reply for reply in replies if MARKER in reply.text), 41)]) > 40
 
 
 @pytest.mark.parametrize("who", [ANONYMOUS, ADMIN], ids=["anonymous", "admin"])
