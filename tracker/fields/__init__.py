@@ -84,8 +84,8 @@ FIELDS: dict[str, Field] = {
             in_rows=True,
             orders=("smallest first", "largest first"),
         ),
-        Moment("created", editable=False, has_history=False, in_rows=True, orders=_BY_AGE),
-        Moment("updated", editable=False, has_history=False, in_rows=True, orders=_BY_AGE),
+        Moment("created", in_rows=True, orders=_BY_AGE),
+        Moment("updated", in_rows=True, orders=_BY_AGE),
         Title(
             "title",
             in_rows=True,

@@ -160,7 +160,13 @@ class Number(Field):
         return self.nothing if value is None else f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
+@dataclass(eq=False, kw_only=True)
 class Moment(Field):
+    """A time that Flyswat or an import sets. History, which is JSON, could not hold it."""
+
+    editable: bool = False
+    has_history: bool = False
+
     kind, annotation = "moment", datetime
 
     def indexed(self) -> list[schema.Field]:

@@ -52,12 +52,15 @@ UNFINISHED = (
 
 def hidden_fields(request: HttpRequest) -> dict[str, Any]:
     """A context processor that adds a new `once` to each use of `csrf_input`."""
+    return {"csrf_input": _lazy_hidden_fields(request)}
 
-    def render() -> SafeString:
-        field = '{}<input type="hidden" name="once" value="{}">'
-        return format_html(field, csrf_input(request), secrets.token_urlsafe(16))
 
-    return {"csrf_input": lazy(render, SafeString)()}
+def _hidden_fields(request: HttpRequest) -> SafeString:
+    field = '{}<input type="hidden" name="once" value="{}">'
+    return format_html(field, csrf_input(request), secrets.token_urlsafe(16))
+
+
+_lazy_hidden_fields = lazy(_hidden_fields, SafeString)
 
 
 class OnceMiddleware:

@@ -21,7 +21,7 @@ from tracker.models import Item, Label, Membership, Milestone, Project, User
 from tracker.models.items import naming
 from tracker.search_index import searcher_for
 from tracker.views.items.similar import similar_to
-from tracker.views.requests import simplified
+from tracker.views.requests import containing, simplified
 
 SHOWN = 20
 
@@ -109,6 +109,9 @@ def _labels(field: Labels, picking: Picking) -> list[Option]:
     seen = Label.objects.filter(
         permissions.sees_item(permissions.reader(picking.viewer), "items__"), items__isnull=False
     )
+    # Names first, since counting the uses of every label takes longest.
+    if words := picking.text.split():
+        seen = seen.filter(pk__in=containing(Label.objects.all(), words[0], "name").values("pk"))
     names = seen.alias(uses=Count("items")).order_by("-uses", "name").values_list("name", flat=True)
     return _names(picking, dict.fromkeys([*picking.current, *names]))
 
