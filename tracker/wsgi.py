@@ -1,3 +1,5 @@
+"""The application, for a WSGI server other than `serve`."""
+
 import os
 
 from django.core.wsgi import get_wsgi_application

@@ -1,3 +1,5 @@
+"""The base of the commands that take a query."""
+
 import re
 
 from django.core.management.base import BaseCommand

@@ -43,14 +43,17 @@ def announce(actor: User | None, events: Iterable[Event]) -> None:
                 for pk, owner_id, _, _ in alike
                 for user_id, reason in _concerns(by_item[pk], owner_id, watchers[pk], people)
             ]
-            concerned = others.filter(pk__in={user_id for user_id, _, _ in concerns})
+            if not (ids := {user_id for user_id, _, _ in concerns} & {*people.values()}):
+                continue
+            concerned = User.objects.filter(pk__in=ids)
             readers = {
                 *concerned.filter(permissions.who_sees(alike[0][0])).values_list("pk", flat=True)
             }
             for user_id, pk, reason in concerns:
                 if user_id in readers:
                     reasons[user_id][pk] = max(reason, reasons[user_id].get(pk, reason))
-    _store(actor, reasons, by_item)
+    if reasons:
+        _store(actor, reasons, by_item)
 
 
 def _concerns(
