@@ -13,10 +13,9 @@ from tracker.models.items import TIES, naming
 from tracker.models.people import WITHOUT_PASSWORD, Viewer
 from tracker.permissions import (
     Actor,
+    named_on_items,
     projects_with_role,
-    reader,
     require,
-    sees_item,
     visible_projects,
 )
 
@@ -118,14 +117,9 @@ def attributable_by(actor: Actor) -> QuerySet[User]:
     if actor is None or actor.is_superuser:
         return User.objects.all()
     teammates = Q(pk__in=visible_memberships(actor).values("user"))
-    pks = visible_projects(actor).values_list("pk", flat=True)
-    named = (
-        naming(model, person, path, pks, sees_item(reader(actor), path.removesuffix("project")))
-        for model, person, path in TIES
-        if model is not Membership
-    )
+    named = named_on_items(actor, visible_projects(actor).values_list("pk", flat=True))
     unused = WITHOUT_PASSWORD & Q(last_login=None) & ~_appears_in(Project.objects.all())
-    return User.objects.filter(Q(teammates, *named, unused, _connector=Q.OR))
+    return User.objects.filter(teammates | named | unused)
 
 
 def projects_of(imported: User) -> QuerySet[Project]:

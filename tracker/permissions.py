@@ -71,16 +71,21 @@ def who_sees(item_id: int) -> Q:
     return Q(is_superuser=True) | Q(Exists(seen))
 
 
-def takes_part(actor: Actor, projects: Collection[Project]) -> Q:
-    """A filter on people: members, and whoever is named on an item that the actor sees."""
-    pks, who = [project.pk for project in projects], reader(actor)
+def named_on_items(actor: Actor, projects: Collection[int]) -> Q:
+    """A filter on people: whoever is named on an item that the actor sees in these projects."""
+    who = reader(actor)
     return Q(
-        naming(Membership, "user", "project", pks),
-        naming(Item, "owner", "project", pks, sees_item(who)),
-        naming(Item, "reporter", "project", pks, sees_item(who)),
-        naming(Comment, "author", "item__project", pks, sees_item(who, "item__")),
+        naming(Item, "owner", "project", projects, sees_item(who)),
+        naming(Item, "reporter", "project", projects, sees_item(who)),
+        naming(Comment, "author", "item__project", projects, sees_item(who, "item__")),
         _connector=Q.OR,
     )
+
+
+def takes_part(actor: Actor, projects: Collection[Project]) -> Q:
+    """A filter on people: members, and whoever is named on an item that the actor sees."""
+    pks = [project.pk for project in projects]
+    return naming(Membership, "user", "project", pks) | named_on_items(actor, pks)
 
 
 # Doing

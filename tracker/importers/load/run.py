@@ -7,7 +7,6 @@ from pathlib import Path
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models.functions import Greatest
 from more_itertools import map_reduce
 
 from search.upkeep import bulk
@@ -76,8 +75,7 @@ def _prepare(projects: dict[str, list[Entry]], settings: Settings, checker: Chec
         defaults = {"name": key, "is_public": checker.options.public}
         project, _ = Project.objects.get_or_create(key=key, defaults=defaults)
         # Items made in Flyswat meanwhile get numbers above the ones still to be written.
-        highest = Greatest("last_number", max(entry.number for entry in entries))
-        Project.objects.filter(key=key).update(last_number=highest)
+        project.claim_numbers([max(entry.number for entry in entries)])
         settings.remember(project, {entry.place.file for entry in entries})
         checker.people.remember(project)
 
