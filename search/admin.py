@@ -12,9 +12,11 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
 from search import Unavailable, upkeep
-from search.models import IndexState, PendingChange, Status
+from search.indexing.status import Status, current
+from search.models import IndexState, PendingChange
 from search.schema import Index, indexes
 from search.searcher import Searcher
+from search.store import files
 from search.store.connection import server_info
 
 
@@ -42,7 +44,7 @@ class IndexAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if index := indexes.get(request.POST.get("rebuild", "")):
             try:
                 upkeep.want_rebuild(index)
-                upkeep.tend_soon(index)
+                upkeep.maintain_soon(index)
             except Unavailable as error:
                 self.message_user(request, str(error), messages.ERROR)
             return redirect(request.path)
@@ -60,12 +62,14 @@ def _report(index: Index) -> dict[str, Any]:
     try:
         report["memory"] = server_info()["used_memory"]
         report["indexed"] = Searcher(index).count("")
+        report["put_off"] = current(index)[1].columns.waiting
     except Unavailable as error:
         report["trouble"] = error
     Status.of(index)
     state = IndexState.objects.get(name=index.name)
     return report | {
         "state": state,
+        "files": files.local_size(state.installation),
         "stored": index.model._base_manager.count(),
-        "busy": bool(state.job or state.rebuild_wanted),
+        "busy": bool(state.task or state.rebuild_wanted),
     }

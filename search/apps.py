@@ -9,8 +9,9 @@ class SearchConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from search import schema, signals
+        from search import checks, schema, signals
 
         autodiscover_modules("search_index")
         for index in schema.indexes.values():
-            signals.watch(index)
+            if not checks.wrong_paths(index):  # Those are reported by a system check.
+                signals.watch(index)

@@ -27,7 +27,15 @@ def from_text(numbers: bytes) -> Integers:
 def ranges(starts: Integers, lengths: Integers) -> Integers:
     """Several ranges end to end: starts 3 and 9 with lengths 2 and 3 give 3, 4, 9, 10, 11."""
     shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
-    return shifts + np.arange(len(shifts))
+    shifts += np.arange(len(shifts))
+    return shifts
+
+
+def edges_of(lengths: Integers) -> NDArray[np.uint32]:
+    """Where each of several runs starts when they are laid end to end, and where the last ends."""
+    edges = np.zeros(len(lengths) + 1, np.uint32)
+    np.cumsum(lengths, dtype=np.uint32, out=edges[1:])
+    return edges
 
 
 def distinct(values: Integers) -> Integers:

@@ -1,15 +1,7 @@
 """What SQL remembers about each index. It commits and rolls back with the rows themselves."""
 
-from __future__ import annotations
-
-from typing import NamedTuple
-
-from django.db import connection, models
+from django.db import models
 from django.utils.crypto import get_random_string
-
-from search.errors import IndexLost
-from search.schema import Index
-from search.store.keys import Keys
 
 
 def new_installation() -> str:
@@ -30,7 +22,12 @@ class IndexState(models.Model):
     signature = models.CharField(max_length=16, blank=True)
     size = models.PositiveBigIntegerField(default=0)
     # The last write to Redis whose pending changes were deleted. A Redis without it is behind.
-    stamp = models.CharField(max_length=40, blank=True)
+    revision = models.CharField(max_length=40, blank=True)
+    # The file that readers start from, and how much of the feed it has taken in.
+    snapshot = models.CharField(max_length=100, blank=True)
+    fed = models.PositiveBigIntegerField(default=0)
+    # Changes whenever the fields that are defined at run time do.
+    fields_version = models.CharField(max_length=10, blank=True)
     rebuild_wanted = models.BooleanField(default=False)
     job = models.CharField(max_length=10, blank=True)
     task = models.CharField(max_length=10, choices=Task, blank=True)
@@ -50,7 +47,9 @@ class PendingChange(models.Model):
 
     name = models.CharField(max_length=100)
     key = models.TextField()
-    # Searches do not wait for it: it is the running job's to deal with.
+    # What may differ, with commas between. Blank means anything.
+    paths = models.TextField(blank=True)
+    # The live index has it. It is kept for the one that a rebuild is making.
     held = models.BooleanField(default=False)
     # The rebuild that began after this was committed, and so includes it.
     covered_by = models.CharField(max_length=10, blank=True)
@@ -62,42 +61,16 @@ class PendingChange(models.Model):
         return f"{self.name} {self.key}"
 
 
-class Status(NamedTuple):
-    """An index's state and the ids of its first and last pending changes, at one moment."""
+class FilePart(models.Model):
+    """Part of a compressed file of an index, from which each machine makes its own copy."""
 
-    installation: str
-    generation: str
-    signature: str
-    size: int
-    stamp: str
-    job: str
-    task: str
-    first_pending: int | None
-    last_pending: int | None
+    installation = models.CharField(max_length=10)
+    name = models.CharField(max_length=100)
+    following = models.PositiveIntegerField()  # How many parts come after this one.
+    data = models.BinaryField()
 
-    @classmethod
-    def of(cls, index: Index, *, held: bool = False) -> Status:
-        # Every keystroke asks, and the ORM would take longer than the search.
-        with connection.cursor() as cursor:
-            cursor.execute(_STATUS, (held, held, index.name))
-            if row := cursor.fetchone():
-                return cls(*row)
-        IndexState.objects.get_or_create(name=index.name)
-        return cls.of(index, held=held)
+    class Meta:
+        indexes = (models.Index(fields=("installation", "name"), name="search_file"),)
 
-    @property
-    def keys(self) -> Keys:
-        return Keys(self.installation, self.generation)
-
-    def require_built(self, index: Index) -> Status:
-        if self.signature != index.signature:
-            raise IndexLost
-        return self
-
-
-_PENDING = "FROM search_pendingchange WHERE name = state.name AND held = %s"
-_STATUS = f"""
-    SELECT installation, generation, signature, size, stamp, job, task,
-        (SELECT MIN(id) {_PENDING}), (SELECT MAX(id) {_PENDING})
-    FROM search_indexstate state WHERE name = %s
-"""
+    def __str__(self) -> str:
+        return self.name

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model
+from django.dispatch import Signal
 from xxhash import xxh3_64_hexdigest
 
-from search.indexing.pairs import MOST_TEXTS
 from search.query.grammar import Grammar
 from search.query.tree import Node
 
-FORMAT = 2
+FORMAT = 3
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 
@@ -64,6 +64,8 @@ class Date(Number):
 Field = Text | Lookup | Number
 
 indexes: dict[str, "Index"] = {}
+touched = Signal()
+"""Sent by an index, with `pks`, when it is told that those rows have changed."""
 
 
 @dataclass(eq=False)
@@ -88,26 +90,37 @@ class Index:
     """What each value of `is:` stands for."""
     shortcut: Callable[[str, bool], Node | None] | None = None
     """Given a word and whether it is the only one, the rows that it names. Those come first."""
+    runtime_fields: Callable[[], Iterable[Lookup | Number]] | None = None
+    """Gives the fields that users have defined. Call `upkeep.fields_changed` when they change."""
+    runtime_paths: tuple[str, ...] = ()
+    """The columns that those may read. They are watched from the start."""
 
     def __post_init__(self) -> None:
-        self.texts = [each for each in self.fields if isinstance(each, Text)]
-        if len(self.texts) > MOST_TEXTS:
-            raise ImproperlyConfigured(f"An index can have {MOST_TEXTS} texts at most.")
         if self.secret and not self.guard:
             raise ImproperlyConfigured("An index with a secret needs a guard to be cleared for.")
-        self.lookups = {each.name: each for each in self.fields if isinstance(each, Lookup)}
-        self.measures = {each.name: each for each in self.fields if isinstance(each, Number)}
+        self.texts = [each for each in self.fields if isinstance(each, Text)]
+        self.signature = _signature(FORMAT, [(each.name, each.path) for each in self.texts])
+        """Changes whenever the texts would have to be read again."""
+        self.watched_paths = [*chain(*map(paths, self.fields)), *self.runtime_paths]
+        self.fields_version: str | None = None
+        self._named_sorts = dict(self.sorts)
+        self.define(())
+        indexes[self.name] = self
+
+    def define(self, runtime_fields: Iterable[Lookup | Number]) -> None:
+        """Work out all that follows from the lookups, numbers and dates."""
+        valued = [each for each in (*self.fields, *runtime_fields) if not isinstance(each, Text)]
+        self.lookups = {each.name: each for each in valued if isinstance(each, Lookup)}
+        self.measures = {each.name: each for each in valued if isinstance(each, Number)}
+        self.valued: Sequence[Lookup | Number] = valued
+        self.signatures = {each.name: signature_of(each) for each in valued}
         shown = [each for each in self.measures.values() if not each.hidden]
         self.numbers = tuple(each.name for each in shown if not isinstance(each, Date))
         self.dates = tuple(each.name for each in shown if isinstance(each, Date))
-        self.sorts = {name: (name,) for name in self.dates + self.numbers} | dict(self.sorts)
+        self.sorts = {name: (name,) for name in self.dates + self.numbers} | self._named_sorts
         # Lookups with few values, each of which many rows have.
         self.broad = tuple(n for n, each in self.lookups.items() if each.choices or n == self.guard)
-        indexes[self.name] = self
-
-    @cached_property
-    def grammar(self) -> Grammar:
-        return Grammar(
+        self.grammar = Grammar(
             lookups={name: each.choices for name, each in self.lookups.items()},
             numbers=self.numbers,
             dates=self.dates,
@@ -117,20 +130,20 @@ class Index:
             shorthands=self.shorthands,
         )
 
-    @cached_property
-    def signature(self) -> str:
-        """Changes whenever what is stored would."""
-        fields = [(type(each).__name__, each.name, each.path) for each in self.fields]
-        return xxh3_64_hexdigest(repr((FORMAT, fields, self.broad)).encode())
-
     def text_places(self, names: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(n for n, text in enumerate(self.texts) if text.name in names) if names else ()
 
     def touch(self, pks: Iterable[Any]) -> None:
         """Index these rows again, as after a write by raw SQL."""
-        from search.changes import record  # Models cannot be imported while apps load.
+        touched.send(self, pks=pks)
 
-        record(self, pks)
+
+def signature_of(field: Field) -> str:
+    return _signature(type(field).__name__, field.path)
+
+
+def _signature(*parts: object) -> str:
+    return xxh3_64_hexdigest(repr(parts).encode())
 
 
 def paths(field: Field) -> tuple[str, ...]:

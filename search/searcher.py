@@ -7,20 +7,25 @@ from datetime import UTC, date, datetime, tzinfo
 from functools import partial
 from typing import Any, TypeVar
 
+from search.counting import aggregates, facets
+from search.counting.aggregates import Group
+from search.counting.facets import FacetValue
 from search.errors import QueryError
+from search.indexing.status import Status
+from search.matching import explanation
+from search.matching.context import Context, Viewer, answer
+from search.matching.explanation import Step
+from search.matching.matches import matching, plan_for
+from search.matching.plan import Plan
+from search.matching.resolution import ResolvedQuery
 from search.query.parser import parse
 from search.query.tree import Node, Query
-from search.results import advice, aggregates, completion, explanation, facets, listing, similar
-from search.results.advice import Relaxation
-from search.results.aggregates import Group
-from search.results.completion import Completion
-from search.results.explanation import Step
-from search.results.facets import FacetValue
-from search.results.listing import Results
-from search.results.matches import matching, plan_for
-from search.results.meaning import Meaning
-from search.results.view import View, Viewer, answer
+from search.ranking import similar
+from search.results import Results, count_waiting, find_page
 from search.schema import Index
+from search.suggesting import advice, completion
+from search.suggesting.advice import Relaxation
+from search.suggesting.completion import Completion
 
 __all__ = ["Completion", "FacetValue", "Group", "Relaxation", "Results", "Searcher", "Step"]
 
@@ -42,6 +47,8 @@ class Searcher:
         patient: bool = False,
     ) -> None:
         self.index, self.within = index, within
+        if index.runtime_fields:
+            Status.of(index)  # So that its queries may name the fields that there are now.
         self._viewer = Viewer(index, within, frozenset(cleared), user, timezone, patient)
 
     def search(
@@ -58,7 +65,7 @@ class Searcher:
             _require(field, self.index.lookups, "count by")
         wanted = range(offset, sys.maxsize if limit is None else offset + limit)
         results = self._ask(
-            query, partial(listing.find, wanted=wanted, fields=facets, size=facet_size)
+            query, partial(find_page, wanted=wanted, fields=facets, size=facet_size)
         )
         results.seconds = time.perf_counter() - started
         return results
@@ -69,14 +76,21 @@ class Searcher:
     def counts(self, queries: Sequence[Asked]) -> list[int]:
         parsed = list(map(self._parse, queries))
 
-        def count(view: View) -> list[int]:
-            meanings = [Meaning(view, query) for query in parsed]
-            plan = plan_for(view, *meanings)
-            if len(meanings) == 1:
-                plan.require(meanings[0].clauses)
-            return plan.counts(plan.set_of(meaning.root) for meaning in meanings)
+        def count(context: Context) -> list[int]:
+            resolved = [ResolvedQuery(context, query) for query in parsed]
+            plan = plan_for(context, *resolved)
+            return plan.counts(plan.set_of(each.root) for each in resolved)
 
         return answer(self._viewer, count)
+
+    def waiting(self, query: Asked) -> int:
+        """As `Results.waiting`, for the other questions."""
+
+        def count(context: Context, resolved: ResolvedQuery) -> int:
+            with Plan(context).run():
+                return count_waiting(context, resolved)
+
+        return self._ask(query, count)
 
     def facet(
         self, query: Asked, field: str, *, containing: str = "", size: int = 20
@@ -84,13 +98,13 @@ class Searcher:
         """One facet's values that have some text in them."""
         _require(field, self.index.lookups, "count by")
 
-        def find(view: View, meaning: Meaning) -> list[FacetValue]:
-            columns = view.mirror.columns
-            others = [clause for name, clause in meaning.selections() if name != field]
-            with matching(plan_for(view, meaning), others) as rows:
+        def find(context: Context, resolved: ResolvedQuery) -> list[FacetValue]:
+            columns = context.reader.columns
+            others = [clause for name, clause in resolved.selections() if name != field]
+            with matching(plan_for(context, resolved), others) as rows:
                 counts = facets.tally(columns, rows, [field])
                 found = facets.containing(columns.lookups, counts, field, containing)[:size]
-                ticked = facets.with_selected([], columns.lookups, counts, meaning, field)
+                ticked = facets.with_selected([], columns.lookups, counts, resolved, field)
             return [
                 each._replace(selected=each._replace(selected=True) in ticked) for each in found
             ]
@@ -102,18 +116,20 @@ class Searcher:
         if of is not None:
             _require(of, self.index.numbers, "sum")
 
-        def group(view: View, meaning: Meaning) -> list[Group]:
-            with matching(plan_for(view, meaning), meaning.clauses) as rows:
-                return aggregates.groups(view.mirror.columns, rows, by, of)
+        def group(context: Context, resolved: ResolvedQuery) -> list[Group]:
+            with matching(plan_for(context, resolved), resolved.clauses) as rows:
+                return aggregates.groups(context.reader.columns, rows, by, of)
 
         return self._ask(query, group)
 
     def by_month(self, query: Asked, field: str) -> list[tuple[date, int]]:
         _require(field, self.index.dates, "count months by")
 
-        def group(view: View, meaning: Meaning) -> list[tuple[date, int]]:
-            with matching(plan_for(view, meaning), meaning.clauses) as rows:
-                return aggregates.by_month(view.mirror.columns, rows, field, self._viewer.timezone)
+        def group(context: Context, resolved: ResolvedQuery) -> list[tuple[date, int]]:
+            with matching(plan_for(context, resolved), resolved.clauses) as rows:
+                return aggregates.by_month(
+                    context.reader.columns, rows, field, self._viewer.timezone
+                )
 
         return self._ask(query, group)
 
@@ -127,12 +143,14 @@ class Searcher:
     ) -> list[Any]:
         """The primary keys of likely duplicates, the likeliest first."""
         return answer(
-            self._viewer, lambda view: similar.find(view, title, text, when, exclude, limit)
+            self._viewer, lambda context: similar.find(context, title, text, when, exclude, limit)
         )
 
     def complete(self, text: str, caret: int | None = None, limit: int = 8) -> list[Completion]:
         place = len(text) if caret is None else caret
-        return answer(self._viewer, lambda view: completion.complete(view, text, place, limit))
+        return answer(
+            self._viewer, lambda context: completion.complete(context, text, place, limit)
+        )
 
     def relax(self, query: Asked) -> list[Relaxation]:
         return self._ask(query, advice.relax)
@@ -143,9 +161,11 @@ class Searcher:
     def explain(self, query: Asked) -> Step:
         return self._ask(query, explanation.explain)
 
-    def _ask(self, query: Asked, question: Callable[[View, Meaning], T]) -> T:
+    def _ask(self, query: Asked, question: Callable[[Context, ResolvedQuery], T]) -> T:
         parsed = self._parse(query)
-        return answer(self._viewer, lambda view: question(view, Meaning(view, parsed)))
+        return answer(
+            self._viewer, lambda context: question(context, ResolvedQuery(context, parsed))
+        )
 
     def _parse(self, query: Asked) -> Query:
         if isinstance(query, str):

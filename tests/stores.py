@@ -11,9 +11,9 @@ from django.db import connection, transaction
 from django_redis import get_redis_connection
 
 from search import changes, upkeep
-from search.models import IndexState
-from search.results.mirror import Mirror
+from search.models import FilePart, IndexState
 from search.schema import indexes
+from search.store.reader import Reader
 
 MADE_BY_MIGRATE = (ContentType, Permission)
 
@@ -27,6 +27,7 @@ class EmptyTracker:
         self._tables = {model._meta.db_table for model in models}
         upkeep.bring_up_to_date()
         self._states = list(IndexState.objects.all())
+        self._files = list(FilePart.objects.all())
         self._keys = {key: self._redis.dump(key) for key in self._redis.scan_iter()}
 
     def restore(self):
@@ -34,11 +35,12 @@ class EmptyTracker:
             for table in self._tables:
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
             IndexState.objects.bulk_create(self._states)
+            FilePart.objects.bulk_create(self._files)
         commands = self._redis.pipeline().flushall()
         for key, dumped in self._keys.items():
             commands.restore(key, 0, dumped)
         commands.execute()
         for index in indexes.values():
-            Mirror.forget(index)
+            Reader.forget(index)
         cache.clear()
         changes._AfterCommit.resting_until = 0.0  # The last test may have cut Redis off.

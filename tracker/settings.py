@@ -94,6 +94,7 @@ CACHES = {
         "OPTIONS": _redis,
     },
 }
+SEARCH_INDEX_DIR = DATA_DIR / "index"
 
 # E-mail
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from benchmarks.relevance.tracker import HALVES, Tracker, shares, words_in
+from benchmarks.relevance.tracker import HALVES, Tracker, shares
+from benchmarks.speed.entries import words_in
 from benchmarks.speed.report import Cell, Report
 from search.text.words import stem
 from tracker.models import Item

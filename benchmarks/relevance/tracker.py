@@ -3,17 +3,12 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
-from itertools import chain
 from typing import Any, TypeVar
 from zlib import crc32
 
+from benchmarks.speed.entries import read_items, words_in
 from benchmarks.speed.timing import Spread
-from search import rebuild
-from search.indexing import terms
-from search.indexing.layout import chunk_terms
 from search.searcher import Searcher
-from search.text.words import chunks
 from tracker.models import Item, Project
 from tracker.search_index import item_index
 
@@ -33,9 +28,8 @@ class Tracker:
     def word_sizes(self) -> Counter[str]:
         """How many items have each word."""
         sizes: Counter[str] = Counter()
-        for batch in rebuild.read_all(item_index, rebuild.all_keys(item_index)):
-            for document in batch:
-                sizes.update(words_in(document.text))
+        for _, _, texts in read_items():
+            sizes.update(words_in(" ".join(texts)))
         return sizes
 
     def timed(self, ask: Callable[[T], Any], inputs: Sequence[T]) -> tuple[list[Any], Spread]:
@@ -52,15 +46,6 @@ class Tracker:
     def _redis_seconds(self) -> float:
         used = self._redis.info("cpu")
         return used["used_cpu_user"] + used["used_cpu_sys"]
-
-
-def words_in(text: str) -> set[str]:
-    return set(chain.from_iterable(map(_chunk_words, set(chunks(text)))))
-
-
-@cache
-def _chunk_words(chunk: bytes) -> list[str]:
-    return [term.removeprefix(terms.WORD) for term in chunk_terms(chunk, ())]
 
 
 def shares(answers: Sequence[str], hits: Sequence[bool]) -> list[str]:

@@ -15,8 +15,8 @@ from benchmarks.speed.peers.base import FACET_SIZE, PAGE, Peer
 from benchmarks.speed.report import Figures, Report, progress
 from benchmarks.speed.timing import Spread
 from search import upkeep
+from search.indexing.status import Status
 from search.management.progress import progress_bar
-from search.models import Status
 from search.searcher import Results
 from tracker import permissions
 from tracker.models import Item, Membership, Project, User

@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import chunked
+
 from benchmarks.speed import corpus, report
-from search import rebuild
-from search.documents import Document
-from search.indexing.terms import LONGEST
+from search.indexing import documents
+from search.store.terms import LONGEST
 from search.text import words
 from tracker.models import Item
 from tracker.search_index import FACETS, item_index
@@ -27,7 +28,7 @@ class Terms(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Terms":
-        found = set().union(*map(_words_in, set(words.chunks(text))))
+        found = words_in(text)
         starts = {word[:SHORT_PREFIX] for word in found}
         prefixes = {start[:end] for start in starts for end in range(1, SHORT_PREFIX + 1)}
         return cls(*map(" ".join, (found, set(map(_stem, found)), prefixes)))
@@ -52,8 +53,7 @@ class Entries:
     def __init__(self, kept: Path, copies: int) -> None:
         if not kept.exists():
             report.progress("Cutting the corpus into words for the peers")
-            pks = list(Item.objects.filter(pk__lt=corpus.STRIDE).values_list("pk", flat=True))
-            found = [_entry(each) for batch in rebuild.read_all(item_index, pks) for each in batch]
+            found = [_entry(*each) for each in read_items()]
             kept.write_bytes(pickle.dumps(found))
         self._originals: list[Entry] = pickle.loads(kept.read_bytes())
         self._copied = [
@@ -71,14 +71,24 @@ class Entries:
             yield Entry(pk, entry.title, text, entry.values)
 
 
-def _entry(document: Document) -> Entry:
-    values = dict(zip(item_index.lookups, document.row.values, strict=True))
-    return Entry(
-        int(document.row.key),
-        Terms.of(document.text.partition(words.FIELD_BREAK)[0]),
-        Terms.of(document.text),
-        {name: sorted({each.casefold() for each in values[name]}) or [NONE] for name in FACETS},
-    )
+def read_items() -> Iterator[tuple[int, list[list[str]], list[str]]]:
+    """Those of the first copy, each with its values of the facets and its texts."""
+    facets = [item_index.lookups[name] for name in FACETS]
+    first = Item.objects.filter(pk__lt=corpus.STRIDE).order_by("pk")
+    for pks in chunked(first.values_list("pk", flat=True), 1_000):
+        values = documents.read_values(item_index, pks, facets)
+        texts = documents.read_texts(item_index, pks, item_index.texts)
+        yield from ((pk, values[pk], texts[pk]) for pk in pks)
+
+
+def words_in(text: str) -> set[str]:
+    return set().union(*map(_words_in, set(words.chunks(text))))
+
+
+def _entry(pk: int, values: list[list[str]], texts: list[str]) -> Entry:
+    folded = (sorted({each.casefold() for each in own}) or [NONE] for own in values)
+    facets = dict(zip(FACETS, folded, strict=True))
+    return Entry(pk, Terms.of(texts[0]), Terms.of(" ".join(texts)), facets)
 
 
 _stem = cache(words.stem)

@@ -70,6 +70,23 @@ def phrases_being_typed(items: Items, random: Random) -> Iterator[str]:
     return (phrase[: random.randrange(2, len(phrase))] for phrase in phrases(items, random))
 
 
+def in_body(items: Items, random: Random) -> Iterator[str]:
+    """One to three words in a row from a description, the last of them half typed."""
+    for item in items:
+        if found := plain_words(item.description):
+            start = random.randrange(len(found))
+            typed = " ".join(found[start : start + random.randint(1, 3)])
+            yield f"in:body {typed[: random.randint(1, len(typed))]}"
+
+
+def tokens(items: Items, random: Random) -> Iterator[str]:
+    """Words joined by punctuation, such as ti.ui.Window, being typed."""
+    for item in items:
+        if found := re.findall(r"[a-z]+(?:[._/][a-z]+)+", item.description.lower()):
+            token = random.choice(found)
+            yield token[: random.randint(len(re.split("[._/]", token)[0]) + 2, len(token))]
+
+
 def common_phrases() -> Iterator[str]:
     pairs = product(("in", "of", "to", "on", "is", "for", "with"), ("the", "a", "this", "it", "an"))
     return (f'"{first} {second}"' for first, second in pairs)

@@ -20,7 +20,9 @@ PARTS = {
     "browser": "key press to paint in Chromium",
     "interfaces": "start-up, the item page, the API and the commands",
     "http": "a whole keystroke: alone, with 16 clients, and beside edits",
+    "memory": "all of `serve`, at rest and during a rebuild",
     "writes": "saving, bulk edit and import",
+    "large": "other people's searches during very large writes",
 }
 MANY_COPIES = 5
 

@@ -46,17 +46,20 @@ class Visitor:
         path = f"/?{urlencode({'q': query, 'caret': len(query)})}"
         self._ask("GET", path, self._cookie | {"HX-Request": "true"})
 
-    def api(self, path: str, method: str = "GET", body: Mapping[str, str] | None = None) -> None:
-        self._ask(method, f"/api/{path}", self._token, json.dumps(body).encode() if body else None)
+    def api(self, path: str, method: str = "GET", body: Mapping[str, str] | None = None) -> bytes:
+        return self._ask(
+            method, f"/api/{path}", self._token, json.dumps(body).encode() if body else None
+        )
 
     def _ask(
         self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None
-    ) -> None:
+    ) -> bytes:
         self._connection.request(method, path, body, headers)
         reply = self._connection.getresponse()
         content = reply.read()
         if reply.status not in (HTTPStatus.OK, HTTPStatus.CREATED):
             raise RuntimeError(f"{method} {path} gave {reply.status}: {content[:200]!r}")
+        return content
 
 
 @contextmanager

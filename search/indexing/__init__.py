@@ -1,1 +1,1 @@
-"""From rows in SQL to the sets that they belong in."""
+"""How rows get from SQL into the index."""

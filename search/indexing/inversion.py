@@ -1,114 +1,134 @@
-"""Turn many rows, each with its terms, into many terms, each with its rows."""
+"""Work out every set of an index from its segments and columns, a range of terms at a time."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, count
-from typing import TypeVar
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Generator, Iterator
+from itertools import chain, compress, count, pairwise, product
 
 import numpy as np
 
-from search.arrays import Integers, ranges
-from search.indexing import phrases, terms
-from search.indexing.layout import Layout, chunk_terms
-from search.indexing.pairs import MOST_TEXTS, Pairs, Postings
-from search.schema import Index
-from search.store.records import Record
-from search.text.words import FIELD_BREAK, chunks
+from search.arrays import Integers, distinct, edges_of
+from search.store import terms
+from search.store.columns import EXISTS, Columns
+from search.store.layout import Layout
+from search.store.texts import Texts
+from search.store.vocabulary import PAST_ALL
 
-T = TypeVar("T")
-Sourced = tuple[Integers, Integers]
-"""Numbers end to end, and where each came from."""
+AT_ONCE = 1_000_000
+"""Postings in memory. A term counts as ten."""
+
+SHARES = (0, 0.05, 0.1, 0.9)
+"""Of the work, before the title's words, its stems, all words and all stems."""
+
+Sets = Iterator[tuple[str, Integers]]
+
+
+def lookup_sets(columns: Columns) -> Iterator[tuple[str | None, str, Integers]]:
+    """Each with its field."""
+    if len(everything := np.flatnonzero(columns[EXISTS])):
+        yield None, terms.EVERYTHING, everything
+    lookups = columns.lookups
+    for group in range(len(lookups.groups)):
+        values, lengths = lookups.spread(columns[f"codes:{group}"][: columns.size])
+        rows, edges = _grouped(values << 32 | np.arange(columns.size).repeat(lengths), 0)
+        for number, (start, end) in enumerate(pairwise(edges)):
+            if end > start:
+                field = lookups.field_of(number)
+                yield field, terms.lookup(field, lookups.spellings[number]), rows[start:end]
 
 
 class Inversion:
-    def __init__(self, index: Index, layout: Layout) -> None:
-        self.layout = layout
-        self._index = index
-        # The sets of phrases have their numbers already.
-        self._numbered: defaultdict[str, int] = defaultdict(count(len(layout.phrases)).__next__)
-        self._pairs = Pairs()
-        number, codes = self._numbered.__getitem__, phrases.chunk_codes.__wrapped__
-        self._texts = _Chunks(
-            lambda chunk: map(number, chunk_terms(chunk, layout.leads)),
-            lambda chunk: array("q", codes(chunk)),
+    def __init__(self, texts: Texts, layout: Layout, is_kept: Callable[[str, float], bool]) -> None:
+        """`is_kept` says whether a prefix has a set, given what it would cost Redis to gather."""
+        self._segments, self._layout, self._is_kept = list(texts.segments()), layout, is_kept
+        self._rows = max((segment.rows.item(-1) + 1 for segment, _ in self._segments), default=0)
+
+    def sets(self, report: Callable[[float], None] = lambda share: None) -> Sets:
+        """Words and stems in alphabetical order, with prefixes among them."""
+        for done, (title, kind) in enumerate(product((True, False), (terms.WORD, terms.STEM))):
+            report(SHARES[done])
+            yield from self._starting_with(kind, title)
+
+    def _starting_with(
+        self, start: str, title: bool
+    ) -> Generator[tuple[str, Integers], None, Integers]:
+        """Also returns the rows that are in any of those sets, some more than once."""
+        spans = [segment.terms.find(start, prefix=True) for segment, _ in self._segments]
+        load = sum(
+            10 * len(span)
+            + sum(len(each.postings(field, span)[0]) for field in each.fields[: title or None])
+            for (each, _), span in zip(self._segments, spans, strict=True)
         )
-        self._titles = _Chunks(
-            lambda chunk: map(number, map(terms.in_title, chunk_terms(chunk, layout.leads)))
-        )
+        if load > AT_ONCE:
+            spans = [segment.terms.find(start) for segment, _ in self._segments]
+        names, rows, edges = self._gather(spans, title)
+        yield from zip(names, (rows[first:end] for first, end in pairwise(edges)), strict=True)
+        is_word = start.startswith(terms.WORD)
+        if load <= AT_ONCE:
+            if is_word:
+                yield from self._prefixes(names, rows, edges, len(start))
+            return rows
+        present = np.zeros(self._rows, bool)
+        present[rows] = True
+        for longer in self._continuations(start):
+            present[(yield from self._starting_with(longer, title))] = True
+        rows, name = np.flatnonzero(present), terms.in_title(start) if title else start
+        if is_word and start != terms.WORD and self._is_kept(name, math.inf) and len(rows):
+            yield terms.prefix(name), rows
+        return rows
 
-    def add(self, records: Sequence[Record]) -> None:
-        numbers = np.array([record.number for record in records], np.int32)
-        texts = [text for each in records for text in each.document.text.split(FIELD_BREAK)]
-        each_has = len(self._index.texts) or 1
-        rows = np.arange(len(records)) * MOST_TEXTS
-        sources = np.add.outer(rows, np.arange(each_has)).ravel()
-        pieces = [chunks(text + FIELD_BREAK) for text in texts]
-        words, (codes, places) = self._texts.expand(pieces, sources)
-        positions, phrase_sets = self.layout.phrases.find(phrases.as_stream(codes.tobytes()))
-        (title_words,) = self._titles.expand(pieces[::each_has], rows)
-        values = [list(terms.lookup_terms(self._index, each.document.row)) for each in records]
-        lookups = _numbered(values, self._numbered, rows)
-        for sets, whence in (words, (phrase_sets, places[positions]), title_words, lookups):
-            self._pairs.add(sets, whence, numbers)
+    def _continuations(self, start: str) -> Iterator[str]:
+        """Each start of a term that is one letter longer."""
+        low, high = f"{start}\0", start + PAST_ALL
+        while firsts := [
+            segment.terms[span.start]
+            for segment, _ in self._segments
+            if (span := segment.terms.between(low, high))
+        ]:
+            yield (longer := min(firsts)[: len(start) + 1])
+            low = longer + PAST_ALL
 
-    def sizes(self) -> dict[str, int]:
-        """Of the sets for lookups, words, tokens and phrases. Nothing can be added after this."""
-        sizes = np.diff(self._postings.edges).tolist()
-        return {term: sizes[number] for term, number in self._numbers.items()}
+    def _gather(self, spans: list[range], title: bool) -> tuple[list[str], Integers, list[int]]:
+        """The terms that have rows, those rows end to end, and their edges."""
+        here = [(*each, span) for each, span in zip(self._segments, spans, strict=True) if span]
+        own = [segment.terms.strings(span) for segment, _, span in here]
+        names = sorted(set(chain(*own)))
+        number = dict(zip(names, count(0, 1 << 32), strict=False)).__getitem__
+        pairs = [np.zeros(0, np.int64)]
+        for (segment, replaced, span), strings in zip(here, own, strict=True):
+            numbers = np.fromiter(map(number, strings), np.int64, len(strings))
+            for field in segment.fields[: title or None]:
+                places, bounds = segment.postings(field, span)
+                found = numbers.repeat(np.diff(bounds)) | segment.rows.take(places)
+                pairs.append(found[~replaced[field][places]] if replaced[field].any() else found)
+            if segment.file:
+                segment.file.release()
+        rows, edges = _grouped(np.concatenate(pairs), len(names))
+        names = list(compress(names, np.diff(edges).tolist()))
+        return [*map(terms.in_title, names)] if title else names, rows, [*dict.fromkeys(edges)]
 
-    def sets(self) -> Iterator[tuple[str, Integers]]:
-        for term, parts in self._parts():
-            yield term, self._postings.of(parts)
-            if term in self.layout.large:
-                for text, rows in enumerate(self._postings.by_text(parts, len(self._index.texts))):
-                    if len(rows):
-                        yield terms.in_text(text, term), rows
+    def _prefixes(self, names: list[str], rows: Integers, edges: list[int], length: int) -> Sets:
+        # Gathering costs a step for each row of a small set, and a few for each set of any size.
+        sizes, largest = np.diff(edges), self._layout.largest_set
+        costs = edges_of(np.where(sizes > largest, largest // 16, sizes) + 2).tolist()
 
-    def _parts(self) -> Iterator[tuple[str, Sequence[int]]]:
-        """Each term, with the numbered sets that make up its own."""
-        narrower = defaultdict(list)
-        for term, number in self._numbers.items():
-            yield term, (number,)
-            for wider in self.layout.wider_terms(term) if terms.is_listed(term) else ():
-                narrower[wider].append(number)
-        yield from narrower.items()
+        def explore(low: int, high: int, length: int) -> Sets:
+            while low < high:
+                start = names[low][:length]
+                whole = len(start) < length
+                end = low + 1 if whole else bisect_left(names, start + PAST_ALL, low, high)
+                cost = costs[end] - costs[low] if end - low > 1 else 0
+                if not whole and self._is_kept(start, cost):
+                    present = np.zeros(self._rows, bool)
+                    present[rows[edges[low] : edges[end]]] = True
+                    yield terms.prefix(start), np.flatnonzero(present)
+                    yield from explore(low, end, length + 1)
+                low = end
 
-    @cached_property
-    def _postings(self) -> Postings:
-        self._texts.clear()
-        return self._pairs.postings(len(self.layout.phrases) + len(self._numbered))
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        used = np.flatnonzero(np.diff(self._postings.edges[: len(self.layout.phrases) + 1]))
-        return self._numbered | {self.layout.phrases.term(each): each for each in used.tolist()}
-
-
-class _Chunks(dict[bytes, int]):
-    """Chunks repeat, so each is analysed once, into numbers. NumPy does the repeating."""
-
-    def __init__(self, *analyses: Callable[[bytes], Iterable[int]]) -> None:
-        self._tables = [(analyse, array("q"), array("q", [0])) for analyse in analyses]
-
-    def __missing__(self, chunk: bytes) -> int:
-        for analyse, values, edges in self._tables:
-            values.extend(analyse(chunk))
-            edges.append(len(values))
-        self[chunk] = number = len(self)
-        return number
-
-    def expand(self, texts: list[list[bytes]], sources: Integers) -> Iterator[Sourced]:
-        """For each analysis, its numbers for the texts."""
-        which, places = _numbered(texts, self, sources)
-        for _, values, edges in self._tables:
-            starts = np.frombuffer(edges, np.int64).take(which)
-            lengths = np.frombuffer(edges, np.int64).take(which + 1) - starts
-            found = np.frombuffer(values, np.int64).take(ranges(starts, lengths))
-            yield found, places.repeat(lengths)
+        return explore(0, len(names), max(length, len(terms.WORD) + 1))
 
 
-def _numbered(lists: list[list[T]], numbers: dict[T, int], sources: Integers) -> Sourced:
-    places = sources.repeat(list(map(len, lists)))
-    return np.fromiter(map(numbers.__getitem__, chain(*lists)), np.int64, len(places)), places
+def _grouped(pairs: Integers, groups: int) -> tuple[Integers, list[int]]:
+    """From a group's number above each row's: each group's distinct rows, and their edges."""
+    pairs = distinct(pairs)
+    return pairs & 0xFFFFFFFF, edges_of(np.bincount(pairs >> 32, minlength=groups)).tolist()

@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from search.jobs import Progress
+from search.indexing.jobs import Progress
 
 _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
 

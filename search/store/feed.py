@@ -1,63 +1,74 @@
-"""The record of recent writes. Each has a stamp: its place in line, and a random number.
+"""The record of writes since a snapshot. Each has a revision: its place, and a random number.
 
 The random number tells apart two histories that part ways, as after a failover.
 """
 
 import secrets
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 import orjson
 
-from search.documents import Row
 from search.errors import IndexLost
 from search.store.connection import connected
 from search.store.keys import Keys
 
-LENGTH = 2_000
+AT_ONCE = 8
+
+Key = int | str
+"""A primary key, as JSON can hold it."""
+Values = list[str] | None
+"""A row's values of one lookup. None means that there is no such row."""
 
 
-class Head(NamedTuple):
-    stamp: str
-    next_number: int
-    changed: list[str]
-    """The primary keys written since the stamp that was asked about."""
+@dataclass(slots=True)
+class Change:
+    """What one write changed, apart from Redis's sets. Each list is in the order of `rows`."""
+
+    rows: list[int] = field(default_factory=list)
+    keys: list[Key] = field(default_factory=list)
+    lookups: dict[str, list[Values]] = field(default_factory=dict)
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    fields: dict[str, str] | None = None
+    """From now on, the lookups and numbers that are current for every row, with signatures."""
+    segment: tuple[str, int, int, int] | None = None
+    replaced: list[str] = field(default_factory=list)
+    """The segments that were merged into that one."""
+    unfinished: bool | None = None
+    """From now on, whether the sets are partway through a change that takes several writes."""
+    words: dict[str, int] = field(default_factory=dict)
+    """Those whose sets appeared or doubled, with their sizes. Redis fills this in."""
 
 
-class Changes(NamedTuple):
-    """What a worker needs to bring its mirror up to `stamp`."""
-
-    stamp: str
-    rows: dict[int, Row]
-    words: dict[str, int]
+def next_revision(revision: str = "0-0") -> str:
+    return f"{place(revision) + 1}-{secrets.randbits(48)}"
 
 
-def next_stamp(stamp: str = "0-0") -> str:
-    return f"{_place(stamp) + 1}-{secrets.randbits(48)}"
+def place(revision: str) -> int:
+    return int(revision.partition("-")[0] or 0)
 
 
-def is_later(stamp: str, other: str) -> bool:
-    return bool(stamp) and _place(stamp) > _place(other)
+def decode(entries: list[Any]) -> Iterator[tuple[str, Change]]:
+    """From XRANGE's own reply."""
+    for revision, (_, dumped, _, words) in entries:
+        change, sized = Change(**orjson.loads(dumped)), words.decode().split()
+        change.words = dict(zip(sized[::2], map(int, sized[1::2]), strict=True))
+        yield revision.decode(), change
 
 
-def since(keys: Keys, stamp: str) -> Head:
-    """Raises IndexLost unless Redis has the write with this stamp."""
+def keys_since(keys: Keys, revision: str, most: int) -> list[Key]:
+    """The primary keys written after a revision. Raises IndexLost if there are too many."""
+    found: list[Key] = []
     with connected() as client:
-        asked = client.pipeline().hmget(keys.meta, "stamp", "next").xrange(keys.feed, stamp)
-        (head, next_number), entries = asked.execute()
-    if not head or not entries or entries[0][0].decode() != stamp:
-        raise IndexLost
-    changed = [key for _, fields in entries[1:] for key in orjson.loads(fields[b"keys"])]
-    return Head(head.decode(), int(next_number), changed)
+        while entries := client.xrange(keys.feed, f"({revision}", count=AT_ONCE):
+            revision = entries[-1][0].decode()
+            found += (key for _, each in entries for key in orjson.loads(each[b"change"])["keys"])
+            if len(found) > most:
+                raise IndexLost
+    return found
 
 
-def read_changes(
-    stamp: bytes, rows: Iterable[bytes], words: Iterable[tuple[bytes, Any]]
-) -> Changes:
-    """Where a row is given twice, the later one holds."""
-    numbered = {number: Row(*row) for number, *row in map(orjson.loads, rows)}
-    return Changes(stamp.decode(), numbered, {word.decode(): int(size) for word, size in words})
-
-
-def _place(stamp: str) -> int:
-    return int(stamp.partition("-")[0])
+def trim(keys: Keys, oldest: str) -> None:
+    with connected() as client:
+        client.xtrim(keys.feed, minid=oldest, approximate=False)

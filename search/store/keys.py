@@ -21,43 +21,27 @@ class Keys(NamedTuple):
         return f"{self.shared}{self.generation}:"
 
     @property
+    def buckets(self) -> str:
+        """ZSET: the name of each bucket, which is the first term that it may have.
+
+        With a name after it, this names the bucket: a HASH of neighbouring words and stems. Each
+        has its rows, with spaces between them, or nothing if it has a key of its own.
+        """
+        return f"{self.sets}!bucket:"
+
+    @property
     def meta(self) -> str:
-        """HASH: the stamp of the last write, the next row number, and the sizes of sets."""
+        """HASH: the revision of the last write, and the sizes of sets."""
         return f"{self.sets}!meta"
 
     @property
-    def layout(self) -> str:
-        return f"{self.sets}!layout"
-
-    @property
-    def vocabulary(self) -> str:
-        """ZSET: the terms for words and tokens, in alphabetical order."""
-        return f"{self.sets}!vocabulary"
-
-    @property
-    def records(self) -> str:
-        """HASH: each primary key's row number, and the document that it was indexed from."""
-        return f"{self.sets}!records"
-
-    @property
-    def snapshot(self) -> str:
-        """STRING: the workers' columns and lexicon, as they were at the rebuild."""
-        return f"{self.sets}!snapshot"
-
-    @property
-    def newer_rows(self) -> str:
-        """HASH: the rows that have changed since the snapshot, by number."""
-        return f"{self.sets}!rows"
-
-    @property
-    def newer_words(self) -> str:
-        """HASH: the words whose sets have appeared or doubled since the snapshot, with sizes."""
-        return f"{self.sets}!words"
-
-    @property
     def feed(self) -> str:
-        """STREAM: the latest writes. An entry's id is its stamp."""
+        """STREAM: the latest writes. An entry's id is its revision."""
         return f"{self.sets}!feed"
+
+    def segment(self, name: str) -> str:
+        """STRING: the compressed segment of some texts that were edited after the rebuild."""
+        return f"{self.sets}!segment:{name}"
 
     @property
     def scratch(self) -> str:

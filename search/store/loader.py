@@ -1,27 +1,26 @@
-"""Fill a new generation, and clear old ones away."""
+"""Fill a new generation's sets, and clear old generations away."""
 
-import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
 from typing import Any, Self
 
-import numpy as np
 import orjson
-import zstandard
-from numpy.typing import NDArray
 
 from search.arrays import Integers, to_bitmap
 from search.errors import CatchingUp
-from search.indexing import terms
-from search.indexing.layout import Layout
-from search.store import feed, records
-from search.store.connection import connected, script
+from search.store import feed, terms
+from search.store.connection import connected
 from search.store.keys import Keys
+from search.store.layout import PACKED_BYTES, Layout
+from search.text.words import stem
 
 BATCH = 30_000
 """About how many members go to Redis at once. Searches get their turns in between."""
-SETS_PER_REPORT = 50_000
+BUCKET_SIZE = 32
+"""It leaves room for a bucket to grow fourfold before Redis's defaults stop packing it."""
+FIRST_BUCKET = "!"
+"""Before every term."""
+SCANNED_AT_ONCE = 2_000
 
 Command = tuple[Any, ...]
 
@@ -29,11 +28,16 @@ Command = tuple[Any, ...]
 class Loader:
     """Redis stores one batch while the next is being prepared."""
 
-    def __init__(self, keys: Keys) -> None:
-        self._keys = keys
+    def __init__(self, keys: Keys, layout: Layout) -> None:
+        self._keys, self._layout = keys, layout
+        self.roots: set[str] = set()
+        """As `Layout.roots`."""
+        self._bucket_name, self._bucket = FIRST_BUCKET, list[str]()
+        self._bitmaps: set[str] = set()
+        self._commands: list[Command] = []
+        self._load = self._batches = 0
         self._sender = ThreadPoolExecutor(1)
         self._sending: Future[None] | None = None
-        self._batches = 0
 
     def __enter__(self) -> Self:
         return self
@@ -41,70 +45,68 @@ class Loader:
     def __exit__(self, *_: object) -> None:
         self._sender.shutdown()
 
-    def add_records(self, batch: list[records.Record]) -> None:
-        if batch:
-            self._send([("HSET", self._keys.records, *chain(*records.pack(batch).items()))])
+    def add(self, term: str, rows: Integers, *, dense: bool = False) -> None:
+        """A set with a key of its own."""
+        key, layout = self._keys.sets + term, self._layout
+        if dense or len(rows) > layout.largest_set:
+            self._bitmaps.add(term)
+            self._queue(("SET", key, to_bitmap(rows, layout.capacity)), layout.largest_set)
+        else:
+            self._queue(("SADD", key, *rows.tolist()), len(rows))
 
-    def add_sets(self, sets: Iterable[tuple[str, Integers]], layout: Layout) -> Iterator[int]:
-        """Now and then, yields how many it has stored."""
-        spelt = np.array(list(map(str, range(layout.capacity))), object)
-        bitmaps: dict[str, bytes] = {}
-        small: dict[str, Integers] = {}
-        load = 0
-        for done, (term, numbers) in enumerate(sets, 1):
-            if layout.is_bitmap(term, len(numbers)):
-                bitmaps[term] = to_bitmap(numbers, layout.capacity)
-                load += layout.largest_set // 2
-            else:
-                small[term] = numbers
-                load += len(numbers) + 12
-            if load > BATCH:
-                self._send(self._storing(bitmaps, small, spelt))
-                bitmaps, small, load = {}, {}, 0
-            if done % SETS_PER_REPORT == 0:
-                yield done
-        self._send(self._storing(bitmaps, small, spelt))
+    def file(self, term: str, rows: Integers) -> None:
+        """A word or a stem. They must come in alphabetical order."""
+        packed = " ".join(map(str, rows.tolist())) if len(rows) <= PACKED_BYTES // 2 else None
+        if packed is None or len(packed) > PACKED_BYTES:
+            root = terms.as_word(term)
+            takes_root = root != term and root in self._bitmaps and stem(root[2:]) == root[2:]
+            self.add(term, rows, dense=takes_root)
+            if takes_root:
+                key, root_key = self._keys.sets + term, self._keys.sets + root
+                self._queue(("BITOP", "OR", key, key, root_key), self._layout.largest_set)
+                self.roots.add(root)
+            packed = ""
+        if len(self._bucket) == 2 * BUCKET_SIZE:
+            self._close_bucket()
+            self._bucket_name = term
+        self._bucket += term, packed
 
-    def _storing(
-        self, bitmaps: dict[str, bytes], small: dict[str, Integers], spelt: NDArray[np.object_]
-    ) -> list[Command]:
-        keys = self._keys
-        members = spelt.take(np.concatenate(list(small.values()))).tolist() if small else []
-        listed = list(filter(terms.is_listed, [*bitmaps, *small]))
-        batch = orjson.dumps([list(small), list(map(len, small.values())), members, listed])
-        return [
-            ("EVAL", script("load").script, 2, keys.sets, keys.vocabulary, batch),
-            *(("SET", keys.sets + term, bitmap) for term, bitmap in bitmaps.items()),
+    def finish(self) -> str:
+        """Make the generation readable, and return its first revision."""
+        keys, layout, revision = self._keys, self._layout, feed.next_revision()
+        self._close_bucket()
+        sizes = "capacity", layout.capacity, "largest_set", layout.largest_set
+        self._commands += [
+            ("XADD", keys.feed, revision, "change", orjson.dumps(feed.Change()), "words", ""),
+            ("HSET", keys.meta, "revision", revision, *sizes),
         ]
-
-    def finish(self, size: int, layout: Layout, arrays: Mapping[str, Any]) -> str:
-        """Make the generation readable, and return its first stamp."""
-        keys, stamp, snapshot = self._keys, feed.next_stamp(), io.BytesIO()
-        np.savez(snapshot, **arrays)
-        meta = (
-            *("next", size, "capacity", layout.capacity),
-            *("largest_set", layout.largest_set, "largest_bucket", layout.largest_bucket),
-        )
-        self._send(
-            [
-                ("SET", keys.layout, layout.dump()),
-                ("SET", keys.snapshot, zstandard.compress(snapshot.getvalue(), 1)),
-                ("XADD", keys.feed, stamp, "keys", "[]", "rows", "", "words", ""),
-                ("HSET", keys.meta, "stamp", stamp, *meta),
-            ]
-        )
+        self._send()
         self._wait()
         with connected() as client:
             # Fewer would mean that Redis was flushed or restarted on the way.
             if int(client.hget(keys.meta, "batches") or 0) != self._batches:
                 raise CatchingUp
-        return stamp
+        return revision
 
-    def _send(self, commands: list[Command]) -> None:
-        commands.append(("HINCRBY", self._keys.meta, "batches", 1))
+    def _close_bucket(self) -> None:
+        self._queue(("ZADD", self._keys.buckets, 0, self._bucket_name), 0)
+        if self._bucket:
+            key = self._keys.buckets + self._bucket_name
+            self._queue(("HSET", key, *self._bucket), len(self._bucket))
+            self._bucket = []
+
+    def _queue(self, command: Command, load: int) -> None:
+        self._commands.append(command)
+        self._load += load + 10
+        if self._load > BATCH:
+            self._send()
+
+    def _send(self) -> None:
+        self._commands.append(("HINCRBY", self._keys.meta, "batches", 1))
         self._batches += 1
         self._wait()
-        self._sending = self._sender.submit(_execute, commands)
+        self._sending = self._sender.submit(_execute, self._commands)
+        self._commands, self._load = [], 0
 
     def _wait(self) -> None:
         if self._sending:
@@ -119,15 +121,24 @@ def _execute(commands: list[Command]) -> None:
         pipeline.execute()
 
 
+def stored_terms(keys: Keys) -> tuple[set[str], set[str]]:
+    """Those that have keys of their own, and those that are in buckets."""
+    with connected() as client:
+        own = client.scan_iter(f"{keys.sets}[^!]*", count=SCANNED_AT_ONCE)
+        buckets = [keys.buckets.encode() + name for name, _ in client.zscan_iter(keys.buckets)]
+        filed = {term.decode() for bucket in buckets for term in client.hkeys(bucket)}
+        return {key.decode().removeprefix(keys.sets) for key in own}, filed
+
+
 def sweep(keys: Keys, in_use: Callable[[], set[str]]) -> None:
     """Delete the installation's keys, but for those of the generations in use."""
     with connected() as client:
         cursor = None
         while cursor != 0:
-            cursor, found = client.scan(cursor or 0, f"{keys.shared}*", count=2_000)
+            cursor, found = client.scan(cursor or 0, f"{keys.shared}*", count=SCANNED_AT_ONCE)
             kept = tuple(keys._replace(generation=name).sets.encode() for name in in_use())
             if stale := [key for key in found if not key.startswith(kept)]:
-                # Its stamp goes first, so that nobody reads what is left of a generation.
+                # Its revision goes first, so that nobody reads what is left of a generation.
                 generations = {key.split(b":", 2)[1].decode() for key in stale}
                 metas = [keys._replace(generation=name).meta for name in generations]
                 client.unlink(*metas, *stale)

@@ -1,93 +1,117 @@
-"""Ask a live index for sets, and for what a worker keeps a copy of."""
+"""What a process knows of an index: a snapshot, and the later writes, which replies bring."""
 
-import io
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
-import orjson
-import zstandard
-from more_itertools import chunked
+import threading
+from functools import partial
 
-from search.arrays import Floats, Integers, from_bitmap, from_text
-from search.documents import Key
-from search.errors import IndexLost
-from search.indexing import terms
-from search.indexing.layout import Layout
-from search.store import feed, ranks, records
-from search.store.connection import ask_script, connected
+from search.schema import Index
+from search.store import files, packing
+from search.store.columns import Columns
+from search.store.evaluation import Reply, evaluate
+from search.store.feed import Change
 from search.store.keys import Keys
+from search.store.layout import Layout
+from search.store.mapped import MappedFile
+from search.store.packing import Arrays
+from search.store.segment import SegmentInfo
 from search.store.sets import Request
+from search.store.texts import Texts
+from search.text.lexicon import Lexicon
 
-RECORDS_AT_ONCE = 500
+ROWS_A_WRITE = 10
+"""Taking in a write costs as much as so many of its rows."""
 
-Members = bytes | list[bytes]
-"""A bitmap, or a list whose one string has numbers with spaces between them."""
-
-
-@dataclass(slots=True)
-class Reply:
-    changes: feed.Changes
-    sets: list[Integers]
-    counts: list[int]
-    _ranks: ranks.Ranks
-
-    def scores(self, weights: Sequence[float]) -> Floats | None:
-        """For each member of the first set, the sum of the weights of the ranks that it is in."""
-        return ranks.scores(self.sets[0], self._ranks, weights) if self._ranks else None
+_readers: dict[Index, Reader] = {}
+_loading = threading.Lock()
 
 
-def read(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
-    """Raises IndexLost unless Redis has both the write that SQL `confirmed` and the one `seen`."""
-    program = {
-        "sets": request.sets,
-        "ranks": request.ranks,
-        "counts": request.counts,
-        "shared": request.shared,
-        "everything": terms.EVERYTHING,
-    }
-    arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
-    stamp, entries, sets, counts, ranked = ask_script("read", _read_keys(keys), arguments)
-    rows = [row for _, fields in entries for row in fields[3].splitlines()]
-    words = [word for _, fields in entries for word in fields[5].split()]
-    changes = feed.read_changes(stamp, rows, zip(words[::2], words[1::2], strict=True))
-    return Reply(changes, [_numbers(members) for members in sets], counts, ranked)
+class Reader:
+    def __init__(
+        self,
+        keys: Keys,
+        revision: str,
+        layout: Layout,
+        columns: Columns,
+        lexicon: Lexicon,
+        texts: Texts,
+    ) -> None:
+        self.keys, self.revision, self.layout = keys, revision, layout
+        self.columns, self.lexicon, self.texts = columns, lexicon, texts
+        self.unfinished = False
+        """Whether the sets are partway through a change that takes several writes."""
+        self.fed = 0
+        """A measure of all that the feed has brought since the rebuild, in rows."""
+        self.lock = threading.RLock()
+        """Held from a read until its reply has been used, so that both show one moment."""
+        self._file: MappedFile | None = None
 
+    @classmethod
+    def of(cls, index: Index, keys: Keys, snapshot: str) -> Reader:
+        """This process's reader of a generation. The snapshot is loaded only if it has none."""
+        with _loading:
+            reader = _readers.get(index)
+            if not (reader and reader.keys == keys and reader._file and reader._file.is_intact()):
+                reader = _readers[index] = cls.load(index, keys, snapshot)
+            return reader
 
-def read_records(keys: Keys, pks: Sequence[Key]) -> Iterator[records.Record]:
-    for some in chunked(pks, RECORDS_AT_ONCE):
-        with connected() as client:
-            packed = client.hmget(keys.records, some)
-        yield from records.unpack(packed)
+    @staticmethod
+    def forget(index: Index) -> None:
+        with _loading:
+            _readers.pop(index, None)
 
+    @classmethod
+    def load(cls, index: Index, keys: Keys, snapshot: str) -> Reader:
+        fetch = partial(files.fetch, keys.installation, snapshot)
+        file = files.local_copy(keys.installation, snapshot, fetch, editable=True)
+        about = packing.to_value(file.arrays["about"])
+        built, edits = ([SegmentInfo(*each) for each in about[name]] for name in ("built", "edits"))
+        reader = cls(
+            keys,
+            about["revision"],
+            Layout(about["size"], frozenset(about["prefixes"]), frozenset(about["roots"])),
+            Columns.load(index, file.arrays),
+            Lexicon.load(file.arrays),
+            Texts(keys, built, edits),
+        )
+        reader.unfinished, reader.fed = about["unfinished"], about["fed"]
+        reader._file = file
+        return reader
 
-@lru_cache(maxsize=8)
-def read_layout(keys: Keys) -> Layout:
-    with connected() as client:
-        if dumped := client.get(keys.layout):
-            return Layout.load(dumped)
-    raise IndexLost
+    def snapshot(self) -> Arrays:
+        """Call it under the lock."""
+        about = {
+            "revision": self.revision,
+            "size": self.layout.size,
+            "roots": list(self.layout.roots),
+            "prefixes": list(self.layout.prefixes),
+            "built": list(map(tuple, self.texts.built)),
+            "edits": list(map(tuple, self.texts.edits)),
+            "unfinished": self.unfinished,
+            "fed": self.fed,
+        }
+        return {"about": packing.from_value(about)} | self.columns.arrays() | self.lexicon.arrays()
 
+    def read(self, confirmed: str, request: Request) -> Reply:
+        with self.lock:
+            seen = self.revision
+            while True:
+                reply = evaluate(self.keys, confirmed, self.revision, request)
+                for revision, change in reply.changes:
+                    self._apply(change)
+                    self.revision = revision
+                if self.revision == reply.revision:
+                    reply.changed = self.revision != seen
+                    return reply
 
-def read_snapshot(keys: Keys) -> tuple[Any, feed.Changes]:
-    """The arrays that the rebuild left, and all that has changed since."""
-    with connected() as client:
-        asked = client.pipeline().get(keys.snapshot).hget(keys.meta, "stamp")
-        asked.hvals(keys.newer_rows).hgetall(keys.newer_words)
-        snapshot, stamp, rows, words = asked.execute()
-    if not (snapshot and stamp):
-        raise IndexLost
-    arrays = np.load(io.BytesIO(zstandard.decompress(snapshot)))
-    return arrays, feed.read_changes(stamp, rows, words.items())
+    def refresh(self, confirmed: str) -> None:
+        self.read(confirmed, Request())
 
-
-@lru_cache(maxsize=8)
-def _read_keys(keys: Keys) -> list[bytes]:
-    names = keys.sets, keys.meta, keys.feed, keys.vocabulary, keys.scratch
-    return [name.encode() for name in names]
-
-
-def _numbers(members: Members) -> Integers:
-    return from_bitmap(members) if isinstance(members, bytes) else from_text(members[0])
+    def _apply(self, change: Change) -> None:
+        self.columns.apply(change)
+        self.lexicon.add(change.words)
+        self.fed += ROWS_A_WRITE + len(change.rows)
+        if change.segment:
+            self.texts = self.texts.with_edit(SegmentInfo(*change.segment), change.replaced)
+        if change.unfinished is not None:
+            self.unfinished = change.unfinished

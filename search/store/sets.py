@@ -28,11 +28,6 @@ def complement(inside: Set) -> Set:
     return ("not", inside)
 
 
-def starting_with(term: str, but: Iterable[str] = ()) -> Set:
-    """The union of every term in the vocabulary that starts so."""
-    return ("prefix", term, *but)
-
-
 def _combined(operation: str, sets: Iterable[Set]) -> Set:
     combined = (operation, *dict.fromkeys(sets))
     return combined[1] if len(combined) == 2 else combined
@@ -61,7 +56,7 @@ class Request:
 
     def attach(self, reserved: int, members: Mask) -> None:
         if np.count_nonzero(members) <= MOST_LISTED:
-            self.shared[reserved - 1] = ("rows", *map(str, members.nonzero()[0].tolist()))
+            self.shared[reserved - 1] = ("list", tuple(map(str, members.nonzero()[0].tolist())))
         else:
             self.bitmaps.append(np.packbits(members).tobytes())
             self.shared[reserved - 1] = ("bits", len(self.bitmaps))

@@ -3,23 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, field
 
 import orjson
+from django.utils.crypto import get_random_string
+from more_itertools import constrained_batches
 
-from search.documents import Document
-from search.store import feed, records
+from search.store import feed, packing, terms
 from search.store.connection import connected, script
+from search.store.feed import Change
 from search.store.keys import Keys
-from search.store.records import Record
+from search.store.layout import PACKED_BYTES
+from search.store.packing import Arrays
+from search.store.segment import SegmentInfo
 
 MILLISECONDS_PER_TURN = 2_000
+SET_COST = 6
+"""Finding a set takes Redis as long as moving this many rows."""
+MOST_COST = 20_000
+"""Of one write, which keeps Redis from everyone else: about a microsecond for each."""
+SECONDS_TO_LINGER = 60
 
 
 @contextmanager
 def turn(keys: Keys) -> Iterator[bool]:
-    """Whether no other sync is at work. This saves effort; the stamp is what keeps them right."""
+    """Whether no other sync is at work. This saves effort; revisions are what keep them right."""
     with connected() as client:
         mine = bool(client.set(keys.turn, "", nx=True, px=MILLISECONDS_PER_TURN))
     try:
@@ -30,57 +38,53 @@ def turn(keys: Keys) -> Iterator[bool]:
                 client.delete(keys.turn)
 
 
+class Moves(defaultdict[tuple[str, bool], list[int]]):
+    """For each term and True, the rows that join its set. For False, those that leave it."""
+
+    def __init__(self) -> None:
+        super().__init__(list)
+
+    @property
+    def cost(self) -> int:
+        return SET_COST * len(self) + sum(map(len, self.values()))
+
+    def steps(self) -> Iterator["Moves"]:
+        """The same moves, as much as one write may take at a time."""
+        for batch in constrained_batches(
+            self.items(), MOST_COST, get_len=lambda move: SET_COST + len(move[1]), strict=False
+        ):
+            (step := Moves()).update(batch)
+            yield step
+
+
+@dataclass
 class Write:
-    def __init__(self, stamp: str, next_number: int) -> None:
-        self._stamp = stamp
-        self._next_number = next_number
-        self._added: defaultdict[str, list[str]] = defaultdict(list)
-        self._removed: defaultdict[str, list[str]] = defaultdict(list)
-        self._records: list[Record] = []
-        self._deleted: list[str] = []
-        self.moves = 0
+    change: Change = field(default_factory=Change)
+    moves: Moves = field(default_factory=Moves)
+    dense: set[str] = field(default_factory=set)
+    """Terms whose sets are bitmaps however small, since most queries combine them."""
+    segment: Arrays | None = None
 
-    def replace(
-        self, key: str, number: int | None, new: Document | None, before: set[str], after: set[str]
-    ) -> None:
-        """Move a row from the sets `before` to the sets `after`. A new one has no number yet."""
-        if number is None:
-            number = self._next_number
-            self._next_number += 1
-        member = str(number)
-        self.moves += len(before ^ after)
-        for term in after - before:
-            self._added[term].append(member)
-        for term in before - after:
-            self._removed[term].append(member)
-        if new:
-            self._records.append(Record(number, new))
-        else:
-            self._deleted.append(key)
-
-    def apply(self, keys: Keys) -> str | None:
-        """The new stamp, or None if another write came first."""
-        packed = records.pack(self._records)
-        stamp = feed.next_stamp(self._stamp)
+    def apply(self, keys: Keys, expected: str) -> str | None:
+        """The new revision, or None if `expected` is no longer the last."""
+        name, revision = f"edit-{get_random_string(12).lower()}", feed.next_revision(expected)
+        if self.segment:
+            self.change.segment = SegmentInfo.of(name, self.segment)[:]
         write = {
-            "expected": self._stamp,
-            "stamp": stamp,
-            "next": self._next_number,
-            "added": self._added,
-            "removed": self._removed,
-            "deleted": self._deleted,
-            "rows": {
-                str(number): orjson.dumps([number, *document.row]).decode()
-                for number, document in self._records
-            },
-            "keys": orjson.dumps([*packed, *self._deleted]).decode(),
-            "feed_length": feed.LENGTH,
+            "expected": expected,
+            "revision": revision,
+            "moves": [
+                (term, joins, terms.is_filed(term), term in self.dense, [*map(str, rows)])
+                for (term, joins), rows in self.moves.items()
+            ],
+            "segment": bool(self.segment) and keys.segment(name),
+            "replaced": list(map(keys.segment, self.change.replaced)),
+            "packed_bytes": PACKED_BYTES,
+            "seconds_to_linger": SECONDS_TO_LINGER,
         }
-        names = (
-            *(keys.sets, keys.meta, keys.feed, keys.vocabulary),
-            *(keys.records, keys.newer_rows, keys.newer_words),
-        )
-        arguments: list[Any] = [orjson.dumps(write), *chain(*packed.items())]
-        with connected():
-            done = script("write")(names, arguments)
-        return stamp if done else None
+        with connected() as client:
+            if self.segment:  # Not through the script: Lua hashes every byte that it touches.
+                client.set(keys.segment(name), packing.compress(self.segment), ex=SECONDS_TO_LINGER)
+            names = keys.sets, keys.meta, keys.feed, keys.buckets
+            done = script("write")(names, [orjson.dumps(write), orjson.dumps(self.change)])
+        return revision if done else None

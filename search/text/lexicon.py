@@ -6,7 +6,7 @@ decide which words are worth asking Redis about.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -26,7 +26,9 @@ FIRST = 4
 """How many of a word's letters count as its first."""
 LAG = 2
 """A word has fewer rows than this many times its size."""
-_COLUMNS = ("sizes", "lengths", "letters", "first_letters", "heads", "sounds", "other_sounds")
+_COLUMNS = (
+    *("sizes", "ends", "lengths", "letters", "first_letters", "heads", "sounds", "other_sounds"),
+)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -60,7 +62,6 @@ class Lexicon:
         self._text = text
         """The words, with spaces between them. A list of them would be slow to load."""
         self._columns = dict(columns)
-        self._ends = np.cumsum(columns["lengths"] + 1, dtype=np.int64) - 1
         self._sorted_sizes = columns["sizes"]
         self._newer: dict[str, int] = {}
 
@@ -75,11 +76,20 @@ class Lexicon:
         return cls(text, {name: arrays[f"word_{name}"] for name in _COLUMNS})
 
     def arrays(self) -> dict[str, NDArray[Any]]:
+        columns = self._with_rows(0)[1]
+        order = columns["sizes"].argsort(kind="stable")
         words = np.frombuffer(self._text.encode(), np.uint8)
-        return {"words": words} | {f"word_{name}": each for name, each in self._columns.items()}
+        return {"words": words} | {f"word_{name}": each[order] for name, each in columns.items()}
 
     def add(self, sizes: Mapping[str, int]) -> None:
         self._newer.update((word, size) for word, size in sizes.items() if is_spelt(word))
+
+    def extend(self, others: Sequence[Lexicon]) -> None:
+        for other in others:
+            other._columns["ends"] += len(self._text) + 1
+            self._text += f" {other._text}"
+        parts = [each._columns for each in (self, *others)]
+        self._columns = {name: np.concatenate([each[name] for each in parts]) for name in _COLUMNS}
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, int]]:
         """The longer words, each with a bound that its rows are below. The highest comes first."""
@@ -125,16 +135,10 @@ class Lexicon:
 
     def _with_rows(self, rows: int) -> tuple[int, dict[str, NDArray[Any]]]:
         if self._newer:
-            self._take_in_newer()
+            self.extend([Lexicon.of(self._newer)])
+            self._newer = {}
         start = int(self._sorted_sizes.searchsorted(np.int32(rows // LAG), "right"))
         return start, {name: column[start:] for name, column in self._columns.items()}
-
-    def _take_in_newer(self) -> None:
-        newer = Lexicon.of(self._newer)
-        self._columns = {n: np.append(self._columns[n], newer._columns[n]) for n in _COLUMNS}
-        self._ends = np.append(self._ends, newer._ends + len(self._text) + 1)
-        self._text += f" {newer._text}"
-        self._newer = {}
 
     def _nearby(self, word: str, places: Integers, edits: Integers, length: int) -> Nearby:
         letters, lengths, sizes = (
@@ -146,7 +150,7 @@ class Lexicon:
 
     def _words(self, places: Integers, length: int = LONGEST) -> list[str]:
         lengths, text = self._columns["lengths"].take(places), self._text
-        starts = self._ends.take(places) - lengths
+        starts = self._columns["ends"].take(places) - lengths
         ends = starts + np.minimum(lengths, length)
         return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
@@ -161,9 +165,11 @@ def _describe(words: list[str], sizes: Mapping[str, int]) -> dict[str, NDArray[A
         for which, code in enumerate(sounds.__wrapped__(word)):
             codes[which, place] = _number(code)
     heads = np.array([word.encode() for word in words], "S8")
+    lengths = np.array(list(map(len, words)), np.uint8)
     return {
+        "ends": np.cumsum(lengths + 1, dtype=np.int32) - 1,
         "sizes": np.array([sizes[word] for word in words], np.int32),
-        "lengths": np.array(list(map(len, words)), np.uint8),
+        "lengths": lengths,
         "letters": _letters_of_each(words),
         "first_letters": _letters_of_each(words, FIRST),
         "heads": heads.view(">u8").astype(np.uint64),

@@ -18,7 +18,7 @@ _LETTERS_BEFORE = regex.compile(rf"{_LETTER}*", regex.V1 | regex.REVERSE)
 _ALONE = regex.compile(ALONE, regex.V1)
 _JOINT = f"[{re.escape(JOINERS)}]"
 _INSIDE_A_PART = frozenset(map("".join, product(ascii_lowercase, repeat=2)))
-_GAP = r"[\x00\x03-/:-@\[-`{-\x7f]"
+_GAP = r"[\x00-/:-@\[-`{-\x7f]"
 _PLAIN_WORD = re.compile(rf"(?:^|(?<={_GAP}))[A-Za-z0-9]{{1,40}}(?![+#])(?={_GAP}|\Z)")
 
 

@@ -25,11 +25,10 @@ UNSPACED = (
 ALONE = rf"[{UNSPACED}[\p{{Extended_Pictographic}}--\p{{L}}]]"
 LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?![A-Za-z])"  # C++ and C# are not C.
 MOST_PARTS = 12
-# These stand between the values and the fields of an indexed text. No phrase crosses them.
 VALUE_BREAK = " \x01 "
-FIELD_BREAK = " \x02 "
+"""Stands between the values of an indexed text, such as comments. No phrase crosses it."""
 
-_KEPT = JOINERS + VALUE_BREAK + FIELD_BREAK
+_KEPT = JOINERS + VALUE_BREAK
 _BLANKS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in _KEPT else 32 for byte in range(256)
 )
@@ -41,7 +40,7 @@ Span = tuple[int, int]
 
 
 def without_breaks(text: str) -> str:
-    return text.replace(VALUE_BREAK[1], " ").replace(FIELD_BREAK[1], " ")
+    return text.replace(VALUE_BREAK[1], " ")
 
 
 def chunks(text: str) -> list[bytes]:
@@ -67,7 +66,7 @@ def tokens(text: str) -> list[tuple[str, ...]]:
     return [tuple(token.split(".")) for token in tidied.split()]
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def runs(word: str) -> tuple[Span, ...]:
     """Where each run of a word's parts starts and ends, the whole word first."""
     whole = (0, len(word))

@@ -18,10 +18,10 @@ with transaction.atomic():
 
 # Not through `reindex`, whose rebuild the background process may take on first.
 PAUSE_A_REBUILD = """
-from search import jobs, rebuild
+from search.indexing import jobs, rebuild
 from tracker.search_index import item_index
 def pause(done, total):
-    if done > total / 2:
+    if done > total * 0.9:
         input("Halfway.\\n")
 with jobs.claim(item_index, "rebuild", pause) as job:
     rebuild.rebuild(job)

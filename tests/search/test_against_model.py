@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from search import audit, upkeep
-from search.models import Status
+from search import upkeep
+from search.indexing import audit
+from search.indexing.status import Status
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Text
 from search.searcher import Searcher

@@ -5,9 +5,10 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django_redis import get_redis_connection
 
-from search import audit, upkeep
-from search.indexing import terms
-from search.models import Status
+from search import upkeep
+from search.indexing import audit
+from search.indexing.status import Status
+from search.store import terms
 from tracker.models import Item
 from tracker.search_index import item_index
 
@@ -18,28 +19,28 @@ def sql(statement):
 
 
 def word(keys, text):
-    return keys.sets + terms.token([text])
+    return keys.sets + terms.word(text)
 
 
 DAMAGE = {
     "a raw update": lambda redis, keys: sql("UPDATE tracker_item SET title = 'other'"),
     "a raw change of a number": lambda redis, keys: sql("UPDATE tracker_item SET estimate = 3"),
     "a raw delete": lambda redis, keys: sql("DELETE FROM tracker_item WHERE number = 1"),
-    "a lost record": lambda redis, keys: redis.hdel(keys.records, Item.objects.first().pk),
-    "a lost set": lambda redis, keys: redis.delete(word(keys, "rare")),
+    "a lost rare word": lambda redis, keys: redis.hdel(keys.buckets + "!", terms.word("rare")),
+    "a lost set": lambda redis, keys: redis.delete(word(keys, "middling")),
     "a lost bitmap": lambda redis, keys: redis.delete(word(keys, "common")),
     "a lost bit": lambda redis, keys: redis.setbit(word(keys, "common"), 7, 0),
-    "a stray member": lambda redis, keys: redis.sadd(word(keys, "rare"), 7),
+    "a stray member": lambda redis, keys: redis.sadd(word(keys, "middling"), 0),
     "a stray set": lambda redis, keys: redis.sadd(word(keys, "stray"), 7),
     "a row that never was": lambda redis, keys: redis.setbit(word(keys, "common"), 900, 1),
-    "a lost vocabulary": lambda redis, keys: redis.delete(keys.vocabulary),
+    "an unfiled word": lambda redis, keys: redis.hdel(keys.buckets + "!", terms.word("common")),
     "a flush": lambda redis, keys: redis.flushall(),
 }
 
 
 @pytest.mark.parametrize("kind", DAMAGE)
 def test_damage_is_found_and_mended(kind, project, capsys):
-    titles = ["rare", *["common words"] * 50]
+    titles = ["rare", *["common words"] * 20, *["common middling words"] * 30]
     Item.objects.bulk_create(
         Item(project=project, number=number, title=title) for number, title in enumerate(titles, 1)
     )

@@ -10,9 +10,9 @@ import pytest
 from django.conf import settings
 
 from search import QueryError
+from search.matching.frequencies import MOST_CORRECTED, MOST_WORDS
+from search.matching.resolution import MOST_COSTLY, MOST_OPEN_PHRASES
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
-from search.results.frequencies import MOST_CORRECTED, MOST_WORDS
-from search.results.meaning import MOST_COSTLY, MOST_OPEN_PHRASES
 from tracker.models import Item, User
 from tracker.search_index import searcher_for
 

@@ -11,7 +11,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 import search
-from search import audit, upkeep
+from search import upkeep
+from search.indexing import audit
 from search.schema import Index, Lookup
 from search.searcher import Searcher
 from tests.search.toys.indexes import books, cities, hotels, vouchers

@@ -6,7 +6,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
 from search import upkeep
-from search.results import corrections
+from search.matching import corrections
 from search.text import spelling
 from search.text.lexicon import Lexicon
 from tracker.models import Item

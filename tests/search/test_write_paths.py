@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.models import F
 
-from search import audit
+from search.indexing import audit
 from search.models import PendingChange
 from tracker.models import Change, Comment, Item, Label, Milestone, Project, User
 from tracker.search_index import item_index

@@ -2,12 +2,19 @@
 
 from functools import partial
 
+from django.db.models import Sum
+from django.db.models.functions import Length
+
 from benchmarks.speed import builds, corpus
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.builds import Built
 from benchmarks.speed.options import PEERS
 from benchmarks.speed.peers import fts5
 from benchmarks.speed.report import progress, ratio
+from search.indexing.status import Status
+from search.models import FilePart
+from search.store import files
+from tracker.search_index import item_index
 
 MB = 1e6
 FROM_TEXT = "SQLite FTS5, from the text"
@@ -20,6 +27,7 @@ def measure(bench: Bench) -> None:
         built[FROM_TEXT] = _fts5_from_text(bench)
         bench.figures.aim("Rebuild, s", ours.seconds, 2 * built[FROM_TEXT].seconds)
     built |= {PEERS[name]: Built.read(bench.peer_index(name)) for name in bench.peers}
+    stored = FilePart.objects.aggregate(size=Sum(Length("data")))["size"]
     text = corpus.text_bytes(bench.folder, bench.copies)
     if bench.copies > 1:
         bench.figures.aim("Redis memory, MB", ours.size / MB, text / MB)
@@ -33,7 +41,9 @@ def measure(bench: Bench) -> None:
         ],
         f"The text is {text / MB:,.1f} MB. Flyswat, and FTS5 “from the text”, read SQL, cut and"
         " stem the words, and can find phrases. The other builds are handed each item's distinct"
-        " words. Sizes are Redis's `used_memory`, or else on disk.",
+        " words. Sizes are Redis's `used_memory`, or else on disk. Flyswat also has"
+        f" {files.local_size(Status.of(item_index).installation) / MB:,.0f} MB of mapped files, and"
+        f" {stored / MB:,.0f} MB in SQL to make them from.",
     )
 
 

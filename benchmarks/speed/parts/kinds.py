@@ -60,5 +60,7 @@ def _kinds(bench: Bench) -> dict[str, tuple[Callable[[Any], object], Iterable[An
         "Completion": (searcher.complete, kinds.completions(items, random("completions"))),
         "Phrases from titles": (search, kinds.phrases(items, random("phrases"))),
         "Phrases being typed": (search, typed),
+        "`in:body`, being typed": (search, kinds.in_body(items, random("in:body"))),
+        "Tokens being typed": (search, kinds.tokens(items, random("tokens"))),
         "Phrases of common words": (search, kinds.common_phrases()),
     }

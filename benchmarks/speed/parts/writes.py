@@ -12,7 +12,7 @@ from benchmarks.speed import corpus, edits, site, slowlog
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.servers import manage
 from benchmarks.speed.timing import Spread, timed
-from search.models import Status
+from search.indexing.status import Status
 from search.tracking import bulk_write
 from tracker import actions
 from tracker.exports.item_format import records

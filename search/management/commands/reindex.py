@@ -4,9 +4,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from search import Unavailable, audit, upkeep
+from search import Unavailable, upkeep
+from search.indexing import audit
+from search.indexing.status import Status
 from search.management.progress import progress_bar
-from search.models import Status
 from search.schema import Index, indexes
 
 MOST_SHOWN = 20

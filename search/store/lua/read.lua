@@ -1,24 +1,26 @@
 #!lua flags=allow-oom
 -- Evaluates one Request (sets.py), and says what has changed since the worker last asked.
--- ARGV: the stamp that SQL has, the stamp that the worker has, the request as JSON, its bitmaps.
+-- ARGV: the revision that SQL has, the revision that the worker has, the request as JSON, its bitmaps.
 --
 -- A node that is known to be small is worked out as a list of numbers, each checked against the
 -- other sets. Any other becomes a bitmap. Nothing is worked out until something needs it.
 
-local sets, meta, feed, vocabulary, scratch = unpack(KEYS)
-local call, byte, band, rshift = redis.call, string.byte, bit.band, bit.rshift
+local sets, meta, feed, buckets, scratch = unpack(KEYS)
+local call, byte, find, band, rshift = redis.call, string.byte, string.find, bit.band, bit.rshift
 local LARGE, MOST_UNPACKED = math.huge, 4000
 redis.set_repl(redis.REPL_NONE)
 
-local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set')
-local stamp, capacity, largest_set = state[1], tonumber(state[2]), tonumber(state[3])
+local state = call('HMGET', meta, 'revision', 'capacity', 'largest_set')
+local revision, capacity, largest_set = state[1], tonumber(state[2]), tonumber(state[3])
 for i = 1, 2 do
-  if not stamp or (ARGV[i] ~= stamp and #call('XRANGE', feed, ARGV[i], ARGV[i]) == 0) then
+  if not revision or (ARGV[i] ~= revision and #call('XRANGE', feed, ARGV[i], ARGV[i]) == 0) then
     return redis.error_reply('LOST')
   end
 end
-local changes = ARGV[2] == stamp and {} or call('XRANGE', feed, '(' .. ARGV[2], '+')
 local request = cjson.decode(ARGV[3])
+local changes = ARGV[2] == revision and {}
+  or call('XRANGE', feed, '(' .. ARGV[2], '+', 'COUNT', request.most_changes)
+if #changes > 0 and changes[#changes][1] ~= revision then return {revision, changes, {}, {}, ''} end
 -- So many rows are quicker to test one by one than by fetching a bitmap, of which Lua hashes
 -- every byte. The ceiling keeps BITFIELD's arguments within what `unpack` can take.
 local few = math.min(32 + capacity / 4096, 300)
@@ -31,14 +33,39 @@ end
 
 -- Nodes: `size` is the most members that one can have, or LARGE.
 
-local function starting_with(set)
-  local union, skipped = {'or'}, {}
-  for i = 3, #set do skipped[set[i]] = true end
-  local terms = call('ZRANGE', vocabulary, '[' .. set[2], '(' .. set[2] .. '\255', 'BYLEX')
-  for _, term in ipairs(terms) do
-    if not skipped[term] then union[#union + 1] = term end
+local function bucket_of(term)
+  return call('ZRANGE', buckets, '[' .. term, '-', 'BYLEX', 'REV', 'LIMIT', '0', '1')[1]
+end
+
+local function unpack_into(list, seen, packed)
+  for number in packed:gmatch('%d+') do
+    if not seen[number] then list[#list + 1], seen[number] = number, true end
+  end
+  return list
+end
+
+-- The union of the terms with one start, which are in a run of buckets.
+local function starting_with(start)
+  local list, seen = {}, {}
+  local union = {'or', {'list', list}}
+  for _, name in ipairs(call('ZRANGE', buckets, '[' .. bucket_of(start), '(' .. start .. '\255', 'BYLEX')) do
+    local fields = call('HGETALL', buckets .. name)
+    for i = 1, #fields, 2 do
+      if find(fields[i], start, 1, true) ~= 1 then -- A neighbour.
+      elseif fields[i + 1] == '' then
+        union[#union + 1] = fields[i]
+      else
+        unpack_into(list, seen, fields[i + 1])
+      end
+    end
   end
   return union
+end
+
+local function packed_node(term)
+  local packed = find(term, '^[wW]') and call('HGET', buckets .. bucket_of(term), term)
+  local list = packed and unpack_into({}, {}, packed) or {}
+  return {list = list, size = #list}
 end
 
 local known = {}
@@ -52,15 +79,15 @@ local function node_of(set)
     local kind = call('TYPE', key).ok
     node = kind == 'string' and {bitmap = key, stored = true, size = LARGE}
       or kind == 'set' and {set = key, size = call('SCARD', key)}
-      or {list = {}, size = 0}
-  elseif set[1] == 'rows' then
-    node = {list = {unpack(set, 2)}, size = #set - 1}
+      or packed_node(set)
+  elseif set[1] == 'list' then
+    node = {list = set[2], size = #set[2]}
   elseif set[1] == 'bits' then
     node = {bitmap = new_key(), size = LARGE}
     call('SET', node.bitmap, ARGV[3 + set[2]])
   elseif set[1] == 'prefix' then
-    local name = table.concat(set, ' ')
-    node = known[name] or node_of(starting_with(set))
+    local name = ' ' .. set[2]
+    node = known[name] or node_of(starting_with(set[2]))
     known[name] = node
   else
     local op = set[1]
@@ -295,7 +322,7 @@ local function answer()
     found[i] = members(node_of(set))
   end
   for i, set in ipairs(request.counts) do counts[i] = count(node_of(set)) end
-  return {stamp, changes, found, counts, request.ranks[1] and ranks(node_of(request.sets[1])) or ''}
+  return {revision, changes, found, counts, request.ranks[1] and ranks(node_of(request.sets[1])) or ''}
 end
 
 local succeeded, result = pcall(answer)

@@ -1,51 +1,68 @@
 #!lua
--- Applies one Write (writer.py). ARGV is that as JSON, then primary keys and their records.
+-- Applies one Write (writer.py). ARGV is that as JSON, then its Change for the feed.
 -- Redis refuses the whole script when it is full.
 
-local sets, meta, feed, vocabulary, records, newer_rows, newer_words = unpack(KEYS)
+local sets, meta, feed, buckets = unpack(KEYS)
 local call = redis.call
 local write = cjson.decode(ARGV[1])
 
-local state = call('HMGET', meta, 'stamp', 'capacity', 'largest_set', 'largest_bucket')
-if state[1] ~= write.expected then return 0 end
-local capacity, largest_set, largest_bucket = tonumber(state[2]), state[3] + 0, state[4] + 0
-
--- An error would not undo what came before it. Without a stamp, the index counts as lost.
-call('HDEL', meta, 'stamp')
-
-local function is_listed(term)
-  return term:find('^[wt]')
+local state = call('HMGET', meta, 'revision', 'capacity', 'largest_set')
+if state[1] ~= write.expected or write.segment and call('PERSIST', write.segment) == 0 then
+  return 0
 end
+local capacity, largest_set = tonumber(state[2]), tonumber(state[3])
 
-local function is_word(term)
-  return term:find('^w1:')
-end
+-- An error would not undo what came before it. Without a revision, the index counts as lost.
+call('HDEL', meta, 'revision')
 
--- Workers look for spellings among the words that they know, and skip those that are too rare.
+-- Readers look for spellings among the words that they know, and skip those that are too rare.
 local words = {}
 local function announce(term, size, added)
-  if is_word(term) and bit.bxor(size, size - added) > size - added then -- Past a power of two.
-    call('HSET', newer_words, term:sub(4), size)
-    words[#words + 1] = term:sub(4) .. ' ' .. size
+  if term:find('^w:%D+$') and bit.bxor(size, size - added) > size - added then -- Past a power of two.
+    words[#words + 1] = term:sub(3) .. ' ' .. size
   end
 end
 
 local function set_bits(key, numbers, bit)
-  for _, number in ipairs(numbers) do call('SETBIT', key, number, bit) end
+  for i = 1, #numbers do call('SETBIT', key, numbers[i], bit) end
 end
 
-local function add(term, numbers)
-  local key = sets .. term
+local function bucket_of(term)
+  return buckets .. call('ZRANGE', buckets, '[' .. term, '-', 'BYLEX', 'REV', 'LIMIT', '0', '1')[1]
+end
+
+-- The rows that a bucket has for a term, less these.
+local function packed_without(bucket, term, numbers)
+  local packed, kept = call('HGET', bucket, term), {}
+  if packed then
+    local given = {}
+    for i = 1, #numbers do given[numbers[i]] = true end
+    for number in packed:gmatch('%d+') do
+      if not given[number] then kept[#kept + 1] = number end
+    end
+  end
+  return kept
+end
+
+local function add(term, filed, dense, numbers)
+  local key, added = sets .. term, #numbers
   local kind = call('TYPE', key).ok
   if kind == 'string' then
     set_bits(key, numbers, '1')
-    return is_word(term) and announce(term, call('BITCOUNT', key), #numbers)
+    return term:find('^w:') and announce(term, call('BITCOUNT', key), added)
   end
-  if kind == 'none' and is_listed(term) then call('ZADD', vocabulary, '0', term) end
-  local added = call('SADD', key, unpack(numbers))
+  if kind == 'none' and filed then
+    local bucket = bucket_of(term)
+    for _, number in ipairs(packed_without(bucket, term, numbers)) do numbers[#numbers + 1] = number end
+    local packed = table.concat(numbers, ' ')
+    local fits = #packed <= write.packed_bytes
+    call('HSET', bucket, term, fits and packed or '')
+    if fits then return announce(term, #numbers, added) end
+  end
+  call('SADD', key, unpack(numbers))
   local size = call('SCARD', key)
   announce(term, size, added)
-  if size > (term:find('^#') and largest_bucket or largest_set) or term:find('^F') then
+  if size > largest_set or dense then
     numbers = call('SMEMBERS', key)
     call('DEL', key)
     call('SETBIT', key, capacity - 1, '0')
@@ -53,29 +70,29 @@ local function add(term, numbers)
   end
 end
 
-local function remove(term, numbers)
+local function remove(term, filed, numbers)
   local key = sets .. term
-  if call('TYPE', key).ok == 'string' then
+  local kind = call('TYPE', key).ok
+  if kind == 'string' then
     set_bits(key, numbers, '0')
     if call('BITPOS', key, '1') < 0 then call('DEL', key) end
-  else
+  elseif kind == 'set' then
     call('SREM', key, unpack(numbers))
   end
-  if is_listed(term) and call('EXISTS', key) == 0 then call('ZREM', vocabulary, term) end
+  if filed and call('EXISTS', key) == 0 then
+    local bucket = bucket_of(term)
+    local kept = packed_without(bucket, term, numbers)
+    if #kept > 0 then call('HSET', bucket, term, table.concat(kept, ' ')) else call('HDEL', bucket, term) end
+  end
 end
 
-for term, numbers in pairs(write.added) do add(term, numbers) end
-for term, numbers in pairs(write.removed) do remove(term, numbers) end
-for _, key in ipairs(write.deleted) do call('HDEL', records, key) end
-for i = 2, #ARGV, 2 do call('HSET', records, ARGV[i], ARGV[i + 1]) end
-
-local rows = {}
-for number, row in pairs(write.rows) do
-  call('HSET', newer_rows, number, row)
-  rows[#rows + 1] = row
+for _, move in ipairs(write.moves) do
+  local term, joins, filed, dense, numbers = unpack(move)
+  if joins then add(term, filed, dense, numbers) else remove(term, filed, numbers) end
 end
+-- A reader that is a moment behind may still ask for these.
+for _, key in ipairs(write.replaced) do call('EXPIRE', key, write.seconds_to_linger) end
 
-call('XADD', feed, 'MAXLEN', '~', write.feed_length, write.stamp,
-  'keys', write.keys, 'rows', table.concat(rows, '\n'), 'words', table.concat(words, ' '))
-call('HSET', meta, 'stamp', write.stamp, 'next', write.next)
+call('XADD', feed, write.revision, 'change', ARGV[2], 'words', table.concat(words, ' '))
+call('HSET', meta, 'revision', write.revision)
 return 1

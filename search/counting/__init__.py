@@ -1,0 +1,1 @@
+"""Facets and groups of the matches."""

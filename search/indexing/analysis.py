@@ -1,0 +1,134 @@
+"""Turn texts into a segment. store/segment.py describes its arrays."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, count
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from search.arrays import Integers, edges_of, ranges
+from search.store import mapped, packing, vocabulary
+from search.store.packing import Arrays
+from search.store.segment import AT_END, AT_START, Located, SegmentInfo, parts, with_postings
+from search.store.terms import LONGEST, STEM, WORD
+from search.text.words import VALUE_BREAK, chunks, stem, tidy
+
+RowTexts = tuple[int, Mapping[int, str]]
+"""A row's number, and some of its texts by their places among the index's."""
+
+HEAVY = 3_000_000
+_BREAK = VALUE_BREAK.strip().encode()
+_NEXT_CHUNK = b"\x02"
+
+
+def digest(text: str) -> int:
+    return xxh3_64_intdigest(text.encode(errors="replace")) or 1
+
+
+def volume(row: RowTexts) -> int:
+    return sum(map(len, row[1].values()))
+
+
+def is_heavy(rows: Sequence[RowTexts]) -> bool:
+    """Whether analysing these is worth a process of its own."""
+    return sum(map(volume, rows)) > HEAVY
+
+
+def analyse(rows: Sequence[RowTexts], fields: int) -> Arrays:
+    """Of one row or more, in ascending order."""
+    texts = [own.get(field) for field in range(fields) for _, own in rows]
+    digests = np.array([0 if text is None else digest(text) for text in texts], np.uint64)
+    numbers = np.array([number for number, _ in rows])
+    pieces = (chunks(text) if text else () for text in texts)
+    return _segment(numbers, digests.reshape(fields, -1), pieces, tidy)
+
+
+def analyse_to_file(rows: Sequence[RowTexts], fields: int, path: Path) -> tuple[SegmentInfo, bytes]:
+    """Also gives the segment compressed, for other machines."""
+    segment = analyse(rows, fields)
+    mapped.write(path, with_postings(segment))
+    return SegmentInfo.of(path.name, segment), packing.compress(segment)
+
+
+def gather(rows: Integers, fields: int, located: Iterable[Located]) -> Arrays:
+    """Texts that other segments have, of these rows."""
+    digests = np.zeros((fields, len(rows)), np.uint64)
+    tokens: dict[int, list[bytes]] = {}
+    for segment, own_fields, asked, places in located:
+        digests[own_fields, asked] = segment.digests[own_fields, places]
+        found = segment.tokens(own_fields * len(segment.rows) + places)
+        tokens.update(zip((own_fields * len(rows) + asked).tolist(), found, strict=True))
+    return _segment(rows, digests, (tokens.pop(text, ()) for text in range(digests.size)), bytes)
+
+
+def _segment(
+    rows: Integers,
+    digests: Integers,
+    texts: Iterable[Iterable[bytes]],
+    tokenize: Callable[[bytes], bytes],
+) -> Arrays:
+    """Chunks repeat, so each is cut into words once. NumPy does the repeating."""
+    numbered = defaultdict(count(1).__next__, {_BREAK: 0})
+    which, ends = array("I", [0]), [0]
+    for pieces in texts:
+        which.extend(map(numbered.__getitem__, pieces))
+        ends.append(len(which))
+        which.append(0)
+    forms, words, edges = _words(map(tokenize, list(numbered)[1:]))
+    del numbered
+    chosen = np.frombuffer(which, np.uint32)
+    lengths = np.diff(edges).take(chosen)
+    return {
+        "rows": rows.astype(np.int32),
+        "digests": digests,
+        "starts": edges_of(lengths)[1:].take(ends),
+        "words": words.take(ranges(edges.take(chosen), lengths)),
+        **vocabulary.to_arrays("forms", forms),
+        **_terms(forms),
+    }
+
+
+def _words(tidied: Iterable[bytes]) -> tuple[list[str], Integers, Integers]:
+    """The forms; the words of the break and then of each chunk, end to end; and their edges."""
+    text = b" %b " % _NEXT_CHUNK
+    numbered = defaultdict(count(2).__next__, {_NEXT_CHUNK: 0, _BREAK: 1})
+    pieces = text.join([_BREAK, *tidied, b""]).replace(b".", b" .").split()
+    which = np.fromiter(map(numbered.__getitem__, pieces), np.int32, len(pieces))
+    del pieces
+    spellings = b" ".join(numbered).decode().split(" ")[2:]
+    own = [_form(each.lstrip(".")) for each in spellings]
+    forms = sorted({"", *own})
+    number = dict(zip(forms, count(0, 2), strict=False))
+    words = [number[form] + (each[0] == ".") for form, each in zip(own, spellings, strict=True)]
+    ends = np.flatnonzero(which == 0)
+    edges = np.append(0, ends - np.arange(len(ends))).astype(np.int32)
+    return forms, np.array([0, 0, *words], np.uint32).take(which[which != 0]), edges
+
+
+def _form(word: str) -> str:
+    lowered = word.lower()
+    return lowered if word[1:] == lowered[1:] else f"{lowered}\t{word}"
+
+
+def _terms(forms: list[str]) -> Arrays:
+    of_word: defaultdict[str, list[int]] = defaultdict(list)
+    for number, form in zip(count(4, 4), forms[1:], strict=False):
+        if form.isascii() and (form.isalpha() or form.isdigit()):  # It has one part.
+            of_word[form[:LONGEST]].append(number + AT_START + AT_END)
+        else:
+            for run, where in parts(form.rpartition("\t")[2]):
+                of_word[run[:LONGEST]].append(number + where)
+    of_stem: defaultdict[str, list[int]] = defaultdict(list)
+    for word in filter(str.isalpha, of_word):
+        if (root := stem(word)) != word:
+            of_stem[root] += of_word[word]
+    words, stems = sorted(of_word), sorted(of_stem)
+    uses = [*map(of_word.__getitem__, words), *map(of_stem.__getitem__, stems)]
+    return {
+        **vocabulary.to_arrays("terms", [*map(WORD.__add__, words), *map(STEM.__add__, stems)]),
+        "uses": np.fromiter(chain.from_iterable(uses), np.uint32),
+        "uses_edges": edges_of(np.fromiter(map(len, uses), np.uint32)),
+    }

@@ -1,0 +1,1 @@
+"""Which rows a query matches, for one viewer."""

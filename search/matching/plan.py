@@ -1,0 +1,155 @@
+"""Turn query trees into one request for Redis, and get its answer."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+
+from search.arrays import Mask
+from search.indexing.documents import is_count
+from search.matching import words
+from search.matching.context import Context
+from search.query.ranges import interval
+from search.query.tree import And, Is, Node, Not, Or, Range, Text
+from search.store import terms
+from search.store.evaluation import Reply
+from search.store.sets import EMPTY, Request, Set, complement, intersection, union
+from search.store.texts import Search, Texts
+from search.text.patterns import Pattern
+
+Corrections = Mapping[Pattern, Sequence[str]]
+
+
+class Plan:
+    def __init__(self, context: Context, corrections: Corrections | None = None) -> None:
+        self.context = context
+        self.corrections = corrections or {}
+        self.request = Request()
+        self._words: dict[tuple[Pattern, bool], Set] = {}
+        self._sets: dict[tuple[Node, bool], Set] = {}
+        self._masks: dict[int, Callable[[], Mask]] = {}
+        """The sets that this process works out, each under the number reserved for it."""
+        self._slow_masks: list[Callable[[], Mask]] = []
+
+    @cached_property
+    def visible(self) -> Set:
+        """The rows that the viewer may see. Every count and every match lies within them."""
+        index, viewer = self.context.index, self.context.viewer
+        if viewer.within is None or index.guard is None:
+            return terms.EVERYTHING
+        whole: list[Set] = []
+        open_only: list[Set] = []
+        for value in viewer.within:
+            sees_all = not index.secret or value in viewer.cleared
+            (whole if sees_all else open_only).append(self._lookup(index.guard, value))
+        if open_only and index.secret:
+            whole.append(intersection([union(open_only), self._lookup(index.secret, None)]))
+        return self.request.share(union(whole))
+
+    def among_visible(self, sets: Iterable[Set]) -> Set:
+        """This also leaves out deleted rows, which stay in the sets of their words."""
+        return intersection([*sets, self.visible])
+
+    def set_of(self, node: Node, *, negated: bool = False) -> Set:
+        if (found := self._sets.get((node, negated))) is None:
+            found = self._sets[node, negated] = self._share(self._build(node, negated))
+        return found
+
+    def sets_of(self, nodes: Iterable[Node], *, negated: bool = False) -> list[Set]:
+        """Sets whose intersection is that of the nodes. Their phrases narrow each other down."""
+        sets: list[Set] = []
+        searches: dict[Search, None] = {}
+        for node in nodes:
+            if not (isinstance(node, Text) and words.patterns(node)):
+                sets.append(self.set_of(node, negated=negated))
+                continue
+            fields = self.context.index.text_places(node.scope)
+            for pattern in words.patterns(node):
+                if not negated and (others := self.corrections.get(pattern)):
+                    forms = [pattern, *map(words.any_form, others)]
+                    sets.append(union(self._matches(each, fields) for each in forms))
+                elif words.has_sets(pattern, fields):
+                    sets.append(self._matches(pattern, fields))
+                else:
+                    searches[pattern, fields] = None
+        return [*sets, self._from_texts(list(searches))] if searches else sets
+
+    def word(self, pattern: Pattern, *, title: bool = False) -> Set:
+        """The rows that have each of its words, with no corrections."""
+        if (found := self._words.get((pattern, title))) is None:
+            found = words.set_of(self.context.reader.layout, pattern, title=title)
+            found = self._words[pattern, title] = self._share(found)
+        return found
+
+    def mask(self, members: Callable[[], Mask]) -> Set:
+        """A set that this process works out, for the moment that Redis answers for."""
+        self._masks[reserved := self.request.reserve()] = members
+        return reserved
+
+    def counts(self, sets: Iterable[Set]) -> list[int]:
+        """How many visible rows each has."""
+        self.request.counts = [self.among_visible([each]) for each in sets]
+        with self.run() as reply:
+            return reply.counts
+
+    @contextmanager
+    def run(self) -> Iterator[Reply]:
+        """Within, the reader shows the same moment as the reply."""
+        while True:
+            for members in self._slow_masks:  # Outside the lock, so that other searches go on.
+                members()
+            with self.context.reader.lock:
+                self.request.bitmaps.clear()
+                for reserved, members in self._masks.items():
+                    self.request.attach(reserved, members())
+                reply = self.context.read(self.request)
+                if not (self._masks and reply.changed):
+                    yield reply
+                    return
+
+    def _build(self, node: Node, negated: bool) -> Set:
+        index, columns = self.context.index, self.context.reader.columns
+        match node:
+            case Text():
+                return (
+                    intersection(self.sets_of([node], negated=negated))
+                    if words.patterns(node)
+                    else EMPTY
+                )
+            case Is(field, str(start), prefix=True):
+                return self.mask(lambda: columns.starting_with(field, start))
+            case Is(field, value):
+                return self._lookup(field, value)
+            case Range(field, None, None) if is_count(index, index.measures[field]):
+                return self.set_of(Range(field, "1"))  # `has:` means one or more.
+            case Range(field):
+                low, high = interval(node, self.context.now if field in index.dates else None)
+                return self.mask(lambda: columns.between(field, low, high))
+            case Not(child):
+                return complement(self.set_of(child, negated=True))
+            case And(children) if children:
+                return intersection(self.sets_of(children, negated=negated))
+            case Or(children):
+                return union(self.set_of(each, negated=negated) for each in children)
+        return terms.EVERYTHING
+
+    def _lookup(self, field: str, value: str | None) -> Set:
+        self.context.reader.columns.require(field)
+        return terms.lookup(field, value)
+
+    def _matches(self, pattern: Pattern, fields: tuple[int, ...]) -> Set:
+        if words.has_sets(pattern, fields):
+            return self.word(pattern, title=bool(fields))
+        return self._from_texts([(pattern, fields)])
+
+    def _from_texts(self, searches: Sequence[Search]) -> Set:
+        reader = self.context.reader
+
+        @lru_cache(maxsize=1)
+        def having(texts: Texts) -> Mask:
+            return texts.having(searches, reader.layout.capacity)
+
+        self._slow_masks.append(members := lambda: having(reader.texts))
+        return self.mask(members)
+
+    def _share(self, wanted: Set) -> Set:
+        return self.request.share(wanted) if isinstance(wanted, tuple) and wanted[1:] else wanted

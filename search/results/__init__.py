@@ -1,1 +1,0 @@
-"""From a query tree to ranked rows, counts and suggestions."""

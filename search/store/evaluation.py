@@ -1,0 +1,57 @@
+"""Have Redis work out the sets of a request."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import orjson
+
+from search.arrays import Floats, Integers, from_bitmap, from_text
+from search.store import feed, ranks, terms
+from search.store.connection import ask_script
+from search.store.keys import Keys
+from search.store.sets import Request
+
+Members = bytes | list[bytes]
+"""A bitmap, or a list whose one string has numbers with spaces between them."""
+
+
+@dataclass(slots=True)
+class Reply:
+    revision: str
+    changes: list[tuple[str, feed.Change]]
+    """The writes after the one seen. If they stop short of `revision`, nothing was worked out."""
+    sets: list[Integers]
+    counts: list[int]
+    _ranks: ranks.Ranks
+    changed: bool = False
+    """Whether the reader had to take in any writes to get this reply."""
+
+    def scores(self, weights: Sequence[float]) -> Floats | None:
+        """For each member of the first set, the sum of the weights of the ranks that it is in."""
+        return ranks.scores(self.sets[0], self._ranks, weights) if self._ranks else None
+
+
+def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
+    """Raises IndexLost unless Redis has both the write that SQL `confirmed` and the one `seen`."""
+    program = {
+        "sets": request.sets,
+        "ranks": request.ranks,
+        "counts": request.counts,
+        "shared": request.shared,
+        "everything": terms.EVERYTHING,
+        "most_changes": feed.AT_ONCE,
+    }
+    arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
+    revision, entries, sets, counts, ranked = ask_script("read", _script_keys(keys), arguments)
+    changes = list(feed.decode(entries))
+    return Reply(revision.decode(), changes, list(map(_numbers, sets)), counts, ranked)
+
+
+@lru_cache(maxsize=8)
+def _script_keys(keys: Keys) -> list[bytes]:
+    return [name.encode() for name in (keys.sets, keys.meta, keys.feed, keys.buckets, keys.scratch)]
+
+
+def _numbers(members: Members) -> Integers:
+    return from_bitmap(members) if isinstance(members, bytes) else from_text(members[0])

@@ -1,0 +1,100 @@
+"""This machine's copies of an index's files, and the compressed originals in SQL.
+
+The copies are a cache. One that is missing or damaged is made again, so servers share no disk.
+The originals are large and seldom read, which is why they are not in Redis's memory.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.conf import settings
+from filelock import FileLock
+from more_itertools import sliced
+from platformdirs import user_cache_path
+
+from search.errors import IndexLost, Unavailable
+from search.models import FilePart
+from search.store import mapped, packing
+from search.store.mapped import MappedFile
+from search.store.packing import Arrays
+
+PART_BYTES = 4 << 20
+LOCK = "lock"
+
+
+def root() -> Path:
+    return Path(getattr(settings, "SEARCH_INDEX_DIR", None) or user_cache_path("flyswat"))
+
+
+@contextmanager
+def folder(installation: str) -> Iterator[Path]:
+    """An index's folder. Within, trouble with the disk comes out as Unavailable."""
+    try:
+        (path := root() / installation).mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield path
+    except OSError as error:
+        message = f"Search is unavailable: it cannot keep its files. {error.strerror}."
+        raise Unavailable(message) from error
+
+
+def local_copy(
+    installation: str, name: str, make: Callable[[], Arrays], *, editable: bool = False
+) -> MappedFile:
+    """`make` is called only if this machine has no sound copy."""
+    with folder(installation) as path:
+        with suppress(FileNotFoundError, ValueError):
+            return MappedFile(path / name, editable=editable)
+        with FileLock(path / LOCK):
+            with suppress(FileNotFoundError, ValueError):  # Another process may have made it.
+                return MappedFile(path / name, editable=editable)
+            mapped.write(path / name, make())
+            return MappedFile(path / name, editable=editable)
+
+
+def local_names(installation: str) -> set[str]:
+    return {path.name for path in (root() / installation).glob("*")} - {LOCK}
+
+
+def local_size(installation: str) -> int:
+    size = 0
+    for name in local_names(installation):
+        with suppress(FileNotFoundError):
+            size += (root() / installation / name).stat().st_size
+    return size
+
+
+def delete_copies(installation: str, names: Collection[str]) -> None:
+    """A process that has one of them mapped can go on reading it."""
+    with folder(installation) as path, FileLock(path / LOCK):
+        for name in names:
+            (path / name).unlink(missing_ok=True)
+
+
+def store(installation: str, name: str, compressed: bytes) -> None:
+    """In parts, so that other writers get their turns."""
+    parts = list(sliced(compressed, PART_BYTES))
+    for place, data in enumerate(parts):
+        following = len(parts) - 1 - place
+        FilePart.objects.create(
+            installation=installation, name=name, following=following, data=data
+        )
+
+
+def fetch(installation: str, name: str) -> Arrays:
+    parts = FilePart.objects.filter(installation=installation, name=name)
+    found = dict(parts.values_list("following", "data"))
+    if 0 not in found:
+        raise IndexLost
+    return packing.decompress(b"".join(found[each] for each in sorted(found, reverse=True)))
+
+
+def stored_names(installation: str, *, whole: bool = False) -> set[str]:
+    parts = FilePart.objects.filter(installation=installation)
+    return set((parts.filter(following=0) if whole else parts).values_list("name", flat=True))
+
+
+def delete(installation: str, names: Collection[str]) -> None:
+    for name in names:
+        FilePart.objects.filter(installation=installation, name=name).delete()
+    delete_copies(installation, names)

@@ -1,0 +1,75 @@
+"""How one generation keeps its sets in Redis. A rebuild fits this to the data.
+
+The layout decides only what is kept ready. Any layout gives the same matches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from search.store import terms
+from search.store.sets import Set, union
+from search.store.terms import Wanted
+
+DENSITY = 256
+"""A set with more than one row in this many is a bitmap."""
+PACKED_BYTES = 64
+"""A set that takes no more to spell out is a field in a bucket, which Redis's defaults pack."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    size: int = 0
+    """How many rows the rebuild found."""
+    prefixes: frozenset[str] = frozenset()
+    """The starts of terms that have a set for all their endings. Their own starts do too."""
+    roots: frozenset[str] = frozenset()
+    """The terms of words that are in their own stem's set too, so that one set serves a query."""
+
+    @cached_property
+    def capacity(self) -> int:
+        """Bits in each bitmap. BITOP is only fast on equal lengths, so they leave room to grow.
+
+        Redis's allocator has four sizes for each doubling, so the room up to the next is free.
+        """
+        least = self.size + self.size // 64 + 2048
+        step = 1 << least.bit_length() - 3
+        return (least // step + 1) * step - 256
+
+    @cached_property
+    def largest_set(self) -> int:
+        return max(32, self.capacity // DENSITY)
+
+    def is_outgrown(self, rows: int) -> bool:
+        return rows > self.capacity - (self.capacity - self.size) // 4
+
+    def wider_terms(self, term: str) -> Iterator[str]:
+        """The sets that hold every row of a word's, because they are kept ready."""
+        if term in self.roots:
+            yield terms.as_stem(term)
+        for end in range(len(terms.WORD) + 1, len(term) + 1):
+            if term[:end] not in self.prefixes:
+                break
+            yield terms.prefix(term[:end])
+
+    def contents(self, term: str) -> list[Wanted]:
+        """What puts a row in this set."""
+        if term.startswith("*"):
+            return [(term[1:], True)]
+        root = terms.as_word(term)
+        return [(each, False) for each in {term, root if root in self.roots else term}]
+
+    def set_of(self, wanted: Sequence[Wanted]) -> Set:
+        """The rows that have any of these."""
+        covered = {root for term, _ in wanted if term != (root := terms.as_word(term))} & self.roots
+        return union(
+            term
+            if not prefix
+            else terms.prefix(term)
+            if term in self.prefixes
+            else ("prefix", term)
+            for term, prefix in wanted
+            if prefix or term not in covered
+        )

@@ -1,0 +1,192 @@
+"""Every lookup value in an index, and every combination of them that some row has.
+
+A row then needs one number for each lookup, and one for all the broad ones together. To count
+values, count those numbers, and spread each count over the values of its combination.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from more_itertools import map_reduce
+from numpy.typing import NDArray
+
+from search.arrays import Floats, Integers, Mask, ranges
+from search.schema import Index
+from search.store import packing
+from search.store.feed import Values
+from search.store.packing import Arrays
+
+Changes = Mapping[str, list[Values]]
+"""For some fields, each row's new values."""
+
+
+class Order(NamedTuple):
+    """Values by field, then by choice or alphabet, with "no value" last."""
+
+    spellings: list[str | None]
+    places: Integers
+    """Where each value comes in that order."""
+    fields: Integers
+    """Which of the index's lookups each value belongs to."""
+
+
+class Lookups:
+    def __init__(self, index: Index, groups: Iterable[Iterable[str]]) -> None:
+        self._index = index
+        self.groups = [list(group) for group in groups]
+        """Fields that share a combination. Each field that is added later gets its own group."""
+        self.names = list(chain(*self.groups))
+        self._group_of = {name: n for n, group in enumerate(self.groups) for name in group}
+        self.spellings: list[str | None] = []
+        self._fields: list[int] = []
+        self._values: dict[tuple[int, str | None], int] = {}
+        # Combination 0 is the empty one, of a row that does not exist.
+        self._members: Integers = np.zeros(0, np.int64)
+        self._lengths: Integers = np.zeros(1, np.int64)
+        self._starts: Integers = np.zeros(1, np.int64)
+
+    @classmethod
+    def load(cls, index: Index, arrays: Arrays) -> Lookups:
+        groups, fields, spellings = packing.to_value(arrays["values"])
+        lookups = cls(index, groups)
+        for field, spelling in zip(fields, spellings, strict=True):
+            lookups._number(field, spelling)
+        lookups._extend(arrays["members"], arrays["lengths"])
+        return lookups
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        values = packing.from_value([self.groups, self._fields, self.spellings])
+        return {"values": values, "members": self._members, "lengths": self._lengths[1:]}
+
+    def group_of(self, field: str) -> int:
+        if field not in self._group_of:
+            self._group_of[field] = len(self.groups)
+            self.groups.append([field])
+            self.names.append(field)
+        return self._group_of[field]
+
+    def by_group(self, changes: Changes) -> dict[int, Changes]:
+        return map_reduce(changes.items(), lambda each: self.group_of(each[0]), reducefunc=dict)
+
+    def recode(self, codes: list[int], changes: Changes) -> list[int]:
+        """What these combinations become when some fields of their group get new values."""
+        fields = list(map(self.names.index, changes))
+        known, combinations = self._combinations
+        before = len(combinations)
+
+        @cache
+        def recoded(code: int, *new: tuple[str, ...] | None) -> int:
+            members = (
+                {n for n in combinations[code] if self._fields[n] not in fields} if code else set()
+            )
+            for field, values in zip(fields, new, strict=True):
+                if values is not None:
+                    members.update(self._number(field, value) for value in values or (None,))
+            combination = tuple(sorted(members))
+            if combination not in known:
+                known[combination] = len(combinations)
+                combinations.append(combination)
+            return known[combination]
+
+        hashable = ([None if v is None else tuple(v) for v in each] for each in changes.values())
+        found = list(map(recoded, codes, *hashable))
+        if new := combinations[before:]:
+            self._extend(np.fromiter(chain(*new), np.int64), np.fromiter(map(len, new), np.int64))
+        return found
+
+    def decode(self, field: str, codes: list[int]) -> list[Values]:
+        wanted, combinations = self.names.index(field), self._combinations[1]
+
+        @cache
+        def values(code: int) -> Values:
+            own = [self.spellings[n] for n in combinations[code] if self._fields[n] == wanted]
+            return sorted(filter(None, own)) if own else None
+
+        return list(map(values, codes))
+
+    def number(self, field: str, value: str | None) -> int | None:
+        return self._values.get((self.names.index(field), value and value.casefold()))
+
+    def field_of(self, number: int) -> str:
+        return self.names[self._fields[number]]
+
+    def of_field(self, field: str) -> Iterator[tuple[str, int]]:
+        """Its values, case-folded, with their numbers."""
+        wanted = self.names.index(field)
+        return ((v, n) for (each, v), n in self._values.items() if each == wanted and v is not None)
+
+    def spread(self, codes: Integers) -> tuple[Integers, Integers]:
+        """The values of these combinations end to end, and how many each combination has."""
+        lengths = self._lengths.take(codes)
+        return self._members.take(ranges(self._starts.take(codes), lengths)), lengths
+
+    def count(self, codes: Integers) -> Integers:
+        """How often each value occurs in these combinations."""
+        if len(codes) < 2_000:
+            return np.bincount(self.spread(codes)[0], minlength=len(self.spellings))
+        often = np.bincount(codes)
+        present = (often != 0).nonzero()[0]
+        values, lengths = self.spread(present)
+        weights = often.take(present).repeat(lengths)
+        return np.bincount(values, weights, len(self.spellings)).astype(np.int64)
+
+    def having(self, values: Iterable[int]) -> Mask:
+        """Which combinations have any of these values."""
+        wanted = np.zeros(len(self.spellings), bool)
+        wanted[list(values)] = True
+        found = np.zeros(len(self._lengths), bool)
+        found[self._owners[wanted[self._members]]] = True
+        return found
+
+    def sort_keys(self, field: str) -> Floats:
+        """For each combination, the place of its first value of this field, or NaN for none."""
+        places = np.where(self.order.fields == self.names.index(field), self.order.places, np.nan)
+        if (none := self.number(field, None)) is not None:
+            places[none] = np.nan
+        keys = np.full(len(self._lengths), np.nan)
+        np.fmin.at(keys, self._owners, places[self._members])
+        return keys
+
+    @cached_property
+    def order(self) -> Order:
+        def key(entry: tuple[int, str | None]) -> tuple[int, bool, int, str]:
+            field, value = entry
+            declared = self._index.lookups.get(self.names[field])
+            choices = declared.choices if declared else ()
+            place = choices.index(value) if value in choices else len(choices)
+            return field, value is None, place, value or ""
+
+        values = [self._values[each] for each in sorted(self._values, key=key)]
+        fields = np.array(self._fields, np.int64)
+        return Order([self.spellings[each] for each in values], np.argsort(values), fields)
+
+    @cached_property
+    def _combinations(self) -> tuple[dict[tuple[int, ...], int], list[tuple[int, ...]]]:
+        """Each one's number, and each number's."""
+        members, edges = self._members.tolist(), accumulate(self._lengths.tolist(), initial=0)
+        listed = [tuple(members[start:end]) for start, end in pairwise(edges)]
+        return {combination: number for number, combination in enumerate(listed)}, listed
+
+    @property
+    def _owners(self) -> Integers:
+        return np.arange(len(self._lengths)).repeat(self._lengths)
+
+    def _number(self, field: int, value: str | None) -> int:
+        number = self._values.setdefault((field, value and value.casefold()), len(self._values))
+        if number == len(self.spellings):
+            self.spellings.append("")
+            self._fields.append(field)
+        if self.spellings[number] != value:
+            self.spellings[number] = value
+            vars(self).pop("order", None)
+        return number
+
+    def _extend(self, members: Integers, lengths: Integers) -> None:
+        self._starts = np.append(self._starts, len(self._members) + lengths.cumsum() - lengths)
+        self._members = np.append(self._members, members)
+        self._lengths = np.append(self._lengths, lengths)

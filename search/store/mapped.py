@@ -1,0 +1,56 @@
+"""A file of arrays that every process on a machine maps, so that they share one copy."""
+
+import hashlib
+import mmap
+import os
+import weakref
+from pathlib import Path
+
+from xxhash import xxh3_64
+
+from search.store import packing
+from search.store.packing import Arrays
+
+CHECKSUM_BYTES = 8
+
+
+def write(path: Path, arrays: Arrays) -> None:
+    """The file starts with a checksum of the rest, and gets its name only when it is whole."""
+    checksum, unfinished = xxh3_64(), path.with_name(f"{path.name}~")
+    try:
+        with unfinished.open("wb") as file:
+            file.seek(CHECKSUM_BYTES)
+            for piece in packing.pack(arrays):
+                checksum.update(piece)
+                file.write(piece)
+            file.seek(0)
+            file.write(checksum.digest())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+class MappedFile:
+    def __init__(self, path: Path, *, editable: bool = False) -> None:
+        """Raises ValueError if it is damaged. Edits to the arrays stay in this process."""
+        self._file = path.open("rb")
+        weakref.finalize(self, self._file.close)
+        self._state = self._stat()
+        checksum = self._file.read(CHECKSUM_BYTES)
+        if hashlib.file_digest(self._file, xxh3_64).digest() != checksum:
+            raise ValueError(f"{path} is damaged.")
+        access = mmap.ACCESS_COPY if editable else mmap.ACCESS_READ
+        self._map = mmap.mmap(self._file.fileno(), 0, access=access)
+        self.arrays = packing.unpack(self._map, CHECKSUM_BYTES)
+
+    def is_intact(self) -> bool:
+        """Whether nothing has written to the file since its checksum was compared."""
+        return self._stat() == self._state
+
+    def release(self) -> None:
+        """Stop holding the pages read so far. Not for an editable file, whose edits would go."""
+        self._map.madvise(mmap.MADV_DONTNEED)
+
+    def _stat(self) -> tuple[int, int]:
+        stat = os.fstat(self._file.fileno())
+        return stat.st_size, stat.st_mtime_ns

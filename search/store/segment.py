@@ -1,0 +1,252 @@
+"""A segment: the texts of some rows, as one array of numbered words. It never changes.
+
+A *form* is a word in lower case, followed by a tab and its spelling where that shows its parts.
+Forms are numbered in alphabetical order. Form 0 is the break that ends each value and text.
+Texts are numbered field by field: every row's title, then every row's second text, and so on.
+
+    rows        the row numbers, ascending
+    digests     for each field and row, a hash of the text, or 0 if the segment lacks that text
+    words       a break, then each word of each text: its form's number, times two, plus one if
+                it continues the token before it
+    starts      where each text starts in `words`
+    forms       the vocabulary of forms
+    terms       the vocabulary of words, runs of their parts, and stems
+    uses        for each term, the forms that have it, times four, plus AT_START and AT_END
+
+`with_postings` derives the rest, so only those need to be stored and sent.
+
+    positions   for each form, where it is in `words`
+    text_starts a bit for each word, set where a text starts, with a running count of them
+    postings    for each field and term, the places in `rows` of the rows that have it there
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search.arrays import Integers, Mask, distinct, edges_of, ranges
+from search.store import terms
+from search.store.mapped import MappedFile
+from search.store.packing import Arrays
+from search.store.vocabulary import Vocabulary
+from search.text.patterns import Pattern
+from search.text.words import VALUE_BREAK, runs
+
+MOST_ROWS = 1 << 16
+AT_START, AT_END = 1, 2
+REMEMBERED = 64
+
+Forms = range | Integers
+"""Numbers of forms, ascending."""
+
+
+class SegmentInfo(NamedTuple):
+    name: str
+    size: int
+    """In bytes, without its postings."""
+    first_row: int
+    last_row: int
+
+    @classmethod
+    def of(cls, name: str, arrays: Arrays) -> SegmentInfo:
+        size = sum(each.nbytes for each in arrays.values())
+        return cls(name, size, arrays["rows"].item(0), arrays["rows"].item(-1))
+
+
+class Located(NamedTuple):
+    """Some texts in one segment."""
+
+    segment: Segment
+    fields: Integers
+    asked: Integers
+    """Where each one's row is among those asked about."""
+    places: Integers
+    """Where each one's row is in the segment."""
+
+
+def with_postings(stored: Arrays) -> Arrays:
+    forms, starts = stored["words"] >> 1, stored["starts"]
+    position_edges = edges_of(np.bincount(forms, minlength=len(stored["forms_edges"]) - 1))
+    keys = forms.astype(np.uint64)
+    keys <<= 32
+    keys |= np.arange(len(keys), dtype=np.uint32)
+    keys.sort()
+    positions = keys.astype(np.uint32)
+    del keys
+
+    fields, size = stored["digests"].shape
+    uses, term_count = stored["uses"] >> 2, len(stored["uses_edges"]) - 1
+    term_of_use = np.arange(term_count).repeat(np.diff(stored["uses_edges"]))
+    postings, counts = [], []
+    for field in range(fields):
+        edges = starts[field * size : (field + 1) * size + 1]
+        places = np.arange(size, dtype=np.uint16).repeat(np.diff(edges))
+        pairs = distinct(forms[edges[0] : edges[-1]].astype(np.int64) << 16 | places)
+        of_form = np.bincount(pairs >> 16, minlength=len(position_edges))
+        found = pairs.astype(np.uint16).take(ranges(edges_of(of_form)[uses], of_form[uses]))
+        pairs = distinct((term_of_use << 16).repeat(of_form[uses]) | found)
+        postings.append(pairs.astype(np.uint16))
+        counts.append(np.bincount(pairs >> 16, minlength=term_count))
+    marks = np.zeros((len(forms) // 64 + 1) * 64, bool)
+    marks[starts[:-1]] = True
+    text_starts = np.packbits(marks, bitorder="little").view("<u8")
+    return {
+        **stored,
+        "text_starts": text_starts,
+        "text_starts_edges": edges_of(np.bitwise_count(text_starts)),
+        "positions": positions,
+        "positions_edges": position_edges,
+        "postings": np.concatenate(postings),
+        "postings_edges": edges_of(np.concatenate(counts)),
+    }
+
+
+class Segment:
+    def __init__(self, source: Arrays | MappedFile) -> None:
+        self.file = source if isinstance(source, MappedFile) else None
+        arrays = source.arrays if isinstance(source, MappedFile) else source
+        self.rows, self.digests = arrays["rows"], arrays["digests"]
+        self.fields = range(len(self.digests))
+        self.forms, self.terms = Vocabulary(arrays, "forms"), Vocabulary(arrays, "terms")
+        self._words, self._starts = arrays["words"], arrays["starts"]
+        self._uses, self._uses_edges = arrays["uses"], arrays["uses_edges"]
+        self._positions, self._positions_edges = arrays["positions"], arrays["positions_edges"]
+        self._postings, self._postings_edges = arrays["postings"], arrays["postings_edges"]
+        self._text_starts, self._texts_before = arrays["text_starts"], arrays["text_starts_edges"]
+        self._sequences: dict[Pattern, NDArray[np.uint8] | None] = {}
+
+    def lengths(self) -> Integers:
+        """For each field and row, how many words the text has."""
+        return np.diff(self._starts).astype(np.int32).reshape(self.digests.shape) - 1
+
+    def postings(self, field: int, numbers: range) -> tuple[Integers, Integers]:
+        """The places that have each of these terms in a field, end to end, and their edges."""
+        shift = field * len(self.terms)
+        edges = self._postings_edges[shift + numbers.start : shift + numbers.stop + 1]
+        return self._postings[edges[0] : edges[-1]], edges
+
+    def with_terms(self, wanted: Sequence[terms.Wanted], fields: Iterable[int]) -> Mask | None:
+        """For each field and row, whether it has any of these."""
+        numbers = [
+            found for term, prefix in wanted if (found := self.terms.find(term, prefix=prefix))
+        ]
+        if not numbers:
+            return None
+        mask = np.zeros(self.digests.shape, bool)
+        for field in fields:
+            for each in numbers:
+                mask[field][self.postings(field, each)[0].astype(np.intp)] = True
+        return mask
+
+    def matching(self, pattern: Pattern, fields: Sequence[int]) -> Mask | None:
+        """For each field and row, whether it has the pattern. None stands for no match at all."""
+        if len(pattern.words) == 1 and len(pattern.words[0]) < terms.LONGEST:
+            return self.with_terms(terms.of_word(pattern), fields)
+        # Each keystroke repeats the tokens and phrases before the one being typed.
+        if (bits := self._sequences.get(pattern, ...)) is ...:
+            if len(self._sequences) >= REMEMBERED:
+                self._sequences.clear()
+            bits = self._sequences[pattern] = self._texts_at(self._occurrences(pattern))
+        if bits is None:
+            return None
+        mask = np.unpackbits(bits, count=self.digests.size).view(bool).reshape(self.digests.shape)
+        if len(fields) < len(self.fields):
+            mask[[field for field in self.fields if field not in fields]] = False
+        return mask
+
+    def tokens(self, texts: Integers) -> Iterator[list[bytes]]:
+        """Each of these texts as its tokens, spelt as `tidy` gives them."""
+        starts = self._starts.take(texts).astype(np.int64)
+        lengths = self._starts.take(texts + 1) - starts - 1
+        used, which = np.unique(self._words.take(ranges(starts, lengths)), return_inverse=True)
+        spellings = (form.rpartition("\t")[2] or VALUE_BREAK for form in self.forms.take(used >> 1))
+        joints = np.where(used & 1, ".", " ").tolist()
+        pieces = np.array([*map(str.__add__, joints, spellings)], object).take(which).tolist()
+        for start, end in pairwise(edges_of(lengths).tolist()):
+            yield "".join(pieces[start:end]).encode().split()
+
+    def _occurrences(self, pattern: Pattern) -> Integers:
+        """Start where the rarest word is, and look at its neighbours."""
+        slots = []
+        for place in range(len(pattern.words)):
+            if not len(forms := self._forms(pattern, place)):
+                return np.zeros(0, np.intp)
+            slots.append((self._count(forms), place, forms))
+        (_, anchor, forms), *others = sorted(slots, key=lambda slot: slot[0])
+        found = self._positions_of(forms)
+        if anchor and not pattern.phrase:  # It also has to be joined to the word before.
+            others.append((0, anchor, forms))
+        for _, place, forms in others:
+            words = self._words.take(found + (place - anchor), mode="clip")
+            joined = bool(place) and not pattern.phrase
+            if not len(found := found.compress(self._among(words, forms, joined=joined))):
+                break
+        return found
+
+    def _among(self, words: Integers, forms: Forms, *, joined: bool) -> Mask:
+        if isinstance(forms, range):
+            fits = words - np.uint32(2 * forms.start) < 2 * len(forms)  # Those below wrap around.
+            return fits & (words & 1 != 0) if joined else fits
+        table = np.zeros((len(self.forms), 2), bool)
+        table[forms, int(joined) :] = True
+        return table.take(words)
+
+    def _texts_at(self, positions: Integers) -> NDArray[np.uint8] | None:
+        """A bit for each text, if there are any."""
+        if not len(positions):
+            return None
+        blocks = positions >> 6
+        begun = self._text_starts.take(blocks) << (63 - (positions & 63)).view(np.uint64)
+        mask = np.zeros(self.digests.size + 1, bool)
+        mask[self._texts_before.take(blocks).astype(np.intp) + np.bitwise_count(begun)] = True
+        return np.packbits(mask[1:])
+
+    def _forms(self, pattern: Pattern, place: int) -> Forms:
+        """Those that one word of a pattern accepts. Only a token's ends may be parts of words."""
+        word, last = pattern.words[place], len(pattern.words) - 1
+        growing = pattern.prefix and place == last
+        if growing and last:
+            return self.forms.find(word, prefix=True)
+        if pattern.phrase or 0 < place < last:
+            return self.forms.between(word, f"{word}\n")
+        needed = AT_END * (place < last) | AT_START * (place > 0)
+        numbers = self.terms.find(terms.word(word))
+        uses = self._uses[self._uses_edges[numbers.start] : self._uses_edges[numbers.stop]]
+        forms = distinct(uses.compress(uses & needed == needed) >> 2)
+        if len(word) < terms.LONGEST:
+            return range(forms.item(), forms.item() + 1) if len(forms) == 1 else forms
+        return forms[[_has_run(form, word, needed, growing) for form in self.forms.take(forms)]]
+
+    def _count(self, forms: Forms) -> int:
+        edges = self._positions_edges
+        if isinstance(forms, range):
+            return edges.item(forms.stop) - edges.item(forms.start)
+        return int((edges.take(forms + 1) - edges.take(forms)).sum())
+
+    def _positions_of(self, forms: Forms) -> Integers:
+        edges = self._positions_edges
+        if isinstance(forms, range):
+            return self._positions[edges[forms.start] : edges[forms.stop]].astype(np.intp)
+        starts = edges.take(forms).astype(np.intp)
+        return self._positions.take(ranges(starts, edges.take(forms + 1) - starts)).astype(np.intp)
+
+
+def parts(spelling: str) -> list[tuple[str, int]]:
+    """Each run of a word's parts, in lower case, with whether it is at the word's start and end."""
+    lowered, length = spelling.lower(), len(spelling)
+    return [
+        (lowered[start:end], (0 if start else AT_START) | (0 if end < length else AT_END))
+        for start, end in runs.__wrapped__(spelling)
+    ]
+
+
+def _has_run(form: str, word: str, needed: int, growing: bool) -> bool:
+    return any(
+        where & needed == needed and (run.startswith(word) if growing else run == word)
+        for run, where in parts(form.rpartition("\t")[2])
+    )

@@ -1,0 +1,1 @@
+"""What to offer someone who is typing, or has found nothing."""
