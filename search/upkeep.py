@@ -2,9 +2,10 @@
 
 import logging
 import math
+import subprocess
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from django.db import close_old_connections, connection, transaction
@@ -59,7 +60,7 @@ def maintain(index: Index, progress: Progress | None = None, *, may_rebuild: boo
     """Do whatever the index needs. False if it is not right yet, as when another job has it."""
     status = Status.of(index)
     was_left = bool(status.job) and not jobs.is_running(status)
-    if was_left or (may_rebuild and _is_due(index)) or _has_waiting(index):
+    if was_left or (may_rebuild and _is_due(index)) or _has_new_waiting(index):
         with jobs.claim(index, progress=progress) as job, suppress(CatchingUp):
             if job:
                 _finish(job, may_rebuild=may_rebuild, sweep=was_left)
@@ -75,17 +76,20 @@ def maintain(index: Index, progress: Progress | None = None, *, may_rebuild: boo
 
 
 def after_commit(index: Index, changes: int) -> None:
-    """A large write is indexed by its writer, which cannot then get ahead of the index."""
-    is_large, is_served = changes > SMALL_WRITE, channels.wake(Status.of(index).keys)
-    if is_large or not is_served:
-        status = sync.catch_up(index, SECONDS_TO_SYNC, wait=is_large)
-        if not (is_served or jobs.is_running(status)):
-            maintain(index, may_rebuild=status.size <= SMALL_INDEX and not is_large)
+    """With a background process, a writer indexes only a large write, so as not to outrun it."""
+    status = Status.of(index)
+    if channels.wake(status.keys):
+        if changes > SMALL_WRITE:
+            sync.catch_up(index, SECONDS_TO_SYNC)
+    elif status.task != Task.IMPORT or not jobs.is_running(status):  # That ends by indexing.
+        status = sync.catch_up(index, SECONDS_TO_SYNC, wait=False)
+        if not jobs.is_running(status):
+            maintain(index, may_rebuild=_is_small(index))
 
 
 def repair(index: Index) -> None:
     """Have `maintain` run: now if that is quick, and otherwise in the background."""
-    if not index.model._base_manager.all()[SMALL_INDEX:].exists():
+    if _is_small(index):
         if not maintain(index):
             time.sleep(0.01)
     else:
@@ -105,16 +109,36 @@ def maintain_soon(index: Index) -> None:
         threading.Thread(target=maintain_and_close, daemon=True).start()
 
 
-def run(stop: threading.Event) -> None:
-    """Index each change as it is committed, and repair whatever goes wrong, until told to stop."""
-    trouble = None
+def maintain_all() -> None:
+    """Once, as in a process that `run` starts for a rebuild."""
+    try:
+        for index in indexes.values():
+            maintain(index)
+    except Unavailable as error:
+        logger.warning("%s", error)
+
+
+def run(stop: threading.Event, rebuild_command: Sequence[str] = ()) -> None:
+    """Index each change as it is committed, and repair whatever goes wrong, until told to stop.
+
+    A rebuild leaves its process larger. So it may be left to a command that calls `maintain_all`,
+    and whose standard input closes when this process ends.
+    """
+    trouble, child = None, None
     while not stop.is_set():
         try:
             close_old_connections()
-            for _ in _checks():
+            for index in _rounds(stop):
+                in_here = not rebuild_command or _is_small(index)
+                maintain(index, may_rebuild=in_here)
+                is_free = child is None or child.poll() is not None
+                if (
+                    is_free
+                    and not (in_here or jobs.is_running(Status.of(index)))
+                    and _is_due(index)
+                ):
+                    child = subprocess.Popen(rebuild_command, stdin=subprocess.PIPE)
                 trouble = None
-                if stop.is_set():
-                    break
         except Exception as error:
             if str(error) != trouble:
                 logger.warning("%s", error, exc_info=not isinstance(error, Unavailable))
@@ -141,7 +165,7 @@ def forget() -> None:
 
 @contextmanager
 def bulk(index: Index, *, expected: int, progress: Progress | None = None) -> Iterator[None]:
-    """Index the texts of large writes within at the end. Filters follow each commit."""
+    """Index large writes within at the end, all at once. Meanwhile searches wait for no text."""
     with ExitStack() as stack:
         job = None
         with suppress(Unavailable):
@@ -159,6 +183,8 @@ def _finish(job: jobs.Job, *, may_rebuild: bool = True, sweep: bool = False) -> 
     if _is_due(job.index) or not deferred.index_waiting(job):
         if may_rebuild:
             rebuild.rebuild(job)
+        else:
+            want_rebuild(job.index)
     elif sweep:
         rebuild.sweep(job)
 
@@ -166,15 +192,19 @@ def _finish(job: jobs.Job, *, may_rebuild: bool = True, sweep: bool = False) -> 
 def _is_due(index: Index) -> bool:
     """Whether it needs a rebuild, after catching up where that can be done."""
     try:
+        if deferred.is_too_many(sync.whole_rows_pending(index), Status.of(index).size):
+            return True
         reader = sync.settle(index)[1]
     except IndexLost:
         return True
     return _is_wanted(index) or reader.unfinished or folding.is_overgrown(reader)
 
 
-def _has_waiting(index: Index) -> bool:
+def _has_new_waiting(index: Index) -> bool:
+    """Whether texts were put off, and are not left for a job that is running or wanted."""
     with suppress(IndexLost):
-        return bool(current(index)[1].columns.waiting)
+        status, reader = current(index)
+        return bool(reader.columns.waiting) and not (status.job or _is_wanted(index))
     return False
 
 
@@ -182,24 +212,26 @@ def _is_wanted(index: Index) -> bool:
     return IndexState.objects.filter(name=index.name, rebuild_wanted=True).exists()
 
 
-def _checks() -> Iterator[None]:
-    """Yields after each. It listens all the while, so that no writer takes on a long job."""
+def _is_small(index: Index) -> bool:
+    return not index.model._base_manager.all()[SMALL_INDEX:].exists()
+
+
+def _rounds(stop: threading.Event) -> Iterator[Index]:
+    """Each index, once a second. It listens all the while, so no writer takes on a long job."""
 
     def wake_channels() -> list[str]:
         return [Status.of(index).keys.wake for index in indexes.values()]
 
     with channels.listen(listened := wake_channels()) as wait:
-        while wake_channels() == listened:
+        while wake_channels() == listened and not stop.is_set():
             _check_server()
-            for index in indexes.values():
-                maintain(index)
-            yield
+            yield from indexes.values()
             until = time.monotonic() + SECONDS_BETWEEN_CHECKS
             while time.monotonic() < until and wait(until - time.monotonic()):
                 for index in indexes.values():
                     with suppress(CatchingUp):
                         sync.catch_up(index, math.inf)
-                    until = 0 if _has_waiting(index) else until
+                    until = 0 if _has_new_waiting(index) else until
 
 
 def _check_server() -> None:

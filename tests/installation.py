@@ -118,7 +118,9 @@ class Installation:
         found = []
         for process in processes_in(self.folder):
             with suppress(psutil.NoSuchProcess):
-                if name in " ".join(process.cmdline()):
+                # The one that `serve` forks has its parent's command line.
+                is_forked = process.name() == "background"
+                if name in ("background" if is_forked else " ".join(process.cmdline())):
                     found.append(process)
         return found
 

@@ -57,7 +57,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that goes on to write fails at once, instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+        # Each thread has a connection, and the system keeps the file's pages for all of them.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-500"
+        ),
     }
 else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)

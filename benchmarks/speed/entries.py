@@ -78,7 +78,7 @@ def read_items() -> Iterator[tuple[int, list[list[str]], list[str]]]:
     for pks in chunked(first.values_list("pk", flat=True), 1_000):
         values = documents.read_values(item_index, pks, facets)
         texts = documents.read_texts(item_index, pks, item_index.texts)
-        yield from ((pk, values[pk], texts[pk]) for pk in pks)
+        yield from ((pk, values[pk], [*map(bytes.decode, texts[pk])]) for pk in pks)
 
 
 def words_in(text: str) -> set[str]:

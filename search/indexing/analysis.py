@@ -16,7 +16,7 @@ from search.store.segment import AT_END, AT_START, Located, SegmentInfo, parts, 
 from search.store.terms import LONGEST, STEM, WORD
 from search.text.words import VALUE_BREAK, chunks, stem, tidy
 
-RowTexts = tuple[int, Mapping[int, str]]
+RowTexts = tuple[int, Mapping[int, bytes]]
 """A row's number, and some of its texts by their places among the index's."""
 
 HEAVY = 3_000_000
@@ -24,8 +24,8 @@ _BREAK = VALUE_BREAK.strip().encode()
 _NEXT_CHUNK = b"\x02"
 
 
-def digest(text: str) -> int:
-    return xxh3_64_intdigest(text.encode(errors="replace")) or 1
+def digest(text: bytes) -> int:
+    return xxh3_64_intdigest(text) or 1
 
 
 def volume(row: RowTexts) -> int:

@@ -31,6 +31,11 @@ MOST_SPELLINGS = 40_000
 """Every reader works out the sounds of the words that are new, at 25 microseconds each."""
 
 
+def is_too_many(rows: int, size: int) -> bool:
+    """Whether a rebuild is quicker than indexing so many rows whole, in an index of this size."""
+    return rows > 2 * sync.BATCH + size // folding.SHARE
+
+
 def index_waiting(job: Job) -> bool:
     """False if a rebuild is the better way."""
     index = job.index
@@ -38,7 +43,7 @@ def index_waiting(job: Job) -> bool:
     with reader.lock:
         waits = reader.columns[WAITS].copy()
     waiting = np.flatnonzero(waits)
-    if len(waiting) > sync.BATCH + reader.layout.size // 8:
+    if is_too_many(len(waiting), reader.layout.size):
         return False
     changed = _changed_texts(job, reader, waiting)
     for rows in constrained_batches(changed, MOST_VOLUME, 2 * sync.BATCH, analysis.volume, False):

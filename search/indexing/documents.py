@@ -92,15 +92,10 @@ def read_values(
     return {as_key(pk): values for pk, *values in zip(pks, *columns, strict=True)}
 
 
-def read_texts(index: Index, keys: Sequence[Key], texts: Sequence[Text]) -> dict[Key, list[str]]:
-    """For each row that exists, in the order of keys: each text, with breaks between its values."""
+def read_texts(index: Index, keys: Sequence[Key], texts: Sequence[Text]) -> dict[Key, list[bytes]]:
+    """For each row that exists: each text in UTF-8, with breaks between its values."""
     pks, found = _read(index, keys, texts)
-    return {
-        as_key(pk): [
-            VALUE_BREAK.join(map(without_breaks, _strings(found[text.path][pk]))) for text in texts
-        ]
-        for pk in pks
-    }
+    return {as_key(pk): [_joined(found[text.path][pk]) for text in texts] for pk in pks}
 
 
 def _read(
@@ -140,6 +135,10 @@ def _spelt(values: list[Any]) -> list[str]:
     if not values or (len(values) == 1 and isinstance(values[0], str)):
         return values
     return sorted({"true" if each is True else str(each) for each in values if each is not False})
+
+
+def _joined(values: list[Any]) -> bytes:
+    return VALUE_BREAK.join(map(without_breaks, _strings(values))).encode(errors="replace")
 
 
 def _strings(values: Iterable[Any]) -> Iterator[str]:

@@ -79,7 +79,7 @@ class Inversion:
 
     def _continuations(self, start: str) -> Iterator[str]:
         """Each start of a term that is one letter longer."""
-        low, high = f"{start}\0", start + PAST_ALL
+        low, high = f"{start}\1", start + PAST_ALL
         while firsts := [
             segment.terms[span.start]
             for segment, _ in self._segments
@@ -101,8 +101,6 @@ class Inversion:
                 places, bounds = segment.postings(field, span)
                 found = numbers.repeat(np.diff(bounds)) | segment.rows.take(places)
                 pairs.append(found[~replaced[field][places]] if replaced[field].any() else found)
-            if segment.file:
-                segment.file.release()
         rows, edges = _grouped(np.concatenate(pairs), len(names))
         names = list(compress(names, np.diff(edges).tolist()))
         return [*map(terms.in_title, names)] if title else names, rows, [*dict.fromkeys(edges)]

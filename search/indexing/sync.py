@@ -61,6 +61,10 @@ def settle(index: Index) -> tuple[Status, Reader]:
     return (status, reader) if status.keys == reader.keys else settle(index)
 
 
+def whole_rows_pending(index: Index) -> int:
+    return PendingChange.objects.filter(name=index.name, held__in=[False], paths="").count()
+
+
 def append(index: Index, keys: Keys, make: Callable[[Reader], Iterable[Write]]) -> None:
     """Make writes that answer no pending change, in one generation. `make` may be called again."""
     while True:

@@ -39,7 +39,7 @@ class _Row:
     number: int
     values: list[Any] | None
     """None if it no longer exists."""
-    texts: dict[int, str] = field(default_factory=dict)
+    texts: dict[int, bytes] = field(default_factory=dict)
     volume: int = 0
     is_deferred: bool = False
 

@@ -1,7 +1,6 @@
 """Fill a new generation's sets, and clear old generations away."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Self
 
 import orjson
@@ -36,14 +35,18 @@ class Loader:
         self._bitmaps: set[str] = set()
         self._commands: list[Command] = []
         self._load = self._batches = 0
-        self._sender = ThreadPoolExecutor(1)
-        self._sending: Future[None] | None = None
+        self._unanswered = 0
+        with connected() as client:
+            # A pipeline would wait for each batch, and be slow to go through its replies.
+            self._pool = client.connection_pool
+            self._connection = self._pool.get_connection()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._sender.shutdown()
+        self._connection.disconnect()
+        self._pool.release(self._connection)
 
     def add(self, term: str, rows: Integers, *, dense: bool = False) -> None:
         """A set with a key of its own."""
@@ -105,20 +108,15 @@ class Loader:
         self._commands.append(("HINCRBY", self._keys.meta, "batches", 1))
         self._batches += 1
         self._wait()
-        self._sending = self._sender.submit(_execute, self._commands)
-        self._commands, self._load = [], 0
+        with connected():
+            self._connection.send_packed_command(self._connection.pack_commands(self._commands))
+        self._unanswered, self._commands, self._load = len(self._commands), [], 0
 
     def _wait(self) -> None:
-        if self._sending:
-            self._sending.result()
-
-
-def _execute(commands: list[Command]) -> None:
-    with connected() as client:
-        pipeline = client.pipeline(transaction=False)
-        for command in commands:
-            pipeline.execute_command(*command)
-        pipeline.execute()
+        with connected():
+            for _ in range(self._unanswered):
+                self._connection.read_response()
+        self._unanswered = 0
 
 
 def stored_terms(keys: Keys) -> tuple[set[str], set[str]]:

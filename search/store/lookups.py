@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +45,8 @@ class Lookups:
         self.spellings: list[str | None] = []
         self._fields: list[int] = []
         self._values: dict[tuple[int, str | None], int] = {}
+        self._combinations: dict[tuple[int, ...], int] = {(): 0}
+        """Those made since loading. Repeating a loaded one costs less than remembering them all."""
         # Combination 0 is the empty one, of a row that does not exist.
         self._members: Integers = np.zeros(0, np.int64)
         self._lengths: Integers = np.zeros(1, np.int64)
@@ -76,35 +78,32 @@ class Lookups:
     def recode(self, codes: list[int], changes: Changes) -> list[int]:
         """What these combinations become when some fields of their group get new values."""
         fields = list(map(self.names.index, changes))
-        known, combinations = self._combinations
-        before = len(combinations)
+        known, new = self._combinations, list[tuple[int, ...]]()
 
         @cache
-        def recoded(code: int, *new: tuple[str, ...] | None) -> int:
-            members = (
-                {n for n in combinations[code] if self._fields[n] not in fields} if code else set()
-            )
-            for field, values in zip(fields, new, strict=True):
+        def recoded(code: int, *given: tuple[str, ...] | None) -> int:
+            members = {n for n in self._members_of(code) if self._fields[n] not in fields}
+            for field, values in zip(fields, given, strict=True):
                 if values is not None:
                     members.update(self._number(field, value) for value in values or (None,))
             combination = tuple(sorted(members))
             if combination not in known:
-                known[combination] = len(combinations)
-                combinations.append(combination)
+                known[combination] = len(self._lengths) + len(new)
+                new.append(combination)
             return known[combination]
 
         hashable = ([None if v is None else tuple(v) for v in each] for each in changes.values())
         found = list(map(recoded, codes, *hashable))
-        if new := combinations[before:]:
+        if new:
             self._extend(np.fromiter(chain(*new), np.int64), np.fromiter(map(len, new), np.int64))
         return found
 
     def decode(self, field: str, codes: list[int]) -> list[Values]:
-        wanted, combinations = self.names.index(field), self._combinations[1]
+        wanted = self.names.index(field)
 
         @cache
         def values(code: int) -> Values:
-            own = [self.spellings[n] for n in combinations[code] if self._fields[n] == wanted]
+            own = [self.spellings[n] for n in self._members_of(code) if self._fields[n] == wanted]
             return sorted(filter(None, own)) if own else None
 
         return list(map(values, codes))
@@ -165,12 +164,11 @@ class Lookups:
         fields = np.array(self._fields, np.int64)
         return Order([self.spellings[each] for each in values], np.argsort(values), fields)
 
-    @cached_property
-    def _combinations(self) -> tuple[dict[tuple[int, ...], int], list[tuple[int, ...]]]:
-        """Each one's number, and each number's."""
-        members, edges = self._members.tolist(), accumulate(self._lengths.tolist(), initial=0)
-        listed = [tuple(members[start:end]) for start, end in pairwise(edges)]
-        return {combination: number for number, combination in enumerate(listed)}, listed
+    def _members_of(self, code: int) -> list[int]:
+        if not code:
+            return []
+        start = self._starts.item(code)
+        return self._members[start : start + self._lengths.item(code)].tolist()
 
     @property
     def _owners(self) -> Integers:

@@ -5,7 +5,10 @@ import mmap
 import os
 import weakref
 from pathlib import Path
+from typing import Any, BinaryIO
 
+import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from search.store import packing
@@ -30,6 +33,20 @@ def write(path: Path, arrays: Arrays) -> None:
         unfinished.unlink(missing_ok=True)
 
 
+class UnmappedArray:
+    """An array of which only a few short runs are ever wanted. Mapping would bring in far more."""
+
+    def __init__(self, file: BinaryIO, offset: int, dtype: np.dtype[Any]) -> None:
+        self._file, self._offset, self._dtype = file, offset, dtype
+
+    def __getitem__(self, run: slice) -> NDArray[Any]:
+        start, size = int(run.start), self._dtype.itemsize
+        read = os.pread(
+            self._file.fileno(), (int(run.stop) - start) * size, self._offset + start * size
+        )
+        return np.frombuffer(read, self._dtype)
+
+
 class MappedFile:
     def __init__(self, path: Path, *, editable: bool = False) -> None:
         """Raises ValueError if it is damaged. Edits to the arrays stay in this process."""
@@ -43,14 +60,23 @@ class MappedFile:
         self._map = mmap.mmap(self._file.fileno(), 0, access=access)
         self.arrays = packing.unpack(self._map, CHECKSUM_BYTES)
 
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.arrays[name]
+
+    def unmapped(self, name: str) -> UnmappedArray:
+        array = self.arrays[name]
+        offset = array.ctypes.data - np.frombuffer(self._map, np.uint8).ctypes.data
+        return UnmappedArray(self._file, offset, array.dtype)
+
     def is_intact(self) -> bool:
         """Whether nothing has written to the file since its checksum was compared."""
         return self._stat() == self._state
 
-    def release(self) -> None:
-        """Stop holding the pages read so far. Not for an editable file, whose edits would go."""
-        self._map.madvise(mmap.MADV_DONTNEED)
-
     def _stat(self) -> tuple[int, int]:
         stat = os.fstat(self._file.fileno())
         return stat.st_size, stat.st_mtime_ns
+
+
+def runs_of(source: Arrays | MappedFile, name: str) -> NDArray[Any] | UnmappedArray:
+    """An array that will only be sliced."""
+    return source.unmapped(name) if isinstance(source, MappedFile) else source[name]

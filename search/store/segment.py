@@ -31,7 +31,7 @@ from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
 from search.store import terms
-from search.store.mapped import MappedFile
+from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 from search.store.vocabulary import Vocabulary
 from search.text.patterns import Pattern
@@ -40,6 +40,8 @@ from search.text.words import VALUE_BREAK, runs
 MOST_ROWS = 1 << 16
 AT_START, AT_END = 1, 2
 REMEMBERED = 64
+READ_COST = 150
+"""Reading one more form's positions takes as long as checking so many."""
 
 Forms = range | Integers
 """Numbers of forms, ascending."""
@@ -95,12 +97,14 @@ def with_postings(stored: Arrays) -> Arrays:
     marks = np.zeros((len(forms) // 64 + 1) * 64, bool)
     marks[starts[:-1]] = True
     text_starts = np.packbits(marks, bitorder="little").view("<u8")
-    return {
-        **stored,
+    return {  # The arrays that are mapped come first, so that few pages of the others are.
         "text_starts": text_starts,
         "text_starts_edges": edges_of(np.bitwise_count(text_starts)),
-        "positions": positions,
         "positions_edges": position_edges,
+        "forms_heads": stored["forms_heads"],
+        "terms_heads": stored["terms_heads"],
+        **stored,
+        "positions": positions,
         "postings": np.concatenate(postings),
         "postings_edges": edges_of(np.concatenate(counts)),
     }
@@ -109,15 +113,16 @@ def with_postings(stored: Arrays) -> Arrays:
 class Segment:
     def __init__(self, source: Arrays | MappedFile) -> None:
         self.file = source if isinstance(source, MappedFile) else None
-        arrays = source.arrays if isinstance(source, MappedFile) else source
-        self.rows, self.digests = arrays["rows"], arrays["digests"]
+        self.rows, self.digests = source["rows"], source["digests"]
         self.fields = range(len(self.digests))
-        self.forms, self.terms = Vocabulary(arrays, "forms"), Vocabulary(arrays, "terms")
-        self._words, self._starts = arrays["words"], arrays["starts"]
-        self._uses, self._uses_edges = arrays["uses"], arrays["uses_edges"]
-        self._positions, self._positions_edges = arrays["positions"], arrays["positions_edges"]
-        self._postings, self._postings_edges = arrays["postings"], arrays["postings_edges"]
-        self._text_starts, self._texts_before = arrays["text_starts"], arrays["text_starts_edges"]
+        self._words, self._starts = source["words"], source["starts"]
+        self._text_starts, self._texts_before = source["text_starts"], source["text_starts_edges"]
+        self.forms, self.terms = Vocabulary(source, "forms"), Vocabulary(source, "terms")
+        self._uses, self._uses_edges = runs_of(source, "uses"), runs_of(source, "uses_edges")
+        self._positions = runs_of(source, "positions")
+        self._positions_edges = source["positions_edges"]
+        self._postings = runs_of(source, "postings")
+        self._postings_edges = runs_of(source, "postings_edges")
         self._sequences: dict[Pattern, NDArray[np.uint8] | None] = {}
 
     def lengths(self) -> Integers:
@@ -176,7 +181,7 @@ class Segment:
         for place in range(len(pattern.words)):
             if not len(forms := self._forms(pattern, place)):
                 return np.zeros(0, np.intp)
-            slots.append((self._count(forms), place, forms))
+            slots.append((self._cost(forms), place, forms))
         (_, anchor, forms), *others = sorted(slots, key=lambda slot: slot[0])
         found = self._positions_of(forms)
         if anchor and not pattern.phrase:  # It also has to be joined to the word before.
@@ -216,24 +221,26 @@ class Segment:
             return self.forms.between(word, f"{word}\n")
         needed = AT_END * (place < last) | AT_START * (place > 0)
         numbers = self.terms.find(terms.word(word))
-        uses = self._uses[self._uses_edges[numbers.start] : self._uses_edges[numbers.stop]]
+        edges = self._uses_edges[numbers.start : numbers.stop + 1]
+        uses = self._uses[edges[0] : edges[-1]]
         forms = distinct(uses.compress(uses & needed == needed) >> 2)
         if len(word) < terms.LONGEST:
             return range(forms.item(), forms.item() + 1) if len(forms) == 1 else forms
         return forms[[_has_run(form, word, needed, growing) for form in self.forms.take(forms)]]
 
-    def _count(self, forms: Forms) -> int:
+    def _cost(self, forms: Forms) -> int:
+        """Of starting from their positions."""
         edges = self._positions_edges
         if isinstance(forms, range):
             return edges.item(forms.stop) - edges.item(forms.start)
-        return int((edges.take(forms + 1) - edges.take(forms)).sum())
+        return int((edges.take(forms + 1) - edges.take(forms)).sum()) + READ_COST * len(forms)
 
     def _positions_of(self, forms: Forms) -> Integers:
         edges = self._positions_edges
         if isinstance(forms, range):
             return self._positions[edges[forms.start] : edges[forms.stop]].astype(np.intp)
-        starts = edges.take(forms).astype(np.intp)
-        return self._positions.take(ranges(starts, edges.take(forms + 1) - starts)).astype(np.intp)
+        runs = map(slice, edges.take(forms).tolist(), edges.take(forms + 1).tolist())
+        return np.concatenate([self._positions[run] for run in runs], dtype=np.intp)
 
 
 def parts(spelling: str) -> list[tuple[str, int]]:

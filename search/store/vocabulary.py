@@ -1,4 +1,4 @@
-"""Strings in alphabetical order, held in two arrays. Those with one prefix are a range."""
+"""Strings in alphabetical order, read a few at a time. Those with one prefix are a range."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,48 +6,60 @@ from collections.abc import Sequence
 import numpy as np
 
 from search.arrays import Integers
+from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 
 PAST_ALL = "\U0010ffff"
+BLOCK = 32
+HEAD = "S16"
+"""The start of the first string of each block says which blocks to read."""
 
 
 def to_arrays(name: str, strings: Sequence[str]) -> Arrays:
     """The strings must be sorted, and have no line breaks."""
     text = np.frombuffer("\n".join([*strings, ""]).encode(), np.uint8)
     edges = np.append(0, np.flatnonzero(text == ord("\n")) + 1)
-    return {name: text, f"{name}_edges": edges.astype(np.uint32)}
+    heads = np.array([each.encode() for each in strings[::BLOCK]], HEAD)
+    return {f"{name}_heads": heads, name: text, f"{name}_edges": edges.astype(np.uint32)}
 
 
 class Vocabulary:
-    def __init__(self, arrays: Arrays, name: str) -> None:
-        self._text = arrays[name].data
-        self._edges = arrays[f"{name}_edges"].data.cast("B").cast("I")
-        self._numbers = range(len(self._edges) - 1)
+    def __init__(self, source: Arrays | MappedFile, name: str) -> None:
+        self._text, self._edges = runs_of(source, name), runs_of(source, f"{name}_edges")
+        self._heads = source[f"{name}_heads"]
+        self._length = len(source[f"{name}_edges"]) - 1
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return self._length
 
     def __getitem__(self, number: int) -> str:
-        return self._bytes(number).decode()
+        return self._read(number, number + 1)[:-1].decode()
 
     def between(self, low: str, high: str) -> range:
         """The numbers of the strings from `low`, up to but without `high`."""
-        start = bisect_left(self._numbers, low.encode(), key=self._bytes)
-        # Most ranges are short, so look near the start first.
-        near, end = min(start + 2, len(self)), high.encode()
-        if near == len(self) or self._bytes(near) >= end:
-            return range(start, bisect_left(self._numbers, end, start, near, key=self._bytes))
-        return range(start, bisect_left(self._numbers, end, near, key=self._bytes))
+        bounds = low.encode(), high.encode()
+        heads = np.array(bounds, HEAD)
+        firsts = self._heads.searchsorted(heads, "left").tolist()
+        ends = self._heads.searchsorted(heads, "right").tolist()
+        found, near, strings = [], None, []
+        for bound, first, end in zip(bounds, firsts, ends, strict=True):
+            start = max(first - 1, 0) * BLOCK
+            if near != (near := (start, min(end * BLOCK, self._length))):
+                strings = self._read(*near).split(b"\n")[:-1]
+            found.append(start + bisect_left(strings, bound))
+        return range(*found)
 
     def find(self, text: str, *, prefix: bool = False) -> range:
-        return self.between(text, text + (PAST_ALL if prefix else "\0"))
+        return self.between(text, text + (PAST_ALL if prefix else "\1"))
 
     def strings(self, numbers: range) -> list[str]:
-        text = self._text[self._edges[numbers.start] : self._edges[numbers.stop]]
-        return str(text, "utf-8").split("\n")[:-1]
+        return self._read(numbers.start, numbers.stop).decode().split("\n")[:-1]
 
     def take(self, numbers: Integers) -> list[str]:
+        if len(numbers) * BLOCK > self._length:
+            return list(map(self.strings(range(self._length)).__getitem__, numbers.tolist()))
         return list(map(self.__getitem__, numbers.tolist()))
 
-    def _bytes(self, number: int) -> bytes:
-        return self._text[self._edges[number] : self._edges[number + 1] - 1].tobytes()
+    def _read(self, start: int, stop: int) -> bytes:
+        edges = self._edges[start : stop + 1]
+        return self._text[edges.item(0) : edges.item(-1)].tobytes()

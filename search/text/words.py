@@ -43,9 +43,10 @@ def without_breaks(text: str) -> str:
     return text.replace(VALUE_BREAK[1], " ")
 
 
-def chunks(text: str) -> list[bytes]:
+def chunks(text: str | bytes) -> list[bytes]:
     """A first, rough cut. It runs at the speed of C, and the chunks repeat, so they cache well."""
-    return text.encode(errors="replace").translate(_BLANKS).split()
+    encoded = text.encode(errors="replace") if isinstance(text, str) else text
+    return encoded.translate(_BLANKS).split()
 
 
 def tidy(chunk: bytes) -> bytes:

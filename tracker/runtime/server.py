@@ -4,20 +4,18 @@ import os
 import selectors
 import signal
 import socket
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
-from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connections
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.http import message
 from gunicorn.workers import gthread
+
+from tracker.runtime.forks import Background
 
 THREADS = 8
 SECONDS_TO_STOP = 10
@@ -100,23 +98,24 @@ class Supervisor(Arbiter):
 
     # Gunicorn would take a closed terminal's SIGHUP as an order to reload and carry on.
     SIGNALS = [signal.SIGINT, signal.SIGQUIT, signal.SIGTERM]
-    background: subprocess.Popen[bytes] | None = None
+    background: Background | None = None
 
     def manage_workers(self) -> None:
         super().manage_workers()
-        if self.background is None or self.background.poll() is not None:
-            self.background = subprocess.Popen(
-                [sys.executable, sys.argv[0], "background", "--until-eof"],
-                stdin=self.app.lifeline,
-                env=os.environ | {"FLYSWAT_URL": settings.SITE_URL},
-                start_new_session=True,
-            )
+        if self.background is None or not self.background.is_running():
+            self.background = Background(self.app.lifeline, self.let_go)
+
+    def let_go(self) -> None:
+        """In a forked process that is no worker, give up what is the master's."""
+        os.close(self.app.alive)
+        for listener in self.LISTENERS:
+            listener.close()
+        for each in (*self.SIGNALS, signal.SIGCHLD):
+            signal.signal(each, signal.SIG_DFL)
 
     def stop(self, graceful: bool = True) -> None:
         if self.background:
-            self.background.terminate()
+            self.background.signal(signal.SIGTERM)
         super().stop(graceful)
         if self.background:
-            with suppress(subprocess.TimeoutExpired):
-                self.background.wait(SECONDS_TO_STOP)
-            self.background.kill()
+            self.background.wait_or_kill(SECONDS_TO_STOP)

@@ -1,5 +1,6 @@
 """Everything else that people wait for, short of writing."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from urllib.parse import urlencode
 
@@ -22,7 +23,7 @@ def measure(bench: Bench) -> None:
     started, first = taken.values()
 
     with site.serving(bench) as served, served.visitor() as visitor:
-        pages = {
+        pages: dict[str, tuple[Callable[[str], object], list[str]]] = {
             "The search page, whole": (visitor.page, [f"/?{each}" for each in queries]),
             "The item page": (visitor.page, [f"/items/{item.key}" for item in items]),
             "API: search": (visitor.api, [f"search?{each}+" for each in queries]),

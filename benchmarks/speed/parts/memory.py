@@ -18,25 +18,29 @@ SECONDS_TO_REST = 12  # Redis's allocator gives pages back over ten.
 def measure(bench: Bench) -> None:
     corpus.keep(bench.folder)
     with site.serving(bench) as served:
-        _use(bench, served, "before")
-        taken = {"At rest, after use": _at_rest()}
+        taken = {"Just started": _at_rest()}
+        _use(bench, served, 1)
+        taken["After one client's use"] = _at_rest()
+        _use(bench, served, CLIENTS)
+        taken[f"After {CLIENTS} clients' use, all at once"] = _at_rest()
         with subprocess.Popen([*servers.MANAGE, "reindex"], stdout=subprocess.DEVNULL) as reindex:
             samples = []
             while reindex.poll() is None:
                 samples.append(_sizes())
                 time.sleep(0.2)
         taken["At the peak of a rebuild, with `reindex`"] = max(samples, key=sum)
-        _use(bench, served, "after")
-        taken["At rest, after that and more use"] = _at_rest()
+        _use(bench, served, CLIENTS - 1)
+        taken["After that, and more use"] = _at_rest()
     bench.report.table(
         "Memory",
         ("MB, as proportional set size", "All", "Redis", "Mapped files", "The rest"),
         [(name, sum(each) / MB, *(part / MB for part in each)) for name, each in taken.items()],
-        f"Use is {CLIENTS} clients' keystrokes, phrases, `in:body`, typos, item pages and edits.",
+        "Use is 1,000 keystrokes, then phrases, tokens, `in:body`, typos, item pages and edits.",
     )
 
 
-def _use(bench: Bench, served: site.Site, purpose: str) -> None:
+def _use(bench: Bench, served: site.Site, clients: int) -> None:
+    purpose = f"use by {clients}"
     items, random = bench.sample(purpose, bench.options.titles), bench.random(purpose)
     queries = [
         *(stroke.query for stroke in bench.keystrokes[:1_000]),
@@ -48,14 +52,14 @@ def _use(bench: Bench, served: site.Site, purpose: str) -> None:
 
     def visit(first: int) -> None:
         with served.visitor() as visitor:
-            for query in queries[first::CLIENTS]:
+            for query in queries[first::clients]:
                 visitor.keystroke(query)
-            for item in items[first::CLIENTS]:
+            for item in items[first::clients]:
                 visitor.page(f"/items/{item.key}")
                 visitor.api(f"similar?to={item.key}")
 
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        list(pool.map(visit, range(CLIENTS)))
+    with ThreadPoolExecutor(clients) as pool:
+        list(pool.map(visit, range(clients)))
     for edit in edits.of(items):
         edit.save(bench.viewer)
 

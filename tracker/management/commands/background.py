@@ -7,6 +7,7 @@ import threading
 import time
 from argparse import SUPPRESS
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -28,10 +29,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--until-eof", action="store_true", help="Stop when standard input is closed."
         )
-        # The process that this command starts for one import.
+        # The processes that this command starts, for one import and for a rebuild of the index.
+        parser.add_argument("--rebuild", action="store_true", help=SUPPRESS)
         parser.add_argument("--import", dest="claim", type=UUID, help=SUPPRESS)
 
-    def handle(self, *, until_eof: bool, claim: UUID | None, **options: Any) -> None:
+    def handle(self, *, until_eof: bool, rebuild: bool, claim: UUID | None, **options: Any) -> None:
         stop = threading.Event()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -46,14 +48,14 @@ class Command(BaseCommand):
             thread.start()
             return thread
 
-        if claim:
-            start(lambda: imports.run(claim))
-            jobs = []  # Once its parent has gone, another process will take the import over.
+        if claim or rebuild:
+            start(partial(imports.run, claim) if claim else upkeep.maintain_all)
+            jobs = []  # Once its parent has gone, another process will take the work over.
         else:
-            command = [sys.executable, sys.argv[0], "background", "--until-eof", "--import"]
+            command = [sys.executable, sys.argv[0], "background", "--until-eof"]
             jobs = [
-                start(lambda: upkeep.run(stop)),
-                start(lambda: imports.supervise(stop, command)),
+                start(lambda: upkeep.run(stop, [*command, "--rebuild"])),
+                start(lambda: imports.supervise(stop, [*command, "--import"])),
             ]
             if settings.EMAIL_ENABLED:
                 jobs.append(start(lambda: run_mailer(stop)))

@@ -6,6 +6,7 @@ import gc
 import ipaddress
 import os
 import socket
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from django.test import RequestFactory
 
 from search import Misconfigured, Unavailable, upkeep
 from search.management.progress import progress_bar
-from tracker.runtime import environment, first_run
+from tracker.runtime import environment, first_run, forks
 from tracker.runtime.server import Server
 
 
@@ -41,6 +42,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, host: str, port: int, workers: int, no_demo: bool, **options: Any) -> None:
+        forks.use_one_heap()
         listener = listen(host, port)
         url = self.settle_address(listener, host)
         first_run.set_up(demo=not no_demo, say=self.say)
@@ -71,9 +73,13 @@ class Command(BaseCommand):
         return url
 
     def bring_index_up_to_date(self) -> None:
-        try:
-            with progress_bar("Indexing") as progress:
+        def index() -> None:
+            with suppress(Unavailable), progress_bar("Indexing") as progress:
                 upkeep.bring_up_to_date(progress)
+
+        forks.run_apart(index)
+        try:
+            upkeep.check_health()
         except Misconfigured as error:
             raise CommandError(error) from error
         except Unavailable as error:
