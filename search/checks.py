@@ -71,7 +71,8 @@ def check_index(index: Index) -> Iterator[CheckMessage]:
         "secret": (index.secret, index.lookups),
         "recency": (index.recency, index.measures),
         "origin": (index.origin, index.measures),
-    } | {f"sort by {each}": (each, index.signatures) for each in chain(*index.sorts.values())}
+        **{f"sort by {each}": (each, index.signatures) for each in chain(*index.sorts.values())},
+    }
     for option, (field, allowed) in options.items():
         if field and field not in allowed:
             hint = f"Use one of: {', '.join(allowed)}."

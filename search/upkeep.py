@@ -170,6 +170,8 @@ def bulk(index: Index, *, expected: int, progress: Progress | None = None) -> It
         job = None
         with suppress(Unavailable):
             if expected > SMALL_WRITE:
+                if Status.of(index).task != Task.IMPORT:
+                    jobs.wait(index, progress)  # A rebuild would have to read it all afterwards.
                 job = stack.enter_context(jobs.claim(index, Task.IMPORT, progress))
         yield
         with suppress(Unavailable):

@@ -4,13 +4,14 @@ Until the last write, the sets have only part of the change. Those rows count as
 sync touches their texts. If the job ends early, the index is left `unfinished`, and is rebuilt.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from more_itertools import chunked, constrained_batches
 
 from search.arrays import Integers
+from search.errors import CatchingUp
 from search.indexing import analysis, differences, documents, folding, sync, workers
 from search.indexing.analysis import RowTexts
 from search.indexing.jobs import Job
@@ -18,6 +19,7 @@ from search.indexing.updates import READ_AT_ONCE
 from search.store import files, terms
 from search.store.columns import LENGTHS, WAITS
 from search.store.feed import Change
+from search.store.keys import Keys
 from search.store.packing import Arrays
 from search.store.reader import Reader
 from search.store.segment import SegmentInfo
@@ -57,9 +59,8 @@ def index_waiting(job: Job) -> bool:
             own = differences.add_moves(moves, reader.texts, reader.layout, segment)
             gained[numbers.searchsorted(segment["rows"])] = own
             for step in moves.steps():
-                write = Write(Change(unfinished=True), step)
-                sync.append(index, reader.keys, partial(_just, write))
-        sync.append(index, reader.keys, partial(_finish, numbers, waits[numbers], gained, segment))
+                _append(job, reader.keys, partial(_step, step))
+        _append(job, reader.keys, partial(_finish, numbers, waits[numbers], gained, segment))
         job.report(int(waiting.searchsorted(numbers[-1])) + 1, len(waiting))
         reader = sync.settle(index)[1]
     return True
@@ -91,17 +92,26 @@ def _is_too_large(reader: Reader, segment: Arrays) -> bool:
     return sum(is_spelt(each.removeprefix(terms.WORD)) for each in words) > MOST_SPELLINGS
 
 
-def _just(write: Write, reader: Reader) -> list[Write]:
-    return [write]
+def _append(job: Job, keys: Keys, make: Callable[[Reader], Write]) -> None:
+    def unless_replaced(reader: Reader) -> list[Write]:
+        if not job.state.select_for_update():  # It was taken for dead, and another has the rows.
+            raise CatchingUp
+        return [make(reader)]
+
+    sync.append(job.index, keys, unless_replaced)
+
+
+def _step(moves: Moves, reader: Reader) -> Write:
+    return Write(Change(unfinished=True), moves)
 
 
 def _finish(
     rows: Integers, waits: Integers, gained: Integers, segment: Arrays | None, reader: Reader
-) -> list[Write]:
+) -> Write:
     """A row that was put off again meanwhile goes on waiting."""
     with reader.lock:
         columns = reader.columns
         change = Change(rows.tolist(), columns.keys(rows), unfinished=False)
         change.columns[WAITS] = (columns[WAITS][rows] - waits).tolist()
         change.columns[LENGTHS] = (columns[LENGTHS][rows] + gained).tolist()
-    return [Write(change, segment=segment)]
+    return Write(change, segment=segment)

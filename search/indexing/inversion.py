@@ -15,7 +15,7 @@ from search.store.texts import Texts
 from search.store.vocabulary import PAST_ALL
 
 AT_ONCE = 1_000_000
-"""Postings in memory. A term counts as ten."""
+"""Postings in memory, besides two for each row. A term counts as ten."""
 
 SHARES = (0, 0.05, 0.1, 0.9)
 """Of the work, before the title's words, its stems, all words and all stems."""
@@ -54,17 +54,17 @@ class Inversion:
     ) -> Generator[tuple[str, Integers], None, Integers]:
         """Also returns the rows that are in any of those sets, some more than once."""
         spans = [segment.terms.find(start, prefix=True) for segment, _ in self._segments]
-        load = sum(
-            10 * len(span)
-            + sum(len(each.postings(field, span)[0]) for field in each.fields[: title or None])
-            for (each, _), span in zip(self._segments, spans, strict=True)
+        load = 10 * sum(map(len, spans)) + sum(
+            segment.count_postings(field, span)
+            for (segment, _), span in zip(self._segments, spans, strict=True)
+            for field in (segment.fields[: title or None] if span else ())
         )
-        if load > AT_ONCE:
+        if not (fits := load <= AT_ONCE + 2 * self._rows):
             spans = [segment.terms.find(start) for segment, _ in self._segments]
         names, rows, edges = self._gather(spans, title)
         yield from zip(names, (rows[first:end] for first, end in pairwise(edges)), strict=True)
         is_word = start.startswith(terms.WORD)
-        if load <= AT_ONCE:
+        if fits:
             if is_word:
                 yield from self._prefixes(names, rows, edges, len(start))
             return rows

@@ -142,7 +142,8 @@ class Update:
 
     def _within_cost(self, rows: Sequence[_Row]) -> Iterator[Write]:
         write = self._write(rows)
-        if write.moves.cost <= MOST_COST:
+        # One row may take longer, since the other way is to keep its author waiting.
+        if write.moves.cost <= MOST_COST * (1 if rows[1:] else 2):
             yield write
         elif len(rows) > 1:
             parts = write.moves.cost // MOST_COST + 1

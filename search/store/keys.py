@@ -25,7 +25,7 @@ class Keys(NamedTuple):
         """ZSET: the name of each bucket, which is the first term that it may have.
 
         With a name after it, this names the bucket: a HASH of neighbouring words and stems. Each
-        has its rows, with spaces between them, or nothing if it has a key of its own.
+        has its rows, with commas between them, or nothing if it has a key of its own.
         """
         return f"{self.sets}!bucket:"
 

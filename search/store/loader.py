@@ -8,12 +8,12 @@ import orjson
 from search.arrays import Integers, to_bitmap
 from search.errors import CatchingUp
 from search.store import feed, terms
-from search.store.connection import connected
+from search.store.connection import connected, script
 from search.store.keys import Keys
 from search.store.layout import PACKED_BYTES, Layout
 from search.text.words import stem
 
-BATCH = 30_000
+BATCH = 20_000
 """About how many members go to Redis at once. Searches get their turns in between."""
 BUCKET_SIZE = 32
 """It leaves room for a bucket to grow fourfold before Redis's defaults stop packing it."""
@@ -31,8 +31,9 @@ class Loader:
         self._keys, self._layout = keys, layout
         self.roots: set[str] = set()
         """As `Layout.roots`."""
-        self._bucket_name, self._bucket = FIRST_BUCKET, list[str]()
+        self._bucket_name, self._bucket = FIRST_BUCKET, list[str | bytes]()
         self._bitmaps: set[str] = set()
+        self._small: dict[str, Integers] = {}
         self._commands: list[Command] = []
         self._load = self._batches = 0
         self._unanswered = 0
@@ -55,11 +56,12 @@ class Loader:
             self._bitmaps.add(term)
             self._queue(("SET", key, to_bitmap(rows, layout.capacity)), layout.largest_set)
         else:
-            self._queue(("SADD", key, *rows.tolist()), len(rows))
+            self._small[term] = rows
+            self._weigh(len(rows))
 
     def file(self, term: str, rows: Integers) -> None:
         """A word or a stem. They must come in alphabetical order."""
-        packed = " ".join(map(str, rows.tolist())) if len(rows) <= PACKED_BYTES // 2 else None
+        packed = _as_json(rows)[1:-1] if len(rows) <= PACKED_BYTES // 2 else None
         if packed is None or len(packed) > PACKED_BYTES:
             root = terms.as_word(term)
             takes_root = root != term and root in self._bitmaps and stem(root[2:]) == root[2:]
@@ -68,7 +70,7 @@ class Loader:
                 key, root_key = self._keys.sets + term, self._keys.sets + root
                 self._queue(("BITOP", "OR", key, key, root_key), self._layout.largest_set)
                 self.roots.add(root)
-            packed = ""
+            packed = b""
         if len(self._bucket) == 2 * BUCKET_SIZE:
             self._close_bucket()
             self._bucket_name = term
@@ -100,11 +102,16 @@ class Loader:
 
     def _queue(self, command: Command, load: int) -> None:
         self._commands.append(command)
+        self._weigh(load)
+
+    def _weigh(self, load: int) -> None:
         self._load += load + 10
         if self._load > BATCH:
             self._send()
 
     def _send(self) -> None:
+        small, self._small = _as_json(self._small), {}
+        self._commands.append(("EVAL", script("load").script, 1, self._keys.sets, small))
         self._commands.append(("HINCRBY", self._keys.meta, "batches", 1))
         self._batches += 1
         self._wait()
@@ -117,6 +124,10 @@ class Loader:
             for _ in range(self._unanswered):
                 self._connection.read_response()
         self._unanswered = 0
+
+
+def _as_json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def stored_terms(keys: Keys) -> tuple[set[str], set[str]]:

@@ -135,6 +135,11 @@ class Segment:
         edges = self._postings_edges[shift + numbers.start : shift + numbers.stop + 1]
         return self._postings[edges[0] : edges[-1]], edges
 
+    def count_postings(self, field: int, numbers: range) -> int:
+        first, last = (field * len(self.terms) + each for each in (numbers.start, numbers.stop))
+        edges = self._postings_edges
+        return edges[last : last + 1].item() - edges[first : first + 1].item()
+
     def with_terms(self, wanted: Sequence[terms.Wanted], fields: Iterable[int]) -> Mask | None:
         """For each field and row, whether it has any of these."""
         numbers = [

@@ -22,6 +22,15 @@ def test_an_edit_on_one_server_is_found_at_once_on_another(team, install):
         assert team.search_answers(other)
 
 
+def test_a_server_with_a_disk_of_its_own_finds_phrases_after_another_rebuilds(team, install):
+    other = second_machine(team, install)
+    team.flyswat.run("import_items", team.write_backlog(1500))
+    team.flyswat.run("reindex")
+    for server in (team.server, other):
+        found = server.get("/api/search", q='"w1000 w2000 w30').json["items"]
+        assert [item["key"] for item in found] == ["WEB-1000"]
+
+
 def test_writers_searchers_and_rebuilds_run_together(team, install):
     team.flyswat.run("import_items", team.write_backlog(300))
     servers = [team.server, second_machine(team, install)]

@@ -1,6 +1,7 @@
 import pytest
 
 from search import schema, signals, upkeep
+from search.indexing import documents
 from search.searcher import Searcher
 from tests.search.toys import indexes as toys
 from tracker.models import Item
@@ -19,6 +20,19 @@ def toy_searcher(monkeypatch):
         return Searcher(index)
 
     return register
+
+
+@pytest.fixture
+def texts_read(monkeypatch):
+    """The name of each text that is read from SQL, once for each row."""
+    read, original = [], documents.read_texts
+
+    def read_texts(index, keys, texts):
+        read.extend(text.name for text in texts for _ in keys)
+        return original(index, keys, texts)
+
+    monkeypatch.setattr(documents, "read_texts", read_texts)
+    return read
 
 
 @pytest.fixture

@@ -9,11 +9,13 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from search import upkeep
-from search.indexing import audit
-from search.indexing.status import Status
+from search.indexing import audit, deferred, folding, inversion, rebuild, sync, updates
+from search.indexing.status import Status, current
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Text
 from search.searcher import Searcher
+from search.store import files, texts, writer
+from search.store.reader import Reader
 from tests.search.model import Model, has_word, in_order, read_rows, spelt, ticked
 from tests.search.world import START, Queries, World
 from tracker.models import Item
@@ -51,6 +53,48 @@ def test_answers_equal_the_models(seed, built, added, rounds):
         for _ in range(40):
             compare(Queries(world.random, rows).query(), rows, world.random)
         added //= 4
+    assert audit.differences(item_index) == []
+
+
+@pytest.fixture
+def small_limits(monkeypatch):
+    """With these, a few hundred items take the paths that otherwise need many thousands."""
+    limits = {
+        rebuild: {"SMALLEST_SEGMENT": 9_000, "SEGMENT_A_ROW": 0, "BATCH": 70},
+        inversion: {"AT_ONCE": 1_500},
+        texts: {"LARGEST_UNMAPPED": 5_000},
+        files: {"PART_BYTES": 2_000},
+        updates: {
+            "WRITE_VOLUME": 800,
+            "MOST_ROW_VOLUME": 450,
+            "MOST_VOLUME": 4_000,
+            "MOST_COST": 1_500,
+        },
+        writer: {"MOST_COST": 1_500},
+        deferred: {"MOST_VOLUME": 2_000},
+        folding: {"FEWEST_MERGED": 3, "SHORT_FEED": 150},
+        sync: {"BATCH": 25},
+    }
+    for module, values in limits.items():
+        for name, value in values.items():
+            monkeypatch.setattr(module, name, value)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_answers_equal_the_models_with_texts_put_off_merged_and_in_pieces(seed, small_limits):
+    world = World(f"{seed} pieces")
+    world.add_items(200)
+    upkeep.reindex(item_index)
+    built = Status.of(item_index)
+    for _ in range(5):
+        for _ in range(8):
+            world.edit()
+        Reader.forget(item_index)
+        rows = read_rows()
+        for _ in range(25):
+            compare(Queries(world.random, rows).query(), rows, world.random)
+    status, reader = current(item_index)
+    assert status.snapshot != built.snapshot and len(reader.texts.built) > 1
     assert audit.differences(item_index) == []
 
 

@@ -79,7 +79,7 @@ def test_the_guide_makes_a_working_project(tmp_path):
         done = subprocess.run(
             [sys.executable, "-m", "django", *command, "--settings=settings"],
             cwd=tmp_path,
-            env=os.environ | {"PYTHONPATH": str(ROOT)},
+            env=os.environ | {"PYTHONPATH": str(ROOT), "XDG_CACHE_HOME": str(tmp_path)},
             capture_output=True,
             text=True,
         )

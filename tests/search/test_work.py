@@ -1,13 +1,11 @@
 """Questions and writes that must take little work, counted in sets, segments and texts read."""
 
 import pytest
-from django.db import transaction
 
-from search.indexing import audit
 from search.indexing.status import Status
 from search.matching import corrections
 from search.matching.plan import Plan
-from search.store import evaluation, feed
+from search.store import evaluation
 from tracker.search_index import item_index
 
 
@@ -31,17 +29,6 @@ def test_remembered_counts_end_with_an_edit(make_item, searcher):
     for _ in range(3):
         make_item("recieve")
     assert searcher.search("recieve ").corrections == {}
-
-
-def test_a_backlog_of_long_texts_takes_several_writes(make_item, searcher):
-    before = Status.of(item_index)
-    with transaction.atomic():
-        for n in range(6):
-            make_item("log", description=" ".join(f"{n}{m:05}" for m in range(3_000)))
-
-    assert searcher.count("log ") == 6
-    assert feed.place(Status.of(item_index).revision) > feed.place(before.revision) + 1
-    assert audit.differences(item_index) == []
 
 
 def test_facets_agree_with_matches_when_an_edit_lands_during_spelling(

@@ -60,7 +60,13 @@ class FacetValue(BaseModel):
     count: int
 
 
-class SearchResults(BaseModel):
+class Counted(BaseModel):
+    waiting: int = Field(
+        description="Items with new text that the query's words were not sought in."
+    )
+
+
+class SearchResults(Counted):
     total: int
     items: list[ItemSummary]
     facets: dict[str, list[FacetValue]] = Field(description="The largest values, by field.")
@@ -78,7 +84,7 @@ class Group(FacetValue):
     maximum: float | None
 
 
-class Groups(BaseModel):
+class Groups(Counted):
     groups: list[Group]
 
 

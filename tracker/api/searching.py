@@ -60,6 +60,7 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
             for name, values in results.facets.items()
         },
         "corrections": results.corrections,
+        "waiting": results.waiting,
     }
     return _timed(body, results.seconds)
 
@@ -88,10 +89,12 @@ def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpRes
         _check_field("sum", asked.sum, item_index.numbers)
     searcher = searcher_for(request.auth)
     start = perf_counter()
+    waiting = searcher.waiting(asked.q)
     groups = searcher.aggregate(asked.q, by=asked.by, of=asked.sum or None)
     seconds = perf_counter() - start
     names = schemas.Group.model_fields
-    return _timed({"groups": [{n: getattr(group, n) for n in names} for group in groups]}, seconds)
+    listed = [{name: getattr(group, name) for name in names} for group in groups]
+    return _timed({"groups": listed, "waiting": waiting}, seconds)
 
 
 def _check_field(parameter: str, name: str, allowed: Collection[str]) -> None:

@@ -54,7 +54,7 @@ local function add(term, filed, dense, numbers)
   if kind == 'none' and filed then
     local bucket = bucket_of(term)
     for _, number in ipairs(packed_without(bucket, term, numbers)) do numbers[#numbers + 1] = number end
-    local packed = table.concat(numbers, ' ')
+    local packed = table.concat(numbers, ',')
     local fits = #packed <= write.packed_bytes
     call('HSET', bucket, term, fits and packed or '')
     if fits then return announce(term, #numbers, added) end
@@ -82,7 +82,7 @@ local function remove(term, filed, numbers)
   if filed and call('EXISTS', key) == 0 then
     local bucket = bucket_of(term)
     local kept = packed_without(bucket, term, numbers)
-    if #kept > 0 then call('HSET', bucket, term, table.concat(kept, ' ')) else call('HDEL', bucket, term) end
+    if #kept > 0 then call('HSET', bucket, term, table.concat(kept, ',')) else call('HDEL', bucket, term) end
   end
 end
 

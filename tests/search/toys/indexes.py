@@ -1,6 +1,7 @@
 from search.schema import Date, Index, Lookup, Number, Text
 from tests.search.toys.models import Book, City, Hotel, Voucher
 
+hotel_extras = []
 hotels = Index(
     "hotels",
     Hotel,
@@ -13,6 +14,8 @@ hotels = Index(
         Number("rooms", "rooms"),
     ],
     sorts={"stars": ("stars",)},
+    runtime_fields=lambda: hotel_extras,
+    runtime_paths=("extras",),
 )
 cities = Index(
     "cities",

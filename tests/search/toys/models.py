@@ -28,6 +28,7 @@ class Hotel(Tracked):
     rooms = models.IntegerField(default=10)
     price = models.DecimalField(max_digits=8, decimal_places=2, default=100)
     facilities = models.ManyToManyField(Facility)
+    extras = models.JSONField(default=dict)
 
 
 class Book(Tracked):

@@ -79,7 +79,7 @@ class Command(BaseCommand):
 
         forks.run_apart(index)
         try:
-            upkeep.check_health()
+            upkeep.bring_up_to_date()  # To say why, if that failed.
         except Misconfigured as error:
             raise CommandError(error) from error
         except Unavailable as error:

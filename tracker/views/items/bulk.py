@@ -56,6 +56,7 @@ def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
     actions.check_bulk_size(result.total)
     return result.pks, {
         "by_query": True,
+        "waiting": result.waiting,
         "corrections": result.corrections,
         "exact_query": editing.exactly(query, item_index.grammar, result.corrections),
     }

@@ -1,0 +1,115 @@
+"""What edits leave behind is folded in, and lost or damaged files come back, with no command."""
+
+import os
+import shutil
+
+import pytest
+from django_redis import get_redis_connection
+
+from search import Unavailable, upkeep
+from search.indexing import audit, folding
+from search.indexing.status import Status, current
+from search.models import FilePart
+from search.store import files, texts
+from search.store.reader import Reader
+from tracker.models import Item
+from tracker.search_index import item_index
+
+
+def local_files():
+    installation = Status.of(item_index).installation
+    return [files.root() / installation / name for name in files.local_names(installation)]
+
+
+def test_single_edits_leave_few_segments_and_a_short_feed(make_item, searcher, monkeypatch):
+    monkeypatch.setattr(folding, "SHORT_FEED", 200)
+    items, generation = [make_item("Start") for _ in range(10)], Status.of(item_index).generation
+    for turn in range(80):
+        Item.objects.filter(pk=items[turn % 10].pk).update(title=f"Edit number {turn}")
+
+    status, reader = current(item_index)
+    assert status.generation == generation
+    assert len(reader.texts.edits) < folding.FEWEST_MERGED
+    assert get_redis_connection("search").xlen(status.keys.feed) < 45
+    assert FilePart.objects.count() == 1
+    Reader.forget(item_index)
+    assert searcher.counts(['"edit number 79"', '"number 69"', "edit", '"start"']) == [1, 0, 10, 0]
+    assert audit.differences(item_index) == []
+
+
+def test_a_reader_that_was_idle_for_longer_than_the_feed_goes(make_item, searcher, monkeypatch):
+    monkeypatch.setattr(folding, "SHORT_FEED", 20)
+    assert searcher.count("") == 0
+    idle = current(item_index)[1]
+    Reader.forget(item_index)
+    for _ in range(12):
+        make_item("Later")
+    monkeypatch.setattr("search.store.reader._readers", {item_index: idle})
+    assert searcher.count("later") == 12
+
+
+@pytest.mark.parametrize("limit", ["SMALL_EDITS", "FEW_DELETED"])
+def test_enough_edits_or_deletions_bring_a_rebuild(limit, make_item, searcher, monkeypatch):
+    kept, gone = make_item("Kept"), make_item("A secret")
+    before = Status.of(item_index).generation
+    monkeypatch.setattr(folding, limit, 0)
+    gone.delete()
+
+    status, reader = current(item_index)
+    assert status.generation != before and not reader.texts.edits
+    assert searcher.search("kept OR secret").pks == [kept.pk]
+    assert {path.name.partition("-")[0] for path in local_files()} == {status.generation}
+    assert not any(b"secret" in path.read_bytes() for path in local_files())
+
+
+def overwrite(path):
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(b"\xff" * 64)
+
+
+DAMAGE = {
+    "deleted": os.unlink,
+    "emptied": lambda path: os.truncate(path, 0),
+    "cut short": lambda path: os.truncate(path, path.stat().st_size // 2),
+    "overwritten": overwrite,
+    "without a folder": lambda path: shutil.rmtree(path.parent, ignore_errors=True),
+}
+
+
+@pytest.mark.parametrize("in_use", [False, True])
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_a_file_is_made_again(kind, in_use, make_item, searcher, monkeypatch):
+    monkeypatch.setattr(texts, "LARGEST_UNMAPPED", 0)
+    make_item("Null pointer", status="qa")
+    upkeep.reindex(item_index)
+    make_item("Pointer null, null pointer")
+    generation = Status.of(item_index).generation
+    assert searcher.count('"null pointer"') == 2
+    assert len(local_files()) == 3
+
+    for path in local_files():
+        DAMAGE[kind](path)
+    if not in_use:
+        Reader.forget(item_index)
+
+    found = searcher.search('"null poin', facets=["status"])
+    assert (found.total, len(found.facets["status"])) == (2, 2)
+    assert Status.of(item_index).generation == generation
+
+
+def test_the_index_is_rebuilt_if_sql_has_lost_the_originals_too(make_item, searcher):
+    make_item("Null pointer")
+    upkeep.reindex(item_index)
+    FilePart.objects.all().delete()
+    Reader.forget(item_index)
+    files.delete_copies(Status.of(item_index).installation, [path.name for path in local_files()])
+    assert searcher.count('"null pointer"') == 1
+
+
+def test_a_folder_that_cannot_be_written_is_named_as_the_trouble(searcher, settings, tmp_path):
+    (tmp_path / "file").touch()
+    settings.SEARCH_INDEX_DIR = tmp_path / "file"
+    Reader.forget(item_index)
+    with pytest.raises(Unavailable, match="cannot keep its files"):
+        searcher.count("")

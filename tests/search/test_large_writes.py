@@ -1,0 +1,195 @@
+"""No write stops other people's searches, or makes them wrong."""
+
+from random import Random
+from uuid import UUID
+
+import pytest
+from django.contrib.auth.models import AnonymousUser
+from django.db import transaction
+
+from search import CatchingUp, upkeep
+from search.indexing import audit, deferred, folding, sync
+from search.indexing.status import Status, current
+from search.models import IndexState
+from search.store import channels, writer
+from tracker.models import ApiToken, Comment, Item, Label
+from tracker.search_index import item_index, searcher_for
+
+
+def log(lines, seed=1):
+    random = Random(seed)
+    return [str(UUID(int=random.getrandbits(128))) for _ in range(lines)]
+
+
+@pytest.fixture
+def background(monkeypatch):
+    """A background process that listens, and has not got round to anything yet."""
+    monkeypatch.setattr(folding, "SMALL_EDITS", 10**9)
+    with channels.listen([Status.of(item_index).keys.wake]):
+        yield
+
+
+@pytest.fixture
+def costs(monkeypatch):
+    seen, apply = [], writer.Write.apply
+    monkeypatch.setattr(
+        writer.Write, "apply", lambda write, *to: seen.append(write.moves.cost) or apply(write, *to)
+    )
+    return seen
+
+
+@pytest.fixture
+def many(project):
+    def make(count, **fields):
+        Item.objects.bulk_create(
+            Item(project=project, number=n + 1, title=f"Item {n}", **fields) for n in range(count)
+        )
+        upkeep.reindex(item_index)
+
+    return make
+
+
+def test_only_an_item_with_a_huge_text_waits(background, costs, make_item, searcher, jeff):
+    lines, generation = log(3_000), Status.of(item_index).generation
+    huge = make_item("A log", description="\n".join(lines), status="qa")
+    small = make_item("Another log")
+
+    found = searcher_for(jeff).search("log ")
+    assert (found.pks, found.waiting) == ([small.pk], 1)
+    found = searcher_for(jeff).search("status:qa")
+    assert (found.pks, found.waiting) == ([huge.pk], 0)
+    assert searcher_for(AnonymousUser()).search("log ").waiting == 0
+
+    found = searcher.search(f"log {lines[-1]}")  # The terminal waits for it.
+    assert (found.pks, found.waiting) == ([huge.pk], 0)
+    assert sum(costs) > 4 * writer.MOST_COST >= 4 * max(costs)
+    assert Status.of(item_index).generation == generation
+    assert audit.differences(item_index) == []
+
+
+def test_every_way_of_searching_says_that_an_item_waits(background, make_item, jeff, client):
+    make_item("A log", description=" ".join(log(3_000)))
+    make_item("Another log")
+    client.force_login(jeff)
+    token = {"Authorization": f"Bearer {ApiToken(user=jeff, name='test').issue()}"}
+    for page in ("/", "/insights", "/items/bulk-edit"):
+        assert "1 item is still being indexed" in client.get(page, {"q": "log"}).text, page
+        assert "being indexed" not in client.get(page, {"q": "is:open"}).text, page
+    for path in ("/api/search", "/api/aggregate"):
+        assert client.get(path, {"q": "log"}, headers=token).json()["waiting"] == 1
+    assert client.get("/export", {"q": "log"})["Flyswat-Waiting"] == "1"
+
+
+def during_a_step(monkeypatch, action):
+    """Runs the action once, when the sets have part of a large text."""
+    append, steps = deferred._append, iter([None, action])
+
+    def interrupted(*arguments):
+        if now := next(steps, None):
+            now()
+        append(*arguments)
+
+    monkeypatch.setattr(deferred, "_append", interrupted)
+
+
+def test_an_edit_while_a_huge_text_is_indexed(background, make_item, searcher, monkeypatch):
+    first, second = log(2_000), log(2_000, seed=2)
+    item = make_item("A log", description=" ".join(first))
+
+    def edit():
+        Item.objects.update(title="Renamed", description=" ".join(second), confidential=True)
+        assert sync.settle(item_index)[1].columns.waiting == 1
+
+    during_a_step(monkeypatch, edit)
+    assert searcher.search(f"renamed {second[0]} is:confidential").pks == [item.pk]
+    assert searcher.counts([first[0], '"log"']) == [0, 0]
+    assert audit.differences(item_index) == []
+
+
+def test_an_item_is_deleted_while_its_text_is_indexed(background, make_item, searcher, monkeypatch):
+    lines = log(2_000)
+    during_a_step(monkeypatch, make_item("A log", description=" ".join(lines)).delete)
+    assert searcher.counts([lines[0], "log", "", "-other"]) == [0, 0, 0, 0]
+    assert audit.differences(item_index) == []
+
+
+@pytest.mark.parametrize("end", ["fails", "is taken for dead"])
+def test_a_job_that_ends_halfway_leaves_nothing_wrong(end, background, make_item, monkeypatch):
+    make_item("A log", description=" ".join(log(2_000)))
+
+    def stop():
+        if end == "fails":
+            raise CatchingUp
+        IndexState.objects.update(job="")
+
+    during_a_step(monkeypatch, stop)
+    assert not upkeep.maintain(item_index)
+    assert current(item_index)[1].unfinished
+    Item.objects.update(description="Gone")
+    upkeep.bring_up_to_date()
+    assert audit.differences(item_index) == []
+
+
+def test_a_text_that_would_outgrow_the_index_is_indexed_by_a_rebuild(make_item, searcher):
+    lines, generation = log(6_000), Status.of(item_index).generation
+    item = make_item("A log", description=" ".join(lines))
+    assert searcher.search(lines[7]).pks == [item.pk]
+    assert Status.of(item_index).generation != generation
+
+
+def test_a_backlog_of_texts_takes_several_short_writes(background, costs, make_item, jeff):
+    with transaction.atomic():
+        for seed in range(8):
+            make_item("log", description=" ".join(log(200, seed)))
+    found = searcher_for(jeff).search("log ")
+    assert (found.total, found.waiting) == (8, 0)
+    assert len(costs) > 2 and max(costs) <= writer.MOST_COST
+
+
+def test_lookups_and_numbers_change_without_reading_a_text(many, searcher, texts_read, jeff):
+    many(2_500, description="Some words", owner=jeff)
+    Comment.objects.create(item=Item.objects.first(), author=jeff, body="More words")
+    generation = Status.of(item_index).generation
+    texts_read.clear()
+
+    Item.objects.update(estimate=7, status="qa")
+    jeff.username = "geoff"
+    jeff.save()
+    Item.objects.filter(number__lte=400).delete()
+
+    assert searcher.count("estimate:7 status:qa owner:geoff words") == 2_100
+    assert texts_read == []
+    assert Status.of(item_index).generation == generation
+
+
+def test_a_renamed_label_is_the_only_text_read(many, searcher, texts_read):
+    many(1_200, description="Some words")
+    label = Label.objects.create(name="old words")
+    label.items.add(*Item.objects.all())
+    texts_read.clear()
+
+    label.name = "new"
+    label.save()
+
+    assert searcher.counts(["label:new", '"new"', '"old"', '"words"']) == [1_200, 1_200, 0, 1_200]
+    assert set(texts_read) == {"labels"}
+    assert audit.differences(item_index) == []
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_filters_are_right_during_an_import(served, many, project, jeff, request):
+    many(300, status="open")
+    if served:
+        request.getfixturevalue("background")
+    searcher = searcher_for(jeff)
+    with upkeep.bulk(item_index, expected=600):
+        Item.objects.filter(number__lte=250).update(status="closed")
+        assert searcher.count("status:open") == 50
+        Item.objects.bulk_create(
+            Item(project=project, number=n, title="Imported", description="word " * 500)
+            for n in range(301, 601)
+        )
+        found = searcher.search("imported")
+        assert (searcher.count(""), found.waiting, found.importing) == (600, 300, True)
+    found = searcher.search("imported")
+    assert (found.total, found.waiting, found.importing) == (300, 0, False)
