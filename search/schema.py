@@ -65,7 +65,7 @@ Field = Text | Lookup | Number
 
 indexes: dict[str, "Index"] = {}
 touched = Signal()
-"""Sent by an index, with `pks`, when it is told that those rows have changed."""
+"""Sent by an index, with `pks` and `paths`, when it is told that those rows have changed."""
 
 
 @dataclass(eq=False)
@@ -133,9 +133,9 @@ class Index:
     def text_places(self, names: tuple[str, ...]) -> tuple[int, ...]:
         return tuple(n for n, text in enumerate(self.texts) if text.name in names) if names else ()
 
-    def touch(self, pks: Iterable[Any]) -> None:
-        """Index these rows again, as after a write by raw SQL."""
-        touched.send(self, pks=pks)
+    def touch(self, pks: Iterable[Any], paths: Iterable[str] = ()) -> None:
+        """Index these rows again, as after raw SQL: whole, or what lies along these paths."""
+        touched.send(self, pks=pks, paths=paths)
 
 
 def signature_of(field: Field) -> str:

@@ -40,8 +40,8 @@ def watch(index: Index) -> None:
         _Links(_Rows(index, model, path.rpartition("__")[0]), path, step).connect()
 
 
-def _on_touch(sender: Index, pks: Iterable[Any], **_: Any) -> None:
-    record(sender, pks)
+def _on_touch(sender: Index, pks: Iterable[Any], paths: Iterable[str], **_: Any) -> None:
+    record(sender, pks, paths)
 
 
 @dataclass(eq=False)

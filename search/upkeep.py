@@ -83,7 +83,9 @@ def after_commit(index: Index, changes: int) -> None:
             sync.catch_up(index, SECONDS_TO_SYNC)
     elif status.task != Task.IMPORT or not jobs.is_running(status):  # That ends by indexing.
         status = sync.catch_up(index, SECONDS_TO_SYNC, wait=False)
-        if not jobs.is_running(status):
+        reader = current(index)[1]
+        is_untidy = reader.columns.waiting or folding.is_untidy(status, reader)
+        if is_untidy or (reader.columns.size <= SMALL_INDEX and folding.is_overgrown(reader)):
             maintain(index, may_rebuild=_is_small(index))
 
 
@@ -199,7 +201,8 @@ def _is_due(index: Index) -> bool:
         reader = sync.settle(index)[1]
     except IndexLost:
         return True
-    return _is_wanted(index) or reader.unfinished or folding.is_overgrown(reader)
+    is_broken = reader.unfinished or not reader.texts.has_originals()
+    return is_broken or _is_wanted(index) or folding.is_overgrown(reader)
 
 
 def _has_new_waiting(index: Index) -> bool:

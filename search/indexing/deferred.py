@@ -4,6 +4,7 @@ Until the last write, the sets have only part of the change. Those rows count as
 sync touches their texts. If the job ends early, the index is left `unfinished`, and is rebuilt.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -16,7 +17,7 @@ from search.indexing import analysis, differences, documents, folding, sync, wor
 from search.indexing.analysis import RowTexts
 from search.indexing.jobs import Job
 from search.indexing.updates import READ_AT_ONCE
-from search.store import files, terms
+from search.store import files, terms, writer
 from search.store.columns import LENGTHS, WAITS
 from search.store.feed import Change
 from search.store.keys import Keys
@@ -89,7 +90,9 @@ def _is_too_large(reader: Reader, segment: Arrays) -> bool:
         return True
     names = Vocabulary(segment, "terms")
     words = names.strings(names.find(terms.WORD, prefix=True))
-    return sum(is_spelt(each.removeprefix(terms.WORD)) for each in words) > MOST_SPELLINGS
+    spelt = sum(is_spelt(each.removeprefix(terms.WORD)) for each in words)
+    neighbours = Counter(map(reader.layout.first_gathered_prefix, words))
+    return spelt > MOST_SPELLINGS or max(neighbours.values(), default=0) > writer.MOST_IN_BUCKET
 
 
 def _append(job: Job, keys: Keys, make: Callable[[Reader], Write]) -> None:

@@ -128,7 +128,10 @@ def _within(value: Any, keys: Sequence[str]) -> list[Any]:
     """What JSON has under these keys. A list is several values."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, list) else [value]
+    return [
+        each.encode(errors="replace").decode() if isinstance(each, str) else each  # Surrogates.
+        for each in (value if isinstance(value, list) else [value])
+    ]
 
 
 def _spelt(values: list[Any]) -> list[str]:
@@ -160,5 +163,5 @@ def _measure(field: Number, value: Any) -> float | None:
         if isinstance(value, date):
             return microseconds(datetime.combine(value, time(12), UTC))  # That day in most zones.
         return float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return None

@@ -17,7 +17,7 @@ from search.store.feed import Change
 from search.store.reader import Reader
 from search.store.segment import MOST_ROWS, SegmentInfo, with_postings
 from search.store.texts import Texts
-from search.store.writer import Write
+from search.store.writer import Write, has_crowded_bucket
 
 SHARE = 8
 """A rebuild is due when edited texts, or deleted rows, come to one part in so many."""
@@ -39,13 +39,19 @@ def is_overgrown(reader: Reader, coming: int = 0) -> bool:
         edits + coming > SMALL_EDITS + built // SHARE
         or rows - int(reader.columns[EXISTS].sum()) > FEW_DELETED + rows // SHARE
         or reader.layout.is_outgrown(rows)
+        or has_crowded_bucket(reader.keys)
     )
+
+
+def is_untidy(status: Status, reader: Reader) -> bool:
+    """Whether there are segments to merge, or a feed to shorten."""
+    return bool(_worth_merging(reader.texts.edits)) or _is_feed_long(status, reader)
 
 
 def merge_edits(index: Index, reader: Reader) -> None:
     """Each segment costs a phrase some time, so neighbours of like size become one."""
     texts = reader.texts
-    if len(run := _worth_merging(texts.edits)) < FEWEST_MERGED:
+    if not (run := _worth_merging(texts.edits)):
         return
     names, fields = [each.name for each in run], len(index.texts)
     rows = distinct(np.concatenate([texts.open(each).rows for each in run]))
@@ -67,7 +73,11 @@ def _worth_merging(edits: Sequence[SegmentInfo]) -> Sequence[SegmentInfo]:
         if size and before > max(size, SMALL_SEGMENT):
             break
         start, size = start - 1, size + before
-    return edits[start:]
+    return edits[start:] if len(edits) - start >= FEWEST_MERGED else ()
+
+
+def _is_feed_long(status: Status, reader: Reader) -> bool:
+    return reader.fed - status.fed >= SHORT_FEED + status.size // 16
 
 
 def store_snapshot(reader: Reader) -> tuple[str, int]:
@@ -81,15 +91,16 @@ def store_snapshot(reader: Reader) -> tuple[str, int]:
 
 def shorten_feed(index: Index, status: Status, reader: Reader) -> None:
     """With a newer snapshot, a process that starts has few writes to take in."""
-    if reader.fed - status.fed < SHORT_FEED + status.size // 16:
+    if not _is_feed_long(status, reader):
         return
     name, fed = store_snapshot(reader)
     unchanged = IndexState.objects.filter(name=index.name, snapshot=status.snapshot)
     if unchanged.update(snapshot=name, fed=fed):
         # Readers that are at work are past the last snapshot, and need not load this one.
-        name = status.snapshot
-        feed.trim(reader.keys, name.rpartition("@")[2])
-    files.delete(status.installation, [name])
+        feed.trim(reader.keys, status.snapshot.rpartition("@")[2])
+        files.delete(status.installation, [status.snapshot])
+    else:
+        files.delete(status.installation, [name])
 
 
 def mirror_files(index: Index, texts: Texts) -> None:

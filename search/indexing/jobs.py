@@ -69,6 +69,7 @@ def claim(index: Index, task: str = "", progress: Progress | None = None) -> Ite
 
 
 def wait(index: Index, progress: Progress | None) -> None:
+    time.sleep(0.005)  # Callers ask again and again.
     while is_running(Status.of(index)):
         if progress:
             progress(*IndexState.objects.values_list("done", "total").get(name=index.name))

@@ -40,6 +40,8 @@ def rebuild(job: jobs.Job) -> None:
     with transaction.atomic():  # A sync locks the state first too, so the two cannot deadlock.
         job.state.update(task=Task.REBUILD, rebuild_wanted=False)
         pending.update(covered_by=job.keys.generation)
+    if job.state.exclude(signature=index.signature).exclude(generation="").update(generation=""):
+        sweep(job)  # Nothing can read an outdated index, and the new one may need its memory.
     try:
         with files.folder(job.keys.installation) as folder:
             reader = _Build(job, folder).run()
@@ -67,7 +69,7 @@ def sweep(job: jobs.Job) -> None:
 
     def in_use() -> set[str]:
         status = Status.of(job.index)
-        return {status.generation, status.job} - ({job.keys.generation} - {status.generation})
+        return {status.generation} | ({status.job} - {job.keys.generation})
 
     installation = job.keys.installation
     names = files.stored_names(installation) | files.local_names(installation)

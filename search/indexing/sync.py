@@ -58,11 +58,16 @@ def settle(index: Index) -> tuple[Status, Reader]:
     """Catch up with all that is pending or unconfirmed, however long that takes."""
     reader = current(index)[1]
     status = catch_up(index, math.inf, beyond=reader.revision)
-    return (status, reader) if status.keys == reader.keys else settle(index)
+    return (
+        (status, reader)
+        if (status.keys, status.revision) == (reader.keys, reader.revision)
+        else current(index)
+    )
 
 
 def whole_rows_pending(index: Index) -> int:
-    return PendingChange.objects.filter(name=index.name, held__in=[False], paths="").count()
+    whole = PendingChange.objects.filter(name=index.name, held__in=[False], paths="")
+    return whole.values("key").distinct().count()
 
 
 def append(index: Index, keys: Keys, make: Callable[[Reader], Iterable[Write]]) -> None:

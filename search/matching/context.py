@@ -54,6 +54,8 @@ class Context:
             self.status = sync.catch_up(self.index, SECONDS_TO_CATCH_UP)
         self.importing = self.status.task == Task.IMPORT and jobs.is_running(self.status)
         self.reader = Reader.of(self.index, self.status.keys, self.status.snapshot)
+        if self.reader.revision != self.status.revision:  # Plans go by its fields and segments.
+            self.reader.refresh(self.status.revision)
 
     def read(self, request: Request) -> Reply:
         reply = self.reader.read(self.status.revision, request)
@@ -65,12 +67,11 @@ class Context:
 def answer(viewer: Viewer, question: Callable[[Context], T]) -> T:
     """Ask a question of the index, and repair the index if it cannot answer."""
     index = viewer.index
-    with suppress(CatchingUp if viewer.patient else IndexLost):
-        return _ask(viewer, question)
-    # A rebuild may have just finished, or this process has been idle for longer than the feed goes.
-    Reader.forget(index)
-    with suppress(CatchingUp if viewer.patient else IndexLost):
-        return _ask(viewer, question)
+    for _ in range(2):
+        with suppress(CatchingUp if viewer.patient else IndexLost):
+            return _ask(viewer, question)
+        # A rebuild may have just finished, or the reader is further behind than the feed goes.
+        Reader.forget(index)
     if changes.is_uncommitted(index):
         raise CatchingUp
     if viewer.patient:
@@ -90,7 +91,11 @@ def _ask(viewer: Viewer, question: Callable[[Context], T], *, wary: bool = True)
     except FieldUnfilled:
         if not context.may_sync:
             raise
-        sync.fill_fields(index, SECONDS_TO_FILL)
+        try:
+            sync.fill_fields(index, SECONDS_TO_FILL)
+        except CatchingUp:
+            upkeep.maintain_soon(index)
+            raise
         return question(Context(viewer, wary=False))
     if context.reader.columns.waiting and context.may_sync and not context.importing:
         if viewer.patient:

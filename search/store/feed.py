@@ -57,13 +57,15 @@ def decode(entries: list[Any]) -> Iterator[tuple[str, Change]]:
         yield revision.decode(), change
 
 
-def keys_since(keys: Keys, revision: str, most: int) -> list[Key]:
+def keys_since(keys: Keys, revision: str, most: int) -> set[Key]:
     """The primary keys written after a revision. Raises IndexLost if there are too many."""
-    found: list[Key] = []
+    found: set[Key] = set()
     with connected() as client:
         while entries := client.xrange(keys.feed, f"({revision}", count=AT_ONCE):
             revision = entries[-1][0].decode()
-            found += (key for _, each in entries for key in orjson.loads(each[b"change"])["keys"])
+            found.update(
+                key for _, each in entries for key in orjson.loads(each[b"change"])["keys"]
+            )
             if len(found) > most:
                 raise IndexLost
     return found

@@ -12,6 +12,7 @@ from django.conf import settings
 from filelock import FileLock
 from more_itertools import sliced
 from platformdirs import user_cache_path
+from zstandard import ZstdError
 
 from search.errors import IndexLost, Unavailable
 from search.models import FilePart
@@ -86,7 +87,11 @@ def fetch(installation: str, name: str) -> Arrays:
     found = dict(parts.values_list("following", "data"))
     if 0 not in found:
         raise IndexLost
-    return packing.decompress(b"".join(found[each] for each in sorted(found, reverse=True)))
+    try:
+        return packing.decompress(b"".join(found[each] for each in sorted(found, reverse=True)))
+    except ZstdError as error:
+        parts.delete()  # So that upkeep finds it missing, and rebuilds.
+        raise IndexLost from error
 
 
 def stored_names(installation: str, *, whole: bool = False) -> set[str]:

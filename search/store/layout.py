@@ -54,6 +54,11 @@ class Layout:
                 break
             yield terms.prefix(term[:end])
 
+    def first_gathered_prefix(self, term: str) -> str:
+        """Its shortest start that has no set, and so is gathered from buckets."""
+        starts = (term[:end] for end in range(len(terms.WORD) + 1, len(term)))
+        return next((start for start in starts if start not in self.prefixes), term)
+
     def contents(self, term: str) -> list[Wanted]:
         """What puts a row in this set."""
         if term.startswith("*"):
@@ -65,11 +70,10 @@ class Layout:
         """The rows that have any of these."""
         covered = {root for term, _ in wanted if term != (root := terms.as_word(term))} & self.roots
         return union(
-            term
-            if not prefix
-            else terms.prefix(term)
-            if term in self.prefixes
-            else ("prefix", term)
+            self._starting_with(term) if prefix else term
             for term, prefix in wanted
             if prefix or term not in covered
         )
+
+    def _starting_with(self, start: str) -> Set:
+        return terms.prefix(start) if start in self.prefixes else ("prefix", start)

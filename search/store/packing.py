@@ -34,7 +34,7 @@ def unpack(buffer: Any, start: int = 0) -> dict[str, NDArray[Any]]:
 
 
 def compress(arrays: Arrays) -> bytes:
-    return zstandard.compress(b"".join(pack(arrays)), 1)
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(b"".join(pack(arrays)))
 
 
 def decompress(compressed: bytes) -> dict[str, NDArray[Any]]:

@@ -4,7 +4,7 @@ f:                  every row
 f:status:open       the rows with a value of a lookup
 f:label             the rows with no value
 w:crash             the rows with a word, or with a run of a word's parts
-s:crash             those with another word that has this stem: crashes, crashed
+w~crash             those with another word that has this stem: crashes, crashed
 *w:cr               those with any word that starts so, where the layout keeps that ready
 W:crash, W~crash, *W:cr     the same, in the title
 """

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 import numpy as np
+from zstandard import ZstdError
 
 from search.arrays import Integers, Mask
 from search.errors import IndexLost
 from search.store import files, packing
-from search.store.connection import ask
+from search.store.connection import ask, connected
 from search.store.keys import Keys
 from search.store.packing import Arrays
 from search.store.segment import Located, Segment, SegmentInfo, with_postings
@@ -52,6 +53,14 @@ class Texts:
                 segment = Segment(make())
             self._opened[info.name] = segment
         return segment
+
+    def has_originals(self) -> bool:
+        """Whether every segment can still be fetched."""
+        keys = [self._keys.segment(each.name) for each in self.edits]
+        stored = files.stored_names(self._keys.installation, whole=True)
+        return all(each.name in stored for each in self.built) and (
+            not keys or ask("EXISTS", *keys) == len(keys)
+        )
 
     def segments(self) -> Iterator[tuple[Segment, Mask]]:
         """Each, with whether a later one has replaced its text for each field and row."""
@@ -109,13 +118,16 @@ class Texts:
             of_edits.append(later[:, segment.rows])
             later[:, segment.rows] |= segment.digests != 0
         # The rebuild's segments each have a run of rows of their own.
-        return [later[:, each.first_row : each.last_row + 1] for each in self.built] + of_edits[
-            ::-1
-        ]
+        of_built = [later[:, each.first_row : each.last_row + 1] for each in self.built]
+        return of_built + of_edits[::-1]
 
     def _fetch(self, info: SegmentInfo) -> Arrays:
         if info in self.built:
             return with_postings(files.fetch(self._keys.installation, info.name))
-        if compressed := ask("GET", self._keys.segment(info.name)):
-            return with_postings(packing.decompress(compressed))
-        raise IndexLost
+        key = self._keys.segment(info.name)
+        try:
+            return with_postings(packing.decompress(ask("GET", key) or b""))
+        except ZstdError as error:
+            with connected() as client:
+                client.delete(key)  # So that upkeep finds it missing, and rebuilds.
+            raise IndexLost from error

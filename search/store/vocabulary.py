@@ -41,12 +41,12 @@ class Vocabulary:
         heads = np.array(bounds, HEAD)
         firsts = self._heads.searchsorted(heads, "left").tolist()
         ends = self._heads.searchsorted(heads, "right").tolist()
-        found, near, strings = [], None, []
+        found, blocks = [], dict[tuple[int, int], list[bytes]]()
         for bound, first, end in zip(bounds, firsts, ends, strict=True):
-            start = max(first - 1, 0) * BLOCK
-            if near != (near := (start, min(end * BLOCK, self._length))):
-                strings = self._read(*near).split(b"\n")[:-1]
-            found.append(start + bisect_left(strings, bound))
+            near = max(first - 1, 0) * BLOCK, min(end * BLOCK, self._length)
+            if near not in blocks:
+                blocks[near] = self._read(*near).split(b"\n")[:-1]
+            found.append(near[0] + bisect_left(blocks[near], bound))
         return range(*found)
 
     def find(self, text: str, *, prefix: bool = False) -> range:

@@ -22,6 +22,8 @@ SET_COST = 6
 """Finding a set takes Redis as long as moving this many rows."""
 MOST_COST = 20_000
 """Of one write, which keeps Redis from everyone else: about a microsecond for each."""
+MOST_IN_BUCKET = 8_000
+"""Terms. A prefix reads whole buckets, and only a rebuild divides them."""
 SECONDS_TO_LINGER = 60
 
 
@@ -36,6 +38,11 @@ def turn(keys: Keys) -> Iterator[bool]:
         if mine:
             with connected() as client:
                 client.delete(keys.turn)
+
+
+def has_crowded_bucket(keys: Keys) -> bool:
+    with connected() as client:
+        return bool(client.hexists(keys.meta, "crowded"))
 
 
 class Moves(defaultdict[tuple[str, bool], list[int]]):
@@ -79,6 +86,7 @@ class Write:
             ],
             "segment": bool(self.segment) and keys.segment(name),
             "replaced": list(map(keys.segment, self.change.replaced)),
+            "most_in_bucket": MOST_IN_BUCKET,
             "packed_bytes": PACKED_BYTES,
             "seconds_to_linger": SECONDS_TO_LINGER,
         }

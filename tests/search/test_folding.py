@@ -10,6 +10,7 @@ from search import Unavailable, upkeep
 from search.indexing import audit, folding
 from search.indexing.status import Status, current
 from search.models import FilePart
+from search.searcher import Searcher
 from search.store import files, texts
 from search.store.reader import Reader
 from tracker.models import Item
@@ -46,6 +47,21 @@ def test_a_reader_that_was_idle_for_longer_than_the_feed_goes(make_item, searche
         make_item("Later")
     monkeypatch.setattr("search.store.reader._readers", {item_index: idle})
     assert searcher.count("later") == 12
+
+
+def test_a_new_reader_needs_no_segment_that_was_merged_away(make_item, monkeypatch):
+    monkeypatch.setattr(upkeep, "SMALL_INDEX", 0)
+    with monkeypatch.context() as at_once:
+        at_once.setattr(folding, "SHORT_FEED", 0)
+        make_item("Null pointer")
+    [first] = current(item_index)[1].texts.edits
+    for _ in range(folding.FEWEST_MERGED):
+        make_item("Null pointer")
+    redis, key = get_redis_connection("search"), Status.of(item_index).keys.segment(first.name)
+    assert redis.ttl(key) > 0
+    redis.delete(key)
+    Reader.forget(item_index)
+    assert Searcher(item_index).count('"null pointer"') == folding.FEWEST_MERGED + 1
 
 
 @pytest.mark.parametrize("limit", ["SMALL_EDITS", "FEW_DELETED"])
@@ -98,13 +114,19 @@ def test_a_file_is_made_again(kind, in_use, make_item, searcher, monkeypatch):
     assert Status.of(item_index).generation == generation
 
 
-def test_the_index_is_rebuilt_if_sql_has_lost_the_originals_too(make_item, searcher):
+@pytest.mark.parametrize("remains", [None, b"damaged"])
+@pytest.mark.parametrize("original", ["snapshot", "texts", "edit"])
+def test_the_index_is_rebuilt_if_an_original_is_lost_too(original, remains, make_item, searcher):
     make_item("Null pointer")
     upkeep.reindex(item_index)
-    FilePart.objects.all().delete()
+    make_item("Null pointer")
+    redis, parts = get_redis_connection("search"), FilePart.objects.filter(name__contains=original)
+    parts.update(data=remains) if remains else parts.delete()
+    for key in redis.keys(f"*segment:{original}*"):
+        redis.set(key, remains) if remains else redis.delete(key)
     Reader.forget(item_index)
     files.delete_copies(Status.of(item_index).installation, [path.name for path in local_files()])
-    assert searcher.count('"null pointer"') == 1
+    assert searcher.count('"null pointer"') == 2
 
 
 def test_a_folder_that_cannot_be_written_is_named_as_the_trouble(searcher, settings, tmp_path):

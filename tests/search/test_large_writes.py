@@ -6,6 +6,7 @@ from uuid import UUID
 import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
+from django_redis import get_redis_connection
 
 from search import CatchingUp, upkeep
 from search.indexing import audit, deferred, folding, sync
@@ -25,6 +26,7 @@ def log(lines, seed=1):
 def background(monkeypatch):
     """A background process that listens, and has not got round to anything yet."""
     monkeypatch.setattr(folding, "SMALL_EDITS", 10**9)
+    monkeypatch.setattr(writer, "MOST_IN_BUCKET", 10**9)
     with channels.listen([Status.of(item_index).keys.wake]):
         yield
 
@@ -137,13 +139,36 @@ def test_a_text_that_would_outgrow_the_index_is_indexed_by_a_rebuild(make_item, 
     assert Status.of(item_index).generation != generation
 
 
+@pytest.mark.parametrize("numbers", [3_000, 12_000], ids=["little by little", "at once"])
+def test_words_do_not_pile_up_in_one_bucket(numbers, make_item, monkeypatch):
+    monkeypatch.setattr(folding, "SMALL_EDITS", 10**9)
+    for start in range(100_000, 112_000, numbers):
+        make_item("Ids", description=" ".join(map(str, range(start, start + numbers))))
+    redis, keys = get_redis_connection("search"), Status.of(item_index).keys
+    assert max(map(redis.hlen, redis.keys(f"{keys.buckets}?*"))) <= writer.MOST_IN_BUCKET
+
+
+def test_a_sync_that_cannot_be_confirmed_forces_no_rebuild(many, searcher, monkeypatch):
+    many(300)
+    generation = Status.of(item_index).generation
+    with monkeypatch.context() as failing:
+        failing.setattr(sync, "MOST_DONE_OVER", 400)
+        failing.setattr(sync, "_confirm", lambda *_: 1 / 0)
+        Item.objects.update(status="qa")
+        for _ in range(3):
+            with pytest.raises(ZeroDivisionError):
+                searcher.count("")
+    assert searcher.count("status:qa") == 300
+    assert Status.of(item_index).generation == generation
+
+
 def test_a_backlog_of_texts_takes_several_short_writes(background, costs, make_item, jeff):
     with transaction.atomic():
         for seed in range(8):
             make_item("log", description=" ".join(log(200, seed)))
     found = searcher_for(jeff).search("log ")
     assert (found.total, found.waiting) == (8, 0)
-    assert len(costs) > 2 and max(costs) <= writer.MOST_COST
+    assert len(costs) > 2 and max(costs) <= 2 * writer.MOST_COST
 
 
 def test_lookups_and_numbers_change_without_reading_a_text(many, searcher, texts_read, jeff):

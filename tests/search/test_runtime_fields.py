@@ -63,20 +63,22 @@ def test_new_fields_filter_count_and_sort_with_no_rebuild_and_no_text_read(texts
 
 
 def test_only_a_query_that_names_a_new_field_waits_for_it(monkeypatch):
+    asked_for = []
     monkeypatch.setattr(context, "SECONDS_TO_FILL", -1)
+    monkeypatch.setattr(upkeep, "maintain_soon", asked_for.append)
     define(*FIELDS)
     found = Searcher(hotels).search("palace stars:3", facets=["stars", "view"])
     assert (found.total, list(found.facets)) == (3, ["stars"])
     for query in ("view:sea", "floors:3", "sort:opened"):
         with pytest.raises(CatchingUp):
             pks(query)
-    upkeep.maintain(hotels)
+    upkeep.maintain(asked_for[0])
     assert pks("view:sea") == [1, 2]
 
 
 def test_a_field_that_comes_back_has_the_edits_made_without_it():
     define(*FIELDS)
-    assert pks("view:hills") == [1]
+    upkeep.reindex(hotels)
     define()
     with pytest.raises(QueryError):
         Searcher(hotels).aggregate("", by="view")
@@ -85,6 +87,13 @@ def test_a_field_that_comes_back_has_the_edits_made_without_it():
     define(*FIELDS)
     assert pks("view:hills") == [4]
     assert audit.differences(hotels) == []
+
+
+def test_no_value_in_json_stops_the_indexing_of_others():
+    define(*FIELDS)
+    Hotel.objects.create(pk=4, extras={"floors": 10**400, "opened": 5.5, "view": {"a": [1]}})
+    Hotel.objects.create(pk=5, extras={"floors": "4"})
+    assert pks("has:floors") == [1, 2, 5]
 
 
 def test_a_name_can_change_its_path_and_its_kind():

@@ -68,7 +68,7 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
         )
         commented = {each.item.pk: each.new_comments for each in reloads if each.new_comments}
         _add_comments(commented)
-        item_index.touch(commented)
+        item_index.touch(commented, ["comments"])
         reworded = [comment for each in reloads for comment in each.reworded_comments]
         Comment.objects.bulk_update(reworded, ["author", "body", "markup"])
     return plan

@@ -14,6 +14,7 @@ from tracker.fields import FIELDS
 from tracker.fields.base import Difference, Values
 from tracker.models import BulkEdit, Change, Item, Project, User
 from tracker.notifications import Event
+from tracker.search_index import item_index
 
 BATCH = 4_000  # Well under the number of parameters that SQLite takes in one statement.
 
@@ -75,6 +76,7 @@ def update(
                 row[field.column] = value
         else:
             field.write([(each.item.pk, each.old, each.new) for each in some])
+            item_index.touch([each.item.pk for each in some], [name])  # It may bypass the ORM.
     for pks in map_reduce(columns, lambda pk: repr(columns[pk])).values():
         Item.objects.filter(pk__in=pks).update(**columns[pks[0]])
     changes = Change.objects.bulk_create(

@@ -44,6 +44,9 @@ local function packed_without(bucket, term, numbers)
   return kept
 end
 
+-- A SET that is passed over becomes a bitmap when it next grows.
+local MOST_CONVERTED, converted = 8000, 0
+
 local function add(term, filed, dense, numbers)
   local key, added = sets .. term, #numbers
   local kind = call('TYPE', key).ok
@@ -57,12 +60,14 @@ local function add(term, filed, dense, numbers)
     local packed = table.concat(numbers, ',')
     local fits = #packed <= write.packed_bytes
     call('HSET', bucket, term, fits and packed or '')
+    if call('HLEN', bucket) > write.most_in_bucket then call('HSET', meta, 'crowded', '1') end
     if fits then return announce(term, #numbers, added) end
   end
   call('SADD', key, unpack(numbers))
   local size = call('SCARD', key)
   announce(term, size, added)
-  if size > largest_set or dense then
+  if dense or size > largest_set and converted < MOST_CONVERTED then
+    converted = converted + size
     numbers = call('SMEMBERS', key)
     call('DEL', key)
     call('SETBIT', key, capacity - 1, '0')

@@ -46,10 +46,12 @@ class Command(BaseCommand):
         listener = listen(host, port)
         url = self.settle_address(listener, host)
         first_run.set_up(demo=not no_demo, say=self.say)
-        self.bring_index_up_to_date()
+        has_index = self.bring_index_up_to_date()
         server = Server(listener, workers, lambda: self.say(f"Flyswat is running at {url}"))
         # Workers are forked from here, so each starts with its templates and columns loaded.
-        server.application.get_response(RequestFactory(HTTP_HOST="localhost").get("/", secure=True))
+        if has_index:  # Otherwise this could start a thread to repair it, just before the fork.
+            request = RequestFactory(HTTP_HOST="localhost").get("/", secure=True)
+            server.application.get_response(request)
         gc.freeze()
         server.run()
 
@@ -72,7 +74,7 @@ class Command(BaseCommand):
         settings.ALLOWED_HOSTS.append(host if address.is_loopback else "*")
         return url
 
-    def bring_index_up_to_date(self) -> None:
+    def bring_index_up_to_date(self) -> bool:
         def index() -> None:
             with suppress(Unavailable), progress_bar("Indexing") as progress:
                 upkeep.bring_up_to_date(progress)
@@ -84,6 +86,8 @@ class Command(BaseCommand):
             raise CommandError(error) from error
         except Unavailable as error:
             self.stderr.write(f"{error} Serving without search until that changes.")
+            return False
+        return True
 
 
 def listen(host: str, port: int) -> socket.socket:
