@@ -58,21 +58,12 @@ def fields_changed(index: Index) -> None:
 
 def maintain(index: Index, progress: Progress | None = None, *, may_rebuild: bool = True) -> bool:
     """Do whatever the index needs. False if it is not right yet, as when another job has it."""
-    status = Status.of(index)
-    was_left = bool(status.job) and not jobs.is_running(status)
-    if was_left or (may_rebuild and _is_due(index)) or _has_new_waiting(index):
+    if _needs_job(index):
+        was_left = bool(Status.of(index).job)
         with jobs.claim(index, progress=progress) as job, suppress(CatchingUp):
             if job:
                 _finish(job, may_rebuild=may_rebuild, sweep=was_left)
-    try:
-        sync.fill_fields(index, math.inf)
-        status, reader = sync.settle(index)
-        folding.merge_edits(index, reader)
-        folding.shorten_feed(index, status, reader)
-        folding.mirror_files(index, reader.texts)
-    except CatchingUp:
-        return False
-    return not reader.columns.waiting
+    return _tidy(index)
 
 
 def after_commit(index: Index, changes: int) -> None:
@@ -112,7 +103,7 @@ def maintain_soon(index: Index) -> None:
 
 
 def maintain_all() -> None:
-    """Once, as in a process that `run` starts for a rebuild."""
+    """Once, as in a process that `run` starts for a job."""
     try:
         for index in indexes.values():
             maintain(index)
@@ -120,10 +111,10 @@ def maintain_all() -> None:
         logger.warning("%s", error)
 
 
-def run(stop: threading.Event, rebuild_command: Sequence[str] = ()) -> None:
+def run(stop: threading.Event, job_command: Sequence[str] = ()) -> None:
     """Index each change as it is committed, and repair whatever goes wrong, until told to stop.
 
-    A rebuild leaves its process larger. So it may be left to a command that calls `maintain_all`,
+    A job leaves its process larger. So jobs may be left to a command that calls `maintain_all`,
     and whose standard input closes when this process ends.
     """
     trouble, child = None, None
@@ -131,15 +122,12 @@ def run(stop: threading.Event, rebuild_command: Sequence[str] = ()) -> None:
         try:
             close_old_connections()
             for index in _rounds(stop):
-                in_here = not rebuild_command or _is_small(index)
-                maintain(index, may_rebuild=in_here)
-                is_free = child is None or child.poll() is not None
-                if (
-                    is_free
-                    and not (in_here or jobs.is_running(Status.of(index)))
-                    and _is_due(index)
-                ):
-                    child = subprocess.Popen(rebuild_command, stdin=subprocess.PIPE)
+                if not job_command or _is_small(index):
+                    maintain(index)
+                else:
+                    if (child is None or child.poll() is not None) and _needs_job(index):
+                        child = subprocess.Popen(job_command, stdin=subprocess.PIPE)
+                    _tidy(index)
                 trouble = None
         except Exception as error:
             if str(error) != trouble:
@@ -183,6 +171,25 @@ def bulk(index: Index, *, expected: int, progress: Progress | None = None) -> It
         bring_up_to_date(progress)
 
 
+def _needs_job(index: Index) -> bool:
+    if (status := Status.of(index)).job:
+        return not jobs.is_running(status)
+    return _is_due(index) or _has_waiting(index)
+
+
+def _tidy(index: Index) -> bool:
+    """All that takes no job. False if the index is not right yet."""
+    try:
+        sync.fill_fields(index, math.inf)
+        status, reader = sync.settle(index)
+        folding.merge_edits(index, reader)
+        folding.shorten_feed(index, status, reader)
+        folding.mirror_files(index, reader.texts)
+    except CatchingUp:
+        return False
+    return not reader.columns.waiting
+
+
 def _finish(job: jobs.Job, *, may_rebuild: bool = True, sweep: bool = False) -> None:
     if _is_due(job.index) or not deferred.index_waiting(job):
         if may_rebuild:
@@ -205,11 +212,9 @@ def _is_due(index: Index) -> bool:
     return is_broken or _is_wanted(index) or folding.is_overgrown(reader)
 
 
-def _has_new_waiting(index: Index) -> bool:
-    """Whether texts were put off, and are not left for a job that is running or wanted."""
+def _has_waiting(index: Index) -> bool:
     with suppress(IndexLost):
-        status, reader = current(index)
-        return bool(reader.columns.waiting) and not (status.job or _is_wanted(index))
+        return bool(current(index)[1].columns.waiting)
     return False
 
 
@@ -236,7 +241,8 @@ def _rounds(stop: threading.Event) -> Iterator[Index]:
                 for index in indexes.values():
                     with suppress(CatchingUp):
                         sync.catch_up(index, math.inf)
-                    until = 0 if _has_new_waiting(index) else until
+                    if _has_waiting(index) and not Status.of(index).job:
+                        until = 0
 
 
 def _check_server() -> None:

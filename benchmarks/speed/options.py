@@ -22,6 +22,7 @@ PARTS = {
     "http": "a whole keystroke: alone, with 16 clients, and beside edits",
     "memory": "all of `serve`, at rest and during a rebuild",
     "writes": "saving, bulk edit and import",
+    "wear": "size and speed after thousands of single edits",
     "large": "other people's searches during very large writes",
 }
 MANY_COPIES = 5

@@ -3,23 +3,26 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 
 import numpy as np
+from more_itertools import sliced
 from xxhash import xxh3_64_intdigest
 
-from search.arrays import Integers, edges_of, ranges
+from search.arrays import Integers, distinct, edges_of, ranges
 from search.store import mapped, packing, vocabulary
 from search.store.packing import Arrays
 from search.store.segment import AT_END, AT_START, Located, SegmentInfo, parts, with_postings
 from search.store.terms import LONGEST, STEM, WORD
+from search.store.vocabulary import Vocabulary
 from search.text.words import VALUE_BREAK, chunks, stem, tidy
 
 RowTexts = tuple[int, Mapping[int, bytes]]
 """A row's number, and some of its texts by their places among the index's."""
 
 HEAVY = 3_000_000
+FORMS_AT_ONCE = 10_000
 _BREAK = VALUE_BREAK.strip().encode()
 _NEXT_CHUNK = b"\x02"
 
@@ -77,35 +80,42 @@ def _segment(
         which.extend(map(numbered.__getitem__, pieces))
         ends.append(len(which))
         which.append(0)
-    forms, words, edges = _words(map(tokenize, list(numbered)[1:]))
+    tidied = (b" %b " % _NEXT_CHUNK).join([_BREAK, *map(tokenize, islice(numbered, 1, None)), b""])
     del numbered
+    forms, words, edges = _words(tidied)
     chosen = np.frombuffer(which, np.uint32)
     lengths = np.diff(edges).take(chosen)
-    return {
+    found = {
         "rows": rows.astype(np.int32),
         "digests": digests,
         "starts": edges_of(lengths)[1:].take(ends),
         "words": words.take(ranges(edges.take(chosen), lengths)),
-        **vocabulary.to_arrays("forms", forms),
-        **_terms(forms),
+        **forms,
     }
+    known = Vocabulary(forms, "forms")
+    some = map(known.strings, sliced(range(1, len(known)), FORMS_AT_ONCE))
+    return found | dict(_terms(chain.from_iterable(some)))
 
 
-def _words(tidied: Iterable[bytes]) -> tuple[list[str], Integers, Integers]:
-    """The forms; the words of the break and then of each chunk, end to end; and their edges."""
-    text = b" %b " % _NEXT_CHUNK
+def _words(tidied: bytes) -> tuple[Arrays, Integers, Integers]:
+    """Of some chunks' tokens: the forms, each chunk's words end to end, and their edges."""
     numbered = defaultdict(count(2).__next__, {_NEXT_CHUNK: 0, _BREAK: 1})
-    pieces = text.join([_BREAK, *tidied, b""]).replace(b".", b" .").split()
+    pieces = tidied.replace(b".", b" .").split()
     which = np.fromiter(map(numbered.__getitem__, pieces), np.int32, len(pieces))
     del pieces
-    spellings = b" ".join(numbered).decode().split(" ")[2:]
+    spellings = list(map(bytes.decode, numbered))[2:]
+    del numbered
     own = [_form(each.lstrip(".")) for each in spellings]
     forms = sorted({"", *own})
     number = dict(zip(forms, count(0, 2), strict=False))
     words = [number[form] + (each[0] == ".") for form, each in zip(own, spellings, strict=True)]
     ends = np.flatnonzero(which == 0)
     edges = np.append(0, ends - np.arange(len(ends))).astype(np.int32)
-    return forms, np.array([0, 0, *words], np.uint32).take(which[which != 0]), edges
+    return (
+        vocabulary.to_arrays("forms", forms),
+        np.array([0, 0, *words], np.uint32).take(which[which != 0]),
+        edges,
+    )
 
 
 def _form(word: str) -> str:
@@ -113,22 +123,30 @@ def _form(word: str) -> str:
     return lowered if word[1:] == lowered[1:] else f"{lowered}\t{word}"
 
 
-def _terms(forms: list[str]) -> Arrays:
-    of_word: defaultdict[str, list[int]] = defaultdict(list)
-    for number, form in zip(count(4, 4), forms[1:], strict=False):
-        if form.isascii() and (form.isalpha() or form.isdigit()):  # It has one part.
-            of_word[form[:LONGEST]].append(number + AT_START + AT_END)
-        else:
-            for run, where in parts(form.rpartition("\t")[2]):
-                of_word[run[:LONGEST]].append(number + where)
-    of_stem: defaultdict[str, list[int]] = defaultdict(list)
-    for word in filter(str.isalpha, of_word):
-        if (root := stem(word)) != word:
-            of_stem[root] += of_word[word]
-    words, stems = sorted(of_word), sorted(of_stem)
-    uses = [*map(of_word.__getitem__, words), *map(of_stem.__getitem__, stems)]
-    return {
-        **vocabulary.to_arrays("terms", [*map(WORD.__add__, words), *map(STEM.__add__, stems)]),
-        "uses": np.fromiter(chain.from_iterable(uses), np.uint32),
-        "uses_edges": edges_of(np.fromiter(map(len, uses), np.uint32)),
-    }
+def _terms(forms: Iterable[str]) -> Arrays:
+    """A log may have a million distinct words, so each costs as few Python objects as it can."""
+    numbered: defaultdict[str, int] = defaultdict(count().__next__)
+    owners, uses = array("I"), array("I")
+    for number, form in zip(count(4, 4), forms, strict=False):
+        is_plain = form.isascii() and (form.isalpha() or form.isdigit())
+        for run, where in (
+            ((form, AT_START | AT_END),) if is_plain else parts(form.rpartition("\t")[2])
+        ):
+            owners.append(numbered[WORD + run[:LONGEST]])
+            uses.append(number + where)
+    inflected = [
+        (number, STEM + root)
+        for term, number in numbered.items()
+        if (word := term[len(WORD) :]).isalpha() and (root := stem(word)) != word
+    ]
+    stem_of = np.full(len(numbered), -1, np.int32)
+    stem_of[[number for number, _ in inflected]] = [numbered[term] for _, term in inflected]
+    names = sorted(numbered)
+    places = np.fromiter(map(numbered.pop, names), np.int32).argsort()
+    found = vocabulary.to_arrays("terms", names)
+    del names, numbered
+    stems = stem_of.take(owners)
+    terms = places.take(np.append(owners, stems[stems >= 0]))
+    pairs = distinct(terms << 32 | np.append(uses, np.compress(stems >= 0, uses)))
+    edges = edges_of(np.bincount(pairs >> 32, minlength=len(places)))
+    return {**found, "uses": pairs.astype(np.uint32), "uses_edges": edges}

@@ -29,7 +29,7 @@ from search.store.writer import Moves, Write
 from search.text.lexicon import is_spelt
 
 MOST_VOLUME = 8_000_000
-"""Characters in one segment."""
+"""Bytes of text in one segment."""
 MOST_SPELLINGS = 40_000
 """Every reader works out the sounds of the words that are new, at 25 microseconds each."""
 
@@ -53,6 +53,9 @@ def index_waiting(job: Job) -> bool:
         numbers, segment = np.array([number for number, _ in rows]), None
         gained = np.zeros(len(rows), np.int64)
         if edited := [row for row in rows if row[1]]:
+            # A segment is about as large as its text, or larger.
+            if folding.is_overgrown(reader, sum(map(analysis.volume, edited))):
+                return False
             segment = _analyse(job, edited)
             if _is_too_large(reader, segment):
                 return False

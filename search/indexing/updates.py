@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from more_itertools import chunked, constrained_batches
 
+from search.arrays import Integers
 from search.indexing import analysis, differences, documents
 from search.schema import Index, Lookup, Number, signature_of
 from search.store import terms
@@ -21,12 +22,13 @@ from search.store.feed import Change, Key, Values
 from search.store.reader import Reader
 from search.store.writer import MOST_COST, Write
 
-# In characters, with those of the texts that are replaced.
+# Volumes of text, in bytes, with those of the texts that are replaced.
 WRITE_VOLUME = 60_000
+SHORT_VOLUME = 2_000  # Such as a title, which need not wait for a huge description.
 MOST_ROW_VOLUME = 400_000
 MOST_VOLUME = 600_000
 MOST_READ = 8_000_000
-CHARACTERS_A_WORD = 7
+BYTES_A_WORD = 7
 READ_AT_ONCE = 200
 
 Changed = Mapping[Key, Collection[str]]
@@ -40,11 +42,17 @@ class _Row:
     values: list[Any] | None
     """None if it no longer exists."""
     texts: dict[int, bytes] = field(default_factory=dict)
-    volume: int = 0
+    volumes: dict[int, int] = field(default_factory=dict)
     is_deferred: bool = False
 
-    def defer(self) -> None:
-        self.texts, self.volume, self.is_deferred = {}, 0, True
+    @property
+    def volume(self) -> int:
+        return sum(map(self.volumes.__getitem__, self.texts))
+
+    def defer(self, keeping: int = 0) -> None:
+        """Put off its texts, but for those of no more than this volume."""
+        self.texts = {n: text for n, text in self.texts.items() if self.volumes[n] < keeping}
+        self.is_deferred = True
 
 
 def change_of(
@@ -130,10 +138,10 @@ class Update:
                     read += len(text)
                     if flags[place] and analysis.digest(text) != old[place]:
                         row.texts[place] = text
-                        row.volume += len(text) + CHARACTERS_A_WORD * old_lengths[place]
+                        row.volumes[place] = len(text) + BYTES_A_WORD * old_lengths[place]
                 if row.volume > MOST_ROW_VOLUME:
                     read -= analysis.volume((row.number, row.texts))
-                    row.defer()
+                    row.defer(keeping=SHORT_VOLUME)
                 volume += row.volume
             if read > MOST_READ or volume > MOST_VOLUME:
                 for row, _ in touched:
@@ -151,7 +159,7 @@ class Update:
                 yield from self._within_cost(some)
         else:
             if rows[0].texts:
-                rows[0].defer()
+                rows[0].defer(keeping=SHORT_VOLUME)
             yield self._write(rows)
 
     def _write(self, rows: Sequence[_Row]) -> Write:
@@ -178,7 +186,7 @@ class Update:
             change.columns[LENGTHS] = lengths.tolist()
         return write
 
-    def _move_between_lookups(self, write: Write, rows: Any) -> None:
+    def _move_between_lookups(self, write: Write, rows: Integers) -> None:
         columns, change, moves = self._reader.columns, write.change, write.moves
         existed = columns[EXISTS][rows].tolist()
         for row, before, after in zip(change.rows, existed, change.columns[EXISTS], strict=True):

@@ -66,6 +66,7 @@ def small_limits(monkeypatch):
         files: {"PART_BYTES": 2_000},
         updates: {
             "WRITE_VOLUME": 800,
+            "SHORT_VOLUME": 150,
             "MOST_ROW_VOLUME": 450,
             "MOST_VOLUME": 4_000,
             "MOST_COST": 1_500,

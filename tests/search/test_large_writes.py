@@ -54,10 +54,11 @@ def many(project):
 def test_only_an_item_with_a_huge_text_waits(background, costs, make_item, searcher, jeff):
     lines, generation = log(3_000), Status.of(item_index).generation
     huge = make_item("A log", description="\n".join(lines), status="qa")
-    small = make_item("Another log")
+    small = make_item("Another log", description=lines[0])
 
-    found = searcher_for(jeff).search("log ")
+    found = searcher_for(jeff).search(lines[0])
     assert (found.pks, found.waiting) == ([small.pk], 1)
+    assert searcher_for(jeff).search('"a log"').pks == [huge.pk]
     found = searcher_for(jeff).search("status:qa")
     assert (found.pks, found.waiting) == ([huge.pk], 0)
     assert searcher_for(AnonymousUser()).search("log ").waiting == 0

@@ -29,11 +29,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--until-eof", action="store_true", help="Stop when standard input is closed."
         )
-        # The processes that this command starts, for one import and for a rebuild of the index.
-        parser.add_argument("--rebuild", action="store_true", help=SUPPRESS)
+        # The processes that this command starts, for one import and for one job on the index.
+        parser.add_argument("--index", action="store_true", help=SUPPRESS)
         parser.add_argument("--import", dest="claim", type=UUID, help=SUPPRESS)
 
-    def handle(self, *, until_eof: bool, rebuild: bool, claim: UUID | None, **options: Any) -> None:
+    def handle(self, *, until_eof: bool, index: bool, claim: UUID | None, **options: Any) -> None:
         stop = threading.Event()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -48,13 +48,13 @@ class Command(BaseCommand):
             thread.start()
             return thread
 
-        if claim or rebuild:
+        if claim or index:
             start(partial(imports.run, claim) if claim else upkeep.maintain_all)
             jobs = []  # Once its parent has gone, another process will take the work over.
         else:
             command = [sys.executable, sys.argv[0], "background", "--until-eof"]
             jobs = [
-                start(lambda: upkeep.run(stop, [*command, "--rebuild"])),
+                start(lambda: upkeep.run(stop, [*command, "--index"])),
                 start(lambda: imports.supervise(stop, [*command, "--import"])),
             ]
             if settings.EMAIL_ENABLED:
