@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from search.query.grammar import Grammar
 from search.query.tree import Node
 
-FORMAT = 4
+FORMAT = 3
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 

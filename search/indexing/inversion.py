@@ -108,7 +108,7 @@ class Inversion:
     def _prefixes(self, names: list[str], rows: Integers, edges: list[int], length: int) -> Sets:
         # Gathering costs a step for each row of a small set, and a few for each set of any size.
         sizes, largest = np.diff(edges), self._layout.largest_set
-        costs = edges_of(np.where(sizes > largest, largest // 16, sizes) + 2).tolist()
+        costs = edges_of(np.where(sizes > largest, largest // 16, sizes) + 4).tolist()
 
         def explore(low: int, high: int, length: int) -> Sets:
             while low < high:

@@ -23,7 +23,7 @@ from search.store.texts import Texts
 from search.text.lexicon import Lexicon, is_spelt
 
 BATCH = 1_000
-# A segment's size, in bytes of text, bounds a rebuild's memory. Each segment costs a phrase some time.
+# The bytes of text in a segment bound a rebuild's memory. Each segment costs a phrase some time.
 SEGMENT_A_ROW = 330
 SMALLEST_SEGMENT = 8_000_000
 LARGEST_SEGMENT = 40_000_000

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
 from string import ascii_lowercase
+from typing import NamedTuple
 
 import regex
 from rapidfuzz.distance import Prefix
@@ -22,14 +22,18 @@ _GAP = r"[\x00-/:-@\[-`{-\x7f]"
 _PLAIN_WORD = re.compile(rf"(?:^|(?<={_GAP}))[A-Za-z0-9]{{1,40}}(?![+#])(?={_GAP}|\Z)")
 
 
-@dataclass(frozen=True)
-class Pattern:
-    """One word, the words of one token (`purge_cache.py`), or the words of a phrase."""
-
+class _Fields(NamedTuple):
     words: tuple[str, ...]
     phrase: bool = False
     prefix: bool = False
     stemmed: bool = False
+
+
+class Pattern(_Fields):
+    """One word, the words of one token (`purge_cache.py`), or the words of a phrase.
+
+    It is a tuple because a keystroke hashes a hundred of them.
+    """
 
     def occurs_in(self, text: str) -> bool:
         return next(self.find(text, text.lower()), None) is not None

@@ -1,9 +1,11 @@
 """What indexing adds to a save, and how long larger writes take to become searchable."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from django.db.models import signals
@@ -35,6 +37,8 @@ def measure(bench: Bench) -> None:
     pks = [item.pk for item in bench.sample("many", MANY)]
     taken[f"Bulk edit of {len(pks):,} items, until searchable"] = [_bulk_edit(bench, pks)]
     taken[f"`import_items` of {len(pks):,} items, indexed"] = [_import(bench, pks)]
+    if bench.copies == 1:
+        taken["`import_items` of the corpus into a new tracker, indexed"] = [_first_import(bench)]
     held = slowlog.finish(bench.redis)
     with _unnoticed():  # Last, since it leaves the index behind.
         taken[UNINDEXED] = _saves(bench, "unindexed")
@@ -74,6 +78,13 @@ def _import(bench: Bench, pks: list[int]) -> float:
     took, _ = timed(manage, "import_items", file, "--project=BENCHMARKED")
     _check_found(searcher_for(None).count("project:BENCHMARKED"), pks)
     return took
+
+
+def _first_import(bench: Bench) -> float:
+    with TemporaryDirectory(dir=bench.folder) as folder:
+        with patch.dict(os.environ, FLYSWAT_DATA_DIR=folder, REDIS_URL=""):
+            manage("reindex")
+            return timed(manage, "import_items", bench.options.corpus)[0]
 
 
 def _check_found(found: int, pks: list[int]) -> None:

@@ -51,20 +51,20 @@ local function starting_with(start)
   for _, name in ipairs(call('ZRANGE', buckets, '[' .. bucket_of(start), '(' .. start .. '\255', 'BYLEX')) do
     local fields = call('HGETALL', buckets .. name)
     for i = 1, #fields, 2 do
-      if find(fields[i], start, 1, true) ~= 1 then -- A neighbour.
-      elseif fields[i + 1] == '' then
-        union[#union + 1] = fields[i]
-      else
-        unpack_into(list, seen, fields[i + 1])
+      if find(fields[i], start, 1, true) == 1 then
+        local packed = fields[i + 1]
+        if packed == '' then union[#union + 1] = fields[i] else unpack_into(list, seen, packed) end
       end
     end
   end
   return union
 end
 
+local NOTHING = {list = {}, size = 0}
 local function packed_node(term)
   local packed = find(term, '^[wW]') and call('HGET', buckets .. bucket_of(term), term)
-  local list = packed and unpack_into({}, {}, packed) or {}
+  if not packed then return NOTHING end
+  local list = unpack_into({}, {}, packed)
   return {list = list, size = #list}
 end
 
@@ -105,7 +105,7 @@ local function node_of(set)
       end
     end
     if op == 'or' and node.size > 4 * largest_set then node.size = LARGE end
-    if #node == 1 and op ~= 'not' then node = node[1] end
+    if node.size == 0 then node = NOTHING elseif #node == 1 and op ~= 'not' then node = node[1] end
   end
   known[set] = node
   return node
@@ -137,6 +137,7 @@ local function keep_all(node, first, numbers)
 end
 
 local function flag_members(list, numbers, found)
+  if #list == 0 then return end
   if not numbers.places then
     numbers.places = {}
     for place = 1, #numbers do numbers.places[numbers[place]] = place end
