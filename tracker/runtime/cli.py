@@ -25,6 +25,8 @@ SCHEMA_COMMANDS = {
 }
 # Where the private Redis cannot start, these say why at once. Others start it if they need it.
 SEARCH_COMMANDS = {"export_items", "import_items", "reindex", "search", "serve"}
+# These keep so many objects that collecting garbage at the usual pace slows them down.
+BULK_COMMANDS = {"import_items", "reindex"}
 INTERRUPTED = 130
 
 
@@ -60,6 +62,8 @@ def _load_django() -> None:
 
 
 def _prepare(command: str) -> None:
+    if command in BULK_COMMANDS:
+        gc.set_threshold(20_000)
     if command in SEARCH_COMMANDS and not settings.REDIS_URL:
         private_redis.join()
     if command in get_commands().keys() - SCHEMA_COMMANDS:

@@ -81,10 +81,12 @@ def _import(bench: Bench, pks: list[int]) -> float:
 
 
 def _first_import(bench: Bench) -> float:
-    with TemporaryDirectory(dir=bench.folder) as folder:
-        with patch.dict(os.environ, FLYSWAT_DATA_DIR=folder, REDIS_URL=""):
-            manage("reindex")
-            return timed(manage, "import_items", bench.options.corpus)[0]
+    with (
+        TemporaryDirectory(dir=bench.folder) as folder,
+        patch.dict(os.environ, FLYSWAT_DATA_DIR=folder, REDIS_URL=""),
+    ):
+        manage("reindex")
+        return timed(manage, "import_items", bench.options.corpus)[0]
 
 
 def _check_found(found: int, pks: list[int]) -> None:
