@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
@@ -154,6 +155,8 @@ def test_the_page_says_why_it_waits(client, upload, ada):
     assert "No background process" not in client.get(url).text
     silent_for(seconds=10)
     assert "No background process has picked this up" in client.get(url).text
+    other = ImportJob.objects.exclude(pk=url.rpartition("/")[2])
+    other.update(heard_from=F("heard_from") - timedelta(seconds=1))  # So that it is claimed first.
     jobs.claim_next()
     assert "Another import is running" in client.get(url).text
     client.post(url, {"action": "discard"})
