@@ -184,7 +184,7 @@ def _tidy(index: Index) -> bool:
         status, reader = sync.settle(index)
         folding.merge_edits(index, reader)
         folding.shorten_feed(index, status, reader)
-        folding.mirror_files(index, reader.texts)
+        folding.mirror_files(index, reader)
     except CatchingUp:
         return False
     return not reader.columns.waiting

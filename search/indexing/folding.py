@@ -15,8 +15,8 @@ from search.store import feed, files, packing
 from search.store.columns import EXISTS
 from search.store.feed import Change
 from search.store.reader import Reader
-from search.store.segment import MOST_ROWS, SegmentInfo, with_postings
-from search.store.texts import Texts
+from search.store.segment import MOST_ROWS, SegmentInfo
+from search.store.texts import fetch_built
 from search.store.writer import Write, has_crowded_bucket
 
 SHARE = 8
@@ -103,19 +103,15 @@ def shorten_feed(index: Index, status: Status, reader: Reader) -> None:
         files.delete(status.installation, [name])
 
 
-def mirror_files(index: Index, texts: Texts) -> None:
+def mirror_files(index: Index, reader: Reader) -> None:
     """Copy the segments that searches here will need, and delete the files that they will not."""
-    installation = Status.of(index).installation
+    installation = reader.keys.installation
     local = files.local_names(installation)
     status = Status.of(index)
     stored = files.stored_names(installation, whole=True)
-    unused = local - stored - {each.name for each in texts.edits}
+    unused = local - stored - {each.name for each in reader.texts.edits}
     if unused := {name for name in unused if name.partition("-")[0] != status.job}:
         files.delete_copies(installation, unused)
     for name in stored - local:
         if "-texts-" in name:
-            files.local_copy(installation, name, partial(_completed, installation, name))
-
-
-def _completed(installation: str, name: str) -> packing.Arrays:
-    return with_postings(files.fetch(installation, name))
+            files.local_copy(installation, name, partial(fetch_built, installation, name))

@@ -37,7 +37,7 @@ def any_form(word: str) -> Pattern:
 
 def has_sets(pattern: Pattern, fields: tuple[int, ...]) -> bool:
     """Whether `set_of` is exactly its rows, in these fields or in any. If not, segments say."""
-    return len(pattern.words) == 1 and len(pattern.words[0]) < terms.LONGEST and not any(fields)
+    return terms.decide(pattern) and not any(fields)
 
 
 @lru_cache(maxsize=1 << 10)

@@ -155,7 +155,7 @@ class Segment:
 
     def matching(self, pattern: Pattern, fields: Sequence[int]) -> Mask | None:
         """For each field and row, whether it has the pattern. None stands for no match at all."""
-        if len(pattern.words) == 1 and len(pattern.words[0]) < terms.LONGEST:
+        if terms.decide(pattern):
             return self.with_terms(terms.of_word(pattern), fields)
         # Each keystroke repeats the tokens and phrases before the one being typed.
         if (bits := self._sequences.get(pattern, ...)) is ...:

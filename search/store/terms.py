@@ -56,6 +56,11 @@ def prefix(term: str) -> str:
     return f"*{term}"
 
 
+def decide(pattern: Pattern) -> bool:
+    """Whether terms alone say which rows have it. Otherwise it takes the words' positions."""
+    return len(pattern.words) == 1 and len(pattern.words[0]) < LONGEST
+
+
 def of_word(pattern: Pattern) -> list[Wanted]:
     """What a pattern of one word accepts."""
     [text] = pattern.words

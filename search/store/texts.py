@@ -27,6 +27,11 @@ Search = tuple[Pattern, tuple[int, ...]]
 """What to find, and in which fields. No fields means any."""
 
 
+def fetch_built(installation: str, name: str) -> Arrays:
+    """One of a rebuild's segments, from its original in SQL."""
+    return with_postings(files.fetch(installation, name))
+
+
 class Texts:
     def __init__(
         self, keys: Keys, built: Sequence[SegmentInfo], edits: Sequence[SegmentInfo] = ()
@@ -123,7 +128,7 @@ class Texts:
 
     def _fetch(self, info: SegmentInfo) -> Arrays:
         if info in self.built:
-            return with_postings(files.fetch(self._keys.installation, info.name))
+            return fetch_built(self._keys.installation, info.name)
         key = self._keys.segment(info.name)
         try:
             return with_postings(packing.decompress(ask("GET", key) or b""))

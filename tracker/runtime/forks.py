@@ -13,9 +13,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 
+from tracker.runtime.redis_keeper import PR_SET_PDEATHSIG
+
 M_ARENA_MAX = -8
 PR_SET_NAME = 15
-PR_SET_PDEATHSIG = 1
 
 logger = logging.getLogger(__name__)
 
