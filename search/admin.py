@@ -12,7 +12,8 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
 from search import Unavailable, upkeep
-from search.indexing.status import Status, current
+from search.indexing.status import current
+from search.meaning import state as meaning
 from search.models import IndexState, PendingChange
 from search.schema import Index, indexes
 from search.searcher import Searcher
@@ -52,7 +53,7 @@ class IndexAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         context = self.admin_site.each_context(request) | {
             "title": "Search indexes",
             "reports": reports,
-            "busy": any(report["busy"] for report in reports),
+            "busy": any(report["busy"] or report["is_awaited"] for report in reports),
         }
         return TemplateResponse(request, "admin/search/indexstate/change_list.html", context)
 
@@ -65,11 +66,12 @@ def _report(index: Index) -> dict[str, Any]:
         report["put_off"] = current(index)[1].columns.waiting
     except Unavailable as error:
         report["trouble"] = error
-    Status.of(index)
+    report["model"], is_awaited = meaning.of(index)
     state = IndexState.objects.get(name=index.name)
     return report | {
         "state": state,
         "files": files.local_size(state.installation),
         "stored": index.model._base_manager.count(),
         "busy": bool(state.task or state.rebuild_wanted),
+        "is_awaited": is_awaited,
     }

@@ -71,6 +71,7 @@ def check_index(index: Index) -> Iterator[CheckMessage]:
         "secret": (index.secret, index.lookups),
         "recency": (index.recency, index.measures),
         "origin": (index.origin, index.measures),
+        "duplicate_of": (index.duplicate_of, index.measures),
         **{f"sort by {each}": (each, index.signatures) for each in chain(*index.sorts.values())},
     }
     for option, (field, allowed) in options.items():

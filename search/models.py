@@ -61,6 +61,18 @@ class PendingChange(models.Model):
         return f"{self.name} {self.key}"
 
 
+class Embedding(models.Model):
+    """The model's vector for a text. It outlasts restarts and rebuilds."""
+
+    # A hash of the index's name, the model and the text.
+    digest = models.BigIntegerField(primary_key=True)
+    name = models.CharField(max_length=100)
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.digest}"
+
+
 class FilePart(models.Model):
     """Part of a compressed file of an index, from which each machine makes its own copy."""
 

@@ -1,61 +1,101 @@
 """A keystroke's work: one page of matches, their total and the facets."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from search.counting import facets
 from search.counting.facets import Facets
-from search.matching import corrections
+from search.matching import corrections, ordering
 from search.matching.context import Context
 from search.matching.frequencies import Frequencies
 from search.matching.plan import Corrections, Plan
 from search.matching.resolution import ResolvedQuery
+from search.query.pasting import Pasted
 from search.query.tree import Node, Query, Text, walk
-from search.ranking import ordering
-from search.ranking.scorer import Scorer
+from search.ranking.best import Closeness, Ranking
+from search.ranking.merits import Merits
+from search.ranking.reasons import Reason
 from search.store.columns import WAITS
 from search.store.sets import Set, intersection
+from search.text.filler import telling
 from search.text.highlight import Highlighter
-from search.text.patterns import Pattern
+from search.text.variants import with_umlauts
 
 
 @dataclass
 class Results:
     query: Query
     total: int
+    """Of the exact matches, as the facets are."""
     pks: list[Any]
     facets: Facets
     importing: bool
     """Whether an import is under way."""
     waiting: int
     """How many of the viewer's rows have new texts that this query's words were not sought in."""
-    _words: list[Pattern] = field(repr=False)
+    _resolved: ResolvedQuery = field(repr=False)
     _corrections: Corrections = field(repr=False)
+    _pasted: Pasted = field(repr=False)
+    close_total: int = 0
+    """How many close matches the list has, on this page or not."""
+    lacks: dict[Any, list[str]] = field(default_factory=dict)
+    """For each close match in `pks`, the query's words that it lacks."""
+    is_widened: bool = False
+    """Whether close matches were sought. If not, meaning makes no difference."""
+    _reasons: Iterable[Reason] = field(default=(), repr=False)
     seconds: float = 0.0
+
+    @property
+    def listed(self) -> int:
+        """The length of the whole list."""
+        return self.total + self.close_total
 
     @property
     def corrections(self) -> dict[str, list[str]]:
         return {word.words[0]: list(found) for word, found in self._corrections.items()}
 
     @cached_property
+    def reasons(self) -> dict[Any, Reason]:
+        """For each of `pks`, unless the query sorts."""
+        return dict(zip(self.pks, self._reasons, strict=False))
+
+    @cached_property
     def highlighter(self) -> Highlighter:
-        return Highlighter(corrections.all_patterns(self._words, self._corrections))
+        words = telling(self._resolved.words)
+        found = [each for word in words for each in word.spellings]
+        found += (each for text in self._resolved.texts for each in text.compounds)
+        found += filter(None, map(with_umlauts, words))
+        if self._pasted.phrase and self._pasted.has_syntax:
+            found.insert(0, self._pasted.phrase)
+        return Highlighter(corrections.all_patterns(found, self._corrections))
 
 
-def find_page(
-    context: Context, resolved: ResolvedQuery, wanted: range, fields: Sequence[str], size: int
-) -> Results:
+class Page(NamedTuple):
+    """What is asked of a query, besides its total."""
+
+    rows: range
+    facets: Sequence[str]
+    facet_size: int
+    closeness: Closeness
+    typed: str
+    """The query's text, if it came as text."""
+
+
+def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
     """Most words are spelt right, so the first try assumes that each new one is."""
     query, columns = resolved.query, context.reader.columns
-    fields = [each for each in fields if columns.is_filled(each)]
+    fields = [each for each in page.facets if columns.is_filled(each)]
+    pasted = Pasted(page.typed, context.index.grammar)
     frequencies = Frequencies(context, resolved.words)
     chosen = frequencies.corrections_so_far()
     while True:
         plan = Plan(context, chosen)
         selected = _ask_for_matches(plan, resolved, fields)
-        ranking = Scorer(plan, resolved, frequencies) if wanted and not query.sort else None
+        merits = Merits(plan, resolved, frequencies) if page.rows and not query.sort else None
         frequencies.ask(plan)
         with plan.run() as reply:
             frequencies.read(reply.counts)
@@ -64,18 +104,40 @@ def find_page(
             if chosen != plan.corrections or context.reader.revision != reply.revision:
                 continue
             matches, wider = reply.sets[0], dict(zip(selected, reply.sets[1:], strict=False))
-            scores = reply.scores(ranking.weights()) if ranking else None
-            page = ordering.page(context.index, columns, matches, scores, query.sort, wanted)
-            return Results(
+            counted = (
+                facets.listed(columns, resolved, fields, matches, wider, page.facet_size)
+                if fields
+                else {}
+            )
+            waiting = count_waiting(context, resolved)
+            results = Results(
                 query,
                 len(matches),
-                columns.keys(page),
-                facets.listed(columns, resolved, fields, matches, wider, size) if fields else {},
+                [],
+                counted,
                 context.importing,
-                count_waiting(context, resolved),
-                resolved.words,
+                waiting,
+                resolved,
                 chosen,
+                pasted,
             )
+            if not (merits and (plan.request.ranks or pasted.phrase)):
+                rows = ordering.page(context.index, columns, matches, None, query.sort, page.rows)
+                return replace(results, pks=columns.keys(rows))
+            scores = reply.scores(merits.weights())
+            break
+    # Without the lock, since this may wait for the model.
+    ranking = Ranking(plan, resolved, pasted, page.closeness, merits, matches, scores)
+    listed = ranking.page(page.rows)
+    keys = dict(zip(listed, columns.keys(np.array(listed, int)), strict=True))
+    return replace(
+        results,
+        pks=list(keys.values()),
+        close_total=len(ranking.close),
+        lacks={keys[row]: words for row, words in ranking.lacked(keys).items()},
+        is_widened=ranking.is_widened,
+        _reasons=map(ranking.reason, listed),
+    )
 
 
 def count_waiting(context: Context, resolved: ResolvedQuery) -> int:

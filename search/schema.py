@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from search.query.grammar import Grammar
 from search.query.tree import Node
 
-FORMAT = 3
+FORMAT = 4
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 
@@ -26,6 +26,8 @@ class Text:
     _: KW_ONLY
     scope: bool = True
     """Whether `in:` may name it."""
+    without: tuple[str, ...] = ()
+    """The keys to leave out, where the path leads to a JSON object."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Lookup:
     choices: tuple[str, ...] = ()
     """Every value that it can have, in ascending order."""
     aliases: tuple[str, ...] = ()
+    worded: bool = False
+    """Whether a value's words find its rows too. Unlike in a text, only whole and as spelt."""
     resolve: Callable[[str, Any], Iterable[str]] | None = None
     """Given a value as typed and the viewer, the values that it stands for.
 
@@ -84,6 +88,8 @@ class Index:
     """The date that orders equally good matches, latest first."""
     origin: str | None = None
     """The date that similar rows tend to have close to each other."""
+    duplicate_of: str | None = None
+    """A number: the primary key of the row that a row duplicates, which then ranks beside it."""
     sorts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """What `sort:` offers besides numbers and dates, each with the fields that it sorts by."""
     shorthands: Mapping[str, Node] = field(default_factory=dict)
@@ -99,7 +105,7 @@ class Index:
         if self.secret and not self.guard:
             raise ImproperlyConfigured("An index with a secret needs a guard to be cleared for.")
         self.texts = [each for each in self.fields if isinstance(each, Text)]
-        self.signature = _signature(FORMAT, [(each.name, each.path) for each in self.texts])
+        self.signature = _signature(FORMAT, [(t.name, t.path, t.without) for t in self.texts])
         """Changes whenever the texts would have to be read again."""
         self.watched_paths = [*chain(*map(paths, self.fields)), *self.runtime_paths]
         self.fields_version: str | None = None
@@ -118,6 +124,7 @@ class Index:
         self.numbers = tuple(each.name for each in shown if not isinstance(each, Date))
         self.dates = tuple(each.name for each in shown if isinstance(each, Date))
         self.sorts = {name: (name,) for name in self.dates + self.numbers} | self._named_sorts
+        self.worded = tuple(name for name, each in self.lookups.items() if each.worded)
         # Lookups with few values, each of which many rows have.
         self.broad = tuple(n for n, each in self.lookups.items() if each.choices or n == self.guard)
         self.grammar = Grammar(

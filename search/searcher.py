@@ -15,13 +15,14 @@ from search.indexing.status import Status
 from search.matching import explanation
 from search.matching.context import Context, Viewer, answer
 from search.matching.explanation import Step
-from search.matching.matches import matching, plan_for
+from search.matching.matches import matching, plan_for, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
 from search.query.parser import parse
 from search.query.tree import Node, Query
 from search.ranking import similar
-from search.results import Results, count_waiting, find_page
+from search.ranking.best import Closeness
+from search.results import Page, Results, count_waiting, find_page
 from search.schema import Index
 from search.suggesting import advice, completion
 from search.suggesting.advice import Relaxation
@@ -59,14 +60,18 @@ class Searcher:
         limit: int | None = 25,
         facets: Sequence[str] = (),
         facet_size: int = 10,
+        close: bool = False,
+        meaning: bool = True,
     ) -> Results:
+        """`close` lists close matches too. With `meaning`, that may wait briefly for the model."""
         started = time.perf_counter()
         for field in facets:
             _require(field, self.index.lookups, "count by")
         wanted = range(offset, sys.maxsize if limit is None else offset + limit)
-        results = self._ask(
-            query, partial(find_page, wanted=wanted, fields=facets, size=facet_size)
-        )
+        closeness = Closeness.BY_MEANING if meaning else Closeness.BY_WORDS
+        typed = query if isinstance(query, str) else ""
+        page = Page(wanted, facets, facet_size, closeness if close else Closeness.NONE, typed)
+        results = self._ask(query, partial(find_page, page=page))
         results.seconds = time.perf_counter() - started
         return results
 
@@ -75,13 +80,7 @@ class Searcher:
 
     def counts(self, queries: Sequence[Asked]) -> list[int]:
         parsed = list(map(self._parse, queries))
-
-        def count(context: Context) -> list[int]:
-            resolved = [ResolvedQuery(context, query) for query in parsed]
-            plan = plan_for(context, *resolved)
-            return plan.counts(plan.set_of(each.root) for each in resolved)
-
-        return answer(self._viewer, count)
+        return answer(self._viewer, partial(totals, queries=parsed))
 
     def waiting(self, query: Asked) -> int:
         """As `Results.waiting`, for the other questions."""

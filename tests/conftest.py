@@ -3,17 +3,22 @@
 import gc
 import os
 import shutil
+import threading
 
 import pytest
 from django.conf import settings as django_settings
 from django.db import connections, transaction
+from filelock import FileLock
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from platformdirs import user_cache_path
 from playwright.sync_api import sync_playwright
 
-from tests.installation import Installation
+from search.meaning import model, service, state
+from tests.installation import Installation, eventually
 from tests.stores import EmptyTracker
 from tracker.models import Item, Label, Membership, Project, Role, User
+from tracker.search_index import item_index
 
 PASSWORD = "correct horse battery"
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -139,6 +144,34 @@ def install(tmp_path, template):
 @pytest.fixture
 def flyswat(install):
     return install()
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """The real model, which is fetched once for each machine."""
+    folder = user_cache_path("flyswat-tests", ensure_exists=True)
+    with FileLock(folder / "lock"):
+        try:
+            model.fetch(folder)
+        except model.ModelUnavailable as error:
+            pytest.skip(f"These tests need the search model. {error}")
+    return folder
+
+
+@pytest.fixture
+def meaning(model_folder, settings):
+    """Runs the model as the background process does. Call it to wait until every item is read."""
+
+    def wait():
+        eventually(lambda: not state.of(item_index)[1])
+        assert state.of(item_index)[0].state == "ready"
+
+    settings.SEARCH_MODEL_DIR, stop = model_folder, threading.Event()
+    state.announce_start()
+    (thread := threading.Thread(target=service.run, args=[stop])).start()
+    yield wait
+    stop.set()
+    thread.join()
 
 
 @pytest.fixture(scope="session")

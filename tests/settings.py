@@ -19,6 +19,7 @@ if "PYTEST_CURRENT_TEST" not in os.environ:
     folder = Path(tempfile.mkdtemp(prefix="flyswat_test_"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ["FLYSWAT_DATA_DIR"] = str(folder)
+    os.environ["FLYSWAT_MODEL"] = "off"
     if server := os.environ.get("TEST_DATABASE_URL"):
         os.environ["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{folder.name}").geturl()
 

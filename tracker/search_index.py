@@ -16,11 +16,18 @@ from tracker.models.projects import PROJECT_KEY
 
 FACETS = (*(field.filter for field in FIELDS.values() if field.facet), "project")
 
-_KEY = re.compile(rf"(?:(?P<project>{PROJECT_KEY})-|(?P<hash>#))?(?P<number>[0-9]{{1,15}})", re.I)
+ORIGINAL_CHOICES = ("status", "type", "priority", "resolution", "severity")
+"""Most imported items share these values, so as text `completed` would answer `completion`."""
+
+_KEY = re.compile(
+    rf"""(?:(?:\S*/(?:items|browse)/|[\[<'`])?(?P<project>{PROJECT_KEY})-|(?P<hash>\#))?
+    (?P<number>[0-9]{{1,15}})(?(project)(?:[/?\#]\S*|[\]>'`.,:;]*))""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def named_by(word: str, alone: bool) -> Node | None:
-    """`WEB-123` and `#123` name items wherever they stand. A bare `123` does so only alone."""
+    """`WEB-123`, its URL and `#123` name an item wherever they stand. `123` does so only alone."""
     found = _KEY.fullmatch(word)
     if not found or not (alone or found["project"] or found["hash"]):
         return None
@@ -36,7 +43,8 @@ item_index = Index(
         Text("body", "description"),
         Text("comments", "comments__body"),
         Text("labels", "labels__name", scope=False),
-        Text("original", "original", scope=False),
+        Text("original", "original", scope=False, without=ORIGINAL_CHOICES),
+        Lookup("original", tuple(f"original__{name}" for name in ORIGINAL_CHOICES), worded=True),
         *(each for field in FIELDS.values() if field.searched for each in field.indexed()),
         Lookup("commenter", "comments__author__username", resolve=usernames),
         Lookup(
@@ -47,11 +55,13 @@ item_index = Index(
         Lookup("project", "project__key"),
         Number("comments", "comments__pk"),
         Number("number", "number", hidden=True),
+        Number("duplicate_of", "duplicate_of", hidden=True),
     ],
     guard="project",
     secret="confidential",
     recency="updated",
     origin="created",
+    duplicate_of="duplicate_of",
     sorts={
         **{field.filter: (field.filter,) for field in FIELDS.values() if field.orders},
         "key": ("project", "number"),

@@ -99,6 +99,12 @@ CACHES = {
 }
 SEARCH_INDEX_DIR = DATA_DIR / "index"
 
+_model = env.text("FLYSWAT_MODEL")
+SEARCH_MODEL_FETCH = not _model
+SEARCH_MODEL_DIR = (
+    None if _model.lower() == "off" else Path(_model or DATA_DIR / "model").expanduser()
+)
+
 # E-mail
 
 EMAIL_HOST = env.text("EMAIL_HOST")
@@ -197,5 +203,9 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "search.meaning": {"level": "INFO"},
+    },
 }

@@ -25,26 +25,30 @@ def main() -> None:
                 progress("Importing the corpus")
                 servers.manage("import_items", options.corpus)
             django.setup()
-            from benchmarks.relevance import duplicates, typos  # Which need the models.
+            from benchmarks.relevance import duplicates, peers, traces, typos  # They need Django.
             from benchmarks.relevance.tracker import Tracker
+            from benchmarks.speed.meaning import model_running
 
             progress("Reading the items")
             tracker, report = Tracker(redis), Report(Path(scratch, "report.md"))
             report.say(f"# Relevance\n\n{len(tracker.items):,} items. Times are CPU milliseconds.")
             typos.measure(tracker, misspellings, report)
-            duplicates.measure(tracker, pairs, report)
+            bm25 = peers.Bm25()
+            with model_running():
+                duplicates.measure(tracker, pairs, bm25, report)
+                traces.measure(tracker, bm25, report)
 
 
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.relevance",
-        description="Measures typo correction and likely duplicates. Prints Markdown tables.",
+        description="Measures typos, close matches and likely duplicates. Prints Markdown tables.",
     )
     add = parser.add_argument
     add("corpus", type=Path, help="items, as import_items reads them")
     add("misspellings", type=Path, help="tab-separated, with the columns typed, meant and list")
     add("duplicates", type=Path, help="tab-separated keys, with the columns duplicate and original")
-    add("--data", type=Path, metavar="FOLDER", help="keeps the imported corpus for later runs")
+    add("--data", type=Path, metavar="FOLDER", help="keeps the corpus and vectors for later runs")
     options = parser.parse_args()
     for file in (options.corpus, options.misspellings, options.duplicates):
         if not file.is_file():

@@ -1,62 +1,52 @@
-"""Is the original among the ten items most like its duplicate?"""
+"""Is the original among the first ten rows for its duplicate: typed in the box, or as an item?"""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
-from benchmarks.relevance.tracker import HALVES, Tracker, shares
-from benchmarks.speed.entries import words_in
+from benchmarks.relevance.peers import Bm25, by_meaning
+from benchmarks.relevance.tracker import HALVES, TOP, Tracker, shares, without_model
 from benchmarks.speed.report import Cell, Report
-from search.text.words import stem
 from tracker.models import Item
 
-TOP = 10
-K1, B = 1.2, 0.75
+Methods = dict[str, Callable[[Item], list[int]]]
 
 
-def measure(tracker: Tracker, rows: Sequence[tuple[str, ...]], report: Report) -> None:
+def measure(tracker: Tracker, rows: Sequence[tuple[str, ...]], bm25: Bm25, report: Report) -> None:
     items, similar = tracker.items, tracker.searcher.similar
     pairs = [(items[one], items[other]) for one, other in rows if one in items and other in items]
     if not pairs:
         report.say("No pair of duplicates has both its items in the corpus.")
         return
-    methods: dict[str, Callable[[Item], list[int]]] = {
-        "Flyswat": lambda it: similar(it.title, it.description, it.created, it.pk, TOP),
-        "Flyswat, title and date": lambda it: similar(it.title, "", it.created, it.pk, TOP),
-        "Stemmed BM25 on titles": bm25(list(items.values())),
+
+    def like(item: Item) -> list[int]:
+        return similar(item.title, item.description, item.created, item.pk, TOP)
+
+    typed: Methods = {
+        "Flyswat": lambda item: tracker.rows(item.title),
+        "Flyswat, model off": without_model(lambda item: tracker.rows(item.title)),
+        "Flyswat, exact matches only": lambda item: tracker.rows(item.title, close=False),
+        "Tantivy, BM25": lambda item: bm25.search(item.title),
+        "The model alone": lambda item: by_meaning(tracker, item.title),
     }
-    originals = [original for _, original in pairs]
-    table: list[list[Cell]] = []
-    for name, method in methods.items():
-        found, spent = tracker.timed(method, [duplicate for duplicate, _ in pairs])
-        hits = [original.pk in pks for original, pks in zip(originals, found, strict=True)]
-        times = spent if name.startswith("Flyswat") else ("", "")
-        table.append([name, *shares([original.key for original in originals], hits), *times])
-    report.table(
-        f"Duplicates: the original is in the top {TOP} ({len(pairs):,} pairs)",
-        ("Method", *HALVES, "All", "Median", "95th"),
-        table,
-    )
+    whole: Methods = {
+        "Flyswat": like,
+        "Flyswat, model off": without_model(like),
+        "Flyswat, title and date": lambda item: similar(item.title, "", item.created, item.pk, TOP),
+        "The model alone": lambda item: by_meaning(tracker, item.title, item.description),
+    }
+    for heading, methods in (("A duplicate's title, typed", typed), ("Likely duplicates", whole)):
+        report.table(
+            f"{heading}: the original is in the top {TOP} ({len(pairs):,} pairs)",
+            ("Method", *HALVES, "All"),
+            [_row(name, method, pairs) for name, method in methods.items()],
+        )
 
 
-def bm25(items: list[Item]) -> Callable[[Item], list[int]]:
-    titles = [Counter(map(stem, words_in(item.title))) for item in items]
-    pks = np.array([item.pk for item in items])
-    lengths = np.array([title.total() for title in titles])
-    damping = K1 * (1 - B + B * lengths / lengths.mean())
-    postings = defaultdict(list)
-    for place, title in enumerate(titles):
-        for word, count in title.items():
-            postings[word].append((place, count))
-
-    def search(item: Item) -> list[int]:
-        scores = np.zeros(len(items))
-        for word in sorted(set(map(stem, words_in(item.title)))):
-            places, counts = np.transpose(postings[word])
-            rarity = np.log(1 + (len(items) - len(places) + 0.5) / (len(places) + 0.5))
-            scores[places] += rarity * counts * (K1 + 1) / (counts + damping[places])
-        found = np.flatnonzero((scores > 0) & (pks != item.pk))
-        return pks[found[np.argsort(-scores[found], kind="stable")[:TOP]]].tolist()
-
-    return search
+def _row(
+    name: str, method: Callable[[Item], list[int]], pairs: list[tuple[Item, Item]]
+) -> list[Cell]:
+    """The duplicate itself takes no place."""
+    hits = [
+        original.pk in [pk for pk in method(duplicate) if pk != duplicate.pk][:TOP]
+        for duplicate, original in pairs
+    ]
+    return [name, *shares([original.key for _, original in pairs], hits)]

@@ -3,16 +3,22 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import UTC
 from typing import Any, TypeVar
 from zlib import crc32
 
+from django.test import override_settings
+
 from benchmarks.speed.entries import read_items, words_in
 from benchmarks.speed.timing import Spread
+from search import QueryError
+from search.matching.context import Viewer
 from search.searcher import Searcher
 from tracker.models import Item, Project
 from tracker.search_index import item_index
 
 T = TypeVar("T")
+TOP = 10
 HALVES = ("Tuned half", "Held-out half")
 
 
@@ -23,7 +29,15 @@ class Tracker:
         # Naming every project costs what a member's permissions do.
         projects = list(Project.objects.values_list("key", flat=True))
         self.searcher = Searcher(item_index, within=projects, patient=True)
+        self.viewer = Viewer(item_index, projects, frozenset(), None, UTC, patient=True)
         self.searcher.count("")  # Builds the index.
+
+    def rows(self, text: str, *, close: bool = True) -> list[int]:
+        """The first of the search page, which has none for a query that it cannot read."""
+        try:
+            return self.searcher.search(text, limit=TOP + 1, close=close).pks
+        except QueryError:
+            return []
 
     def word_sizes(self) -> Counter[str]:
         """How many items have each word."""
@@ -46,6 +60,10 @@ class Tracker:
     def _redis_seconds(self) -> float:
         used = self._redis.info("cpu")
         return used["used_cpu_user"] + used["used_cpu_sys"]
+
+
+def without_model(method: Callable[[T], list[int]]) -> Callable[[T], list[int]]:
+    return override_settings(SEARCH_MODEL_DIR=None)(method)
 
 
 def shares(answers: Sequence[str], hits: Sequence[bool]) -> list[str]:

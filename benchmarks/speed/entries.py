@@ -96,5 +96,5 @@ _stem = cache(words.stem)
 
 @cache
 def _words_in(chunk: bytes) -> list[str]:
-    found = words.tidy(chunk).decode().replace(".", " ").split()
+    found = words.spellings(chunk.decode()).replace(".", " ").split()
     return [word[start:end].lower()[:LONGEST] for word in found for start, end in words.runs(word)]

@@ -16,6 +16,7 @@ from search.store.packing import Arrays
 from search.store.segment import AT_END, AT_START, Located, SegmentInfo, parts, with_postings
 from search.store.terms import LONGEST, STEM, WORD
 from search.store.vocabulary import Vocabulary
+from search.text.folding import bare, spelt_out
 from search.text.words import VALUE_BREAK, chunks, stem, tidy
 
 RowTexts = tuple[int, Mapping[int, bytes]]
@@ -119,8 +120,8 @@ def _words(tidied: bytes) -> tuple[Arrays, Integers, Integers]:
 
 
 def _form(word: str) -> str:
-    lowered = word.lower()
-    return lowered if word[1:] == lowered[1:] else f"{lowered}\t{word}"
+    lowered = bare(word).lower()
+    return lowered if word in (lowered, lowered.capitalize()) else f"{lowered}\t{word}"
 
 
 def _terms(forms: Iterable[str]) -> Arrays:
@@ -129,15 +130,18 @@ def _terms(forms: Iterable[str]) -> Arrays:
     owners, uses = array("I"), array("I")
     for number, form in zip(count(4, 4), forms, strict=False):
         is_plain = form.isascii() and (form.isalpha() or form.isdigit())
-        for run, where in (
-            ((form, AT_START | AT_END),) if is_plain else parts(form.rpartition("\t")[2])
-        ):
+        spelling = form.rpartition("\t")[2]
+        for run, where in ((form, AT_START | AT_END),) if is_plain else parts(spelling):
             owners.append(numbered[WORD + run[:LONGEST]])
             uses.append(number + where)
+        if not spelling.isascii() and (longer := spelt_out(spelling)) != spelling:
+            for run, where in parts(longer):  # Müller is another form of Mueller.
+                owners.append(numbered[STEM + stem(run[:LONGEST])])
+                uses.append(number + where)
     inflected = [
         (number, STEM + root)
         for term, number in numbered.items()
-        if (word := term[len(WORD) :]).isalpha() and (root := stem(word)) != word
+        if (word := term.removeprefix(WORD)).isalpha() and (root := stem(word)) != word
     ]
     stem_of = np.full(len(numbered), -1, np.int32)
     stem_of[[number for number, _ in inflected]] = [numbered[term] for _, term in inflected]

@@ -95,7 +95,9 @@ def read_values(
 def read_texts(index: Index, keys: Sequence[Key], texts: Sequence[Text]) -> dict[Key, list[bytes]]:
     """For each row that exists: each text in UTF-8, with breaks between its values."""
     pks, found = _read(index, keys, texts)
-    return {as_key(pk): [_joined(found[text.path][pk]) for text in texts] for pk in pks}
+    return {
+        as_key(pk): [_joined(found[text.path][pk], text.without) for text in texts] for pk in pks
+    }
 
 
 def _read(
@@ -140,7 +142,9 @@ def _spelt(values: list[Any]) -> list[str]:
     return sorted({"true" if each is True else str(each) for each in values if each is not False})
 
 
-def _joined(values: list[Any]) -> bytes:
+def _joined(values: list[Any], without: tuple[str, ...]) -> bytes:
+    if without:
+        values = [each for value in values for key, each in value.items() if key not in without]
     return VALUE_BREAK.join(map(without_breaks, _strings(values))).encode(errors="replace")
 
 

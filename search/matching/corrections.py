@@ -18,7 +18,7 @@ LARGEST_ROUND = 400
 
 def as_typed(word: Pattern) -> Pattern:
     """Without its other forms, whose rows say little: `definately` has the stem of `define`."""
-    return Pattern(word.words, prefix=word.prefix)
+    return word._replace(stemmed=False)
 
 
 def rows_as_typed(word: Pattern, rows: Mapping[Pattern, int]) -> int:

@@ -91,7 +91,9 @@ def _source(plan: Plan, node: Node, negated: bool) -> tuple[str, str]:
     if not all(has_sets(word, fields) for word in words):
         return f"{keys.scratch}*", "mask from the texts"
     corrected = {word: plan.corrections[word] for word in words if word in plan.corrections}
-    forms = corrections.all_patterns(words, {} if negated else corrected)
+    others = corrections.all_patterns(node.compounds, {} if negated else corrected)
+    # Which phrases are worth seeking depends on rows that are not the viewer's too.
+    forms = [each for word in words for each in word.spellings if has_sets(each, fields)] + others
     sets = (set_of(layout, form, title=bool(fields)) for form in forms)
     names = list(dict.fromkeys(name for each in sets for name in _names(each)))
     shown = " ".join(keys.sets + name for name in names[:MOST_KEYS])

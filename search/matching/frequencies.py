@@ -48,6 +48,16 @@ def exact_rows(context: Context, words: Collection[str]) -> dict[str, int]:
     return {word: known[word] for word in words}
 
 
+def rows_having(context: Context, words: Collection[Pattern]) -> tuple[dict[Pattern, int], int]:
+    """How many of the viewer's rows have each word, and how many rows the viewer has."""
+    known = _known_to(context)
+    if (new := [word for word in words if word not in known.rows]) or known.total is None:
+        plan = Plan(context)
+        *counts, known.total = plan.counts([*map(plan.word, new), plan.visible])
+        known.rows.update(zip(new, counts, strict=True))
+    return {word: known.rows[word] for word in words}, known.total
+
+
 class Frequencies:
     """Counting rides on another plan, so it costs no round trip of its own."""
 
@@ -68,8 +78,8 @@ class Frequencies:
 
     def ask(self, plan: Plan) -> bool:
         """Whether there is anything left to count."""
-        new = [word for word in self._single if word not in self._known.rows]
-        self._asked = [*(corrections.as_typed(word) for word in new if word.stemmed), *new]
+        needed = dict.fromkeys([*map(corrections.as_typed, self._single), *self._single])
+        self._asked = [word for word in needed if word not in self._known.rows]
         counts = [plan.among_visible([plan.word(word)]) for word in self._asked]
         plan.request.counts = [*counts, plan.visible] if self._known.total is None else counts
         return bool(counts)

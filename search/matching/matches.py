@@ -8,13 +8,19 @@ from search.matching.context import Context
 from search.matching.frequencies import corrections_for
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.query.tree import Node
+from search.query.tree import Node, Query
 
 
 def plan_for(context: Context, *queries: ResolvedQuery) -> Plan:
     """An empty plan, with the corrections that searching for each of these would make."""
     found = (corrections_for(context, each.words) for each in queries)
     return Plan(context, {word: others for each in found for word, others in each.items()})
+
+
+def totals(context: Context, queries: Sequence[Query]) -> list[int]:
+    resolved = [ResolvedQuery(context, query) for query in queries]
+    plan = plan_for(context, *resolved)
+    return plan.counts(plan.set_of(each.root) for each in resolved)
 
 
 @contextmanager

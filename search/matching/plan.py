@@ -24,7 +24,7 @@ class Plan:
         self.context = context
         self.corrections = corrections or {}
         self.request = Request()
-        self._words: dict[tuple[Pattern, bool], Set] = {}
+        self._words: dict[tuple[Pattern, tuple[int, ...]], Set] = {}
         self._sets: dict[tuple[Node, bool], Set] = {}
         self._masks: dict[int, Callable[[], Mask]] = {}
         """The sets that this process works out, each under the number reserved for it."""
@@ -64,21 +64,38 @@ class Plan:
                 continue
             fields = self.context.index.text_places(node.scope)
             for pattern in words.patterns(node):
-                if not negated and (others := self.corrections.get(pattern)):
-                    forms = [pattern, *map(words.any_form, others)]
-                    sets.append(union(self._matches(each, fields) for each in forms))
-                elif words.has_sets(pattern, fields):
-                    sets.append(self._matches(pattern, fields))
+                corrections = () if negated else self.corrections.get(pattern, ())
+                others = [*node.compounds, *map(words.any_form, corrections)]
+                if others or words.has_sets(pattern.spellings[0], fields) or self._values(pattern):
+                    sets.append(union(self.word(each, fields) for each in (pattern, *others)))
                 else:
-                    searches[pattern, fields] = None
+                    searches[pattern.spellings, fields] = None
         return [*sets, self._from_texts(list(searches))] if searches else sets
 
-    def word(self, pattern: Pattern, *, title: bool = False) -> Set:
-        """The rows that have each of its words, with no corrections."""
-        if (found := self._words.get((pattern, title))) is None:
-            found = words.set_of(self.context.reader.layout, pattern, title=title)
-            found = self._words[pattern, title] = self._share(found)
+    def word(self, pattern: Pattern, fields: tuple[int, ...] = ()) -> Set:
+        """The rows that have it in these texts, or in any, with no corrections."""
+        if (found := self._words.get((pattern, fields))) is None:
+            sets = [] if fields or pattern.variants else self._values(pattern)
+            if pattern.variants:
+                sets += (self.word(each, fields) for each in pattern.spellings)
+            elif words.has_sets(pattern, fields):
+                sets.append(words.set_of(self.context.reader.layout, pattern, title=bool(fields)))
+            else:
+                sets.append(self._from_texts([((pattern,), fields)]))
+            found = self._words[pattern, fields] = self._share(union(sets))
         return found
+
+    def in_title(self, pattern: Pattern) -> Set:
+        """Roughly, for ranking: a phrase only has to have each of its words there."""
+        layout = self.context.reader.layout
+        if not pattern.variants:
+            return words.set_of(layout, pattern, title=True)
+        typed, *variants = pattern.spellings
+        sets = [words.set_of(layout, typed, title=True)]
+        for each in variants:
+            found = words.set_of(layout, each, title=True)
+            sets.append(intersection([found, self.word(each)]) if each.phrase else found)
+        return union(sets)
 
     def mask(self, members: Callable[[], Mask]) -> Set:
         """A set that this process works out, for the moment that Redis answers for."""
@@ -136,10 +153,15 @@ class Plan:
         self.context.reader.columns.require(field)
         return terms.lookup(field, value)
 
-    def _matches(self, pattern: Pattern, fields: tuple[int, ...]) -> Set:
-        if words.has_sets(pattern, fields):
-            return self.word(pattern, title=bool(fields))
-        return self._from_texts([(pattern, fields)])
+    def _values(self, pattern: Pattern) -> list[Set]:
+        """The sets of the lookup values that have its words, for lookups that allow that."""
+        lookups = self.context.reader.columns.lookups
+        with self.context.reader.lock:
+            return [
+                terms.lookup(field, value)
+                for field in self.context.index.worded
+                for value in lookups.with_words(field, pattern.words)
+            ]
 
     def _from_texts(self, searches: Sequence[Search]) -> Set:
         reader = self.context.reader

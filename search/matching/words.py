@@ -8,6 +8,7 @@ from search.store import terms
 from search.store.layout import Layout
 from search.store.sets import Set, intersection
 from search.text.patterns import Pattern
+from search.text.variants import is_hash
 from search.text.words import tokens
 
 MOST_WORDS = 24
@@ -24,8 +25,9 @@ def patterns(text: Text) -> tuple[Pattern, ...]:
     return tuple(
         Pattern(
             words,
-            prefix=growing and place == len(found),
+            prefix=(growing and place == len(found)) or is_hash(words[-1]),
             stemmed=len(words) == 1 and not (text.match is Match.PREFIX and place == len(found)),
+            variants=text.variants,
         )
         for place, words in enumerate(found, 1)
     )
@@ -42,7 +44,7 @@ def has_sets(pattern: Pattern, fields: tuple[int, ...]) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def set_of(layout: Layout, pattern: Pattern, *, title: bool = False) -> Set:
-    """The rows that have each of its words, in whatever order."""
+    """The rows that have each of its words as typed, in whatever order."""
     *first, last = pattern.words[-MOST_WORDS:]
     if first:
         each = [*(Pattern((word,)) for word in first), Pattern((last,), prefix=pattern.prefix)]

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from search.query.tree import Node
 
 KEYWORDS = ("is", "no", "has", "in", "sort")
+SHORTEST_SLIP, LONG_SLIP = 4, 7
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class Grammar:
         name = name.lower()
         name = self.aliases.get(name, name)
         return name if name in KEYWORDS or name in self.fields else None
+
+    def field_like(self, name: str) -> str | None:
+        """The field that a name is a slip of, or the start of."""
+        name = name.lower()
+        for each in (*self.fields, *self.aliases, "sort") if len(name) >= SHORTEST_SLIP else ():
+            if each.startswith(name) or OSA.distance(name, each) <= 1 + (len(name) >= LONG_SLIP):
+                return self.field_named(each)
+        return None
 
     def choices(self, name: str) -> tuple[str, ...]:
         """Every value that a field or keyword takes; none if it takes any."""

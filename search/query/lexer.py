@@ -22,10 +22,12 @@ class Symbol(Enum):
 
 Lexeme = Symbol | Node | Scope | Order
 
+# The minus is text in `--force`, `->`, `-=`, `-[Cart reload]` and a negative number.
+MINUS = re.compile(r"-(?![\s>=\[-]|(?:\d+(?:\.\d+)?|0x[\da-fA-F]+)[^\w\s]*(?!\S))")
 _START = re.compile(
     rf"""\s*(?:
         (?P<symbol>[()]|(?:AND|OR|NOT)(?=[\s(){QUOTES}]|\Z))
-      | (?P<minus>-(?=[^\s>=-]|\Z))
+      | (?P<minus>{MINUS.pattern})
       | [{QUOTES}](?P<quoted>[^{QUOTES}]*)(?P<closed>[{QUOTES}]?)(?P<star>\*?)
       | (?P<word>(?:(?P<name>[A-Za-z_]+):(?!:))?\S*)
     )""",

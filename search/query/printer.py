@@ -4,6 +4,7 @@ import re
 
 from search.query.filters import QUOTES
 from search.query.grammar import Grammar
+from search.query.lexer import MINUS
 from search.query.tree import (
     EVERYTHING,
     NOTHING,
@@ -77,7 +78,7 @@ class _Printer:
                 return f"{field}:{_bounds(node)}"
             case Not(child):
                 text = self._operand(child)
-                return f"NOT {text}" if text[0] in "->=" else f"-{text}"
+                return f"-{text}" if MINUS.match(f"-{text}") else f"NOT {text}"
             case _ if node == NOTHING:
                 return "*"
             case _ if short := self._short(node):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from search.text.patterns import Pattern
+
 
 class Match(StrEnum):
     WORD = auto()  # crash: also its other forms, and corrections
@@ -21,6 +23,9 @@ class Text:
     text: str
     match: Match = Match.WORD
     scope: tuple[str, ...] = ()
+    # A search fills these in: other ways of writing it, and words that it makes with a neighbour.
+    variants: tuple[Pattern, ...] = ()
+    compounds: tuple[Pattern, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

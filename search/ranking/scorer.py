@@ -1,78 +1,154 @@
-"""Score matches by the sets that they are in. Each weight outweighs all those below it."""
+"""How well some rows answer a query: the one scorer of matches, close matches and duplicates.
 
-import math
-from collections.abc import Iterator
-from functools import lru_cache
+A score is a sum of parts. docs/relevance.md says how the constants were chosen.
+"""
 
-from search.indexing.documents import route
-from search.matching.frequencies import Frequencies
-from search.matching.plan import Plan
-from search.matching.resolution import ResolvedQuery
-from search.matching.words import any_form, set_of
-from search.query.tree import And, Node, Or, selection
-from search.schema import Index, paths
-from search.store.layout import Layout
-from search.store.sets import Set, union
-from search.text.patterns import Pattern
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import chain, pairwise
+from typing import NamedTuple
 
-NAMED = 1 << 40
-BRANCH = 1 << 30
-UNCORRECTED = 1 << 22
-# These three are multiplied by how rare the word is.
-IN_TITLE = 4
-EXACT = 2
-EXACT_IN_TITLE = 1
-SEQUENCE_RARITY = 48
-"""Phrases and tokens of several words are not counted. They are taken to be one row in 64."""
+import numpy as np
 
+from search.arrays import Floats, Integers, Mask, distinct
+from search.matching.context import Context
+from search.query.ranges import microseconds
+from search.ranking.keywords import Keyword
+from search.store import occurrences
+from search.store.occurrences import APART
 
-class Scorer:
-    def __init__(self, plan: Plan, resolved: ResolvedQuery, frequencies: Frequencies) -> None:
-        self._frequencies = frequencies
-        ranks, layout = plan.request.ranks, plan.context.reader.layout
-        branches = [each for c in resolved.clauses for each in _branches(plan.context.index, c)]
-        corrected = [plan.word(word) for word in plan.corrections]
-        ranks += [*map(plan.set_of, resolved.named + branches), *corrected]
-        self._fixed = [NAMED] * len(resolved.named) + [BRANCH] * len(branches)
-        self._fixed += [UNCORRECTED] * len(corrected)
-        for word in frequencies.words:
-            ranks += _merits(layout, word, *plan.corrections.get(word, ()))
+# BM25F
+SATURATION = 0.9
+LENGTH_EFFECT = 0.5
+TITLE_WEIGHT = 4
+USUAL_TITLE, USUAL_TEXT = 9, 150
+INEXACT = 0.85
+"""What another form, a correction or a part of a longer word counts for."""
+SCATTERED = 0.4
+"""What an occurrence counts for with none of the query's other words near it."""
+NEAR = 4
+"""With so many words in between, it makes up a quarter of the rest."""
 
-    def weights(self) -> list[int]:
-        """One for each of the plan's ranks."""
-        weights, total = [*self._fixed], self._frequencies.total
-        for word in self._frequencies.words:
-            if (rows := self._frequencies.rows(word)) is None:
-                weights.append(IN_TITLE * SEQUENCE_RARITY)
-            else:
-                rarity = round(8 * math.log2(1 + total / (rows or 1)))
-                weights += IN_TITLE * rarity, EXACT * rarity, EXACT_IN_TITLE * rarity
-        return weights
+SEQUENCE = 10
+MEANING = 1.1
+VOTERS = 20
+SAME_GROUP = 0.35
+"""What a row gains if all the voters, who are the best rows, share its value of the guard."""
+SAME_TIME = 20 * 24 * 3600e6
+TIME = 0.085
+"""A row from a year away loses three times this."""
+LATER = 0.03
+"""What a row loses if it came after the text, since originals tend to come first."""
 
 
-@lru_cache(maxsize=1 << 10)
-def _merits(layout: Layout, word: Pattern, *corrections: str) -> tuple[Set, ...]:
-    """The rows that have it in the title. For a single word: also exactly, and exactly there."""
-    forms = [word, *map(any_form, corrections)]
-    in_title = union(set_of(layout, form, title=True) for form in forms)
-    if len(word.words) > 1:
-        return (in_title,)
-    exact = Pattern(corrections[:1] or word.words)
-    return in_title, set_of(layout, exact), set_of(layout, exact, title=True)
+class Scores:
+    def __init__(self, context: Context, keywords: Sequence[Keyword], rows: Integers) -> None:
+        """The rows are ascending, and at least one."""
+        self._context, self.rows = context, rows
+        self._keywords = keywords
+        self._hits = _Hits.of(context, keywords, rows)
+        counts = self._sum(self._hits.worth)
+        near_counts = self._sum(self._hits.worth * _nearness(self._hits))
+        weights = np.array([each.weight for each in keywords])
+        self.words = _saturated(SCATTERED * counts + (1 - SCATTERED) * near_counts) @ weights
+        """From 0 to 1."""
+        self.keywords_found = np.count_nonzero(counts, axis=1)
+        apart = _saturated(SCATTERED * counts) @ weights
+        self.parts = {"words": apart, "nearness": self.words - apart}
+
+    @property
+    def total(self) -> Floats:
+        return np.sum(list(self.parts.values()), axis=0).round(9)  # So that equal rows are equal.
+
+    def add_sequence(self, words: Sequence[str]) -> None:
+        """For a trace: how much of it a row has in the same order, however long the row."""
+        numbers = {each.word.words[0]: n for n, each in enumerate(self._keywords)}
+        size, hits = len(self._keywords), self._hits
+        worth = np.zeros((size, size))
+        for first, second in pairwise(numbers[word] for word in words if word in numbers):
+            worth[first, second] = self._keywords[first].weight + self._keywords[second].weight
+        positions, keywords = hits.positions[hits.is_exact], hits.keywords[hits.is_exact]
+        places = np.flatnonzero(np.diff(positions) <= NEAR)
+        pairs = keywords.take(places) * size + keywords.take(places + 1)
+        rows, pairs = np.divmod(
+            distinct(hits.rows[hits.is_exact][places] * size**2 + pairs), size**2
+        )
+        found = np.bincount(rows, worth.take(pairs), len(self.rows))
+        self.parts["sequence"] = SEQUENCE * found / (worth.sum() or 1)
+
+    def add_meaning(self, likeness: Floats) -> None:
+        """A row with no vector yet is taken to be as alike as its words suggest."""
+        if (known := ~np.isnan(likeness)).any():
+            guess = np.interp(self.words, np.sort(self.words[known]), np.sort(likeness[known]))
+            self.parts["meaning"] = MEANING * np.where(known, likeness, guess)
+
+    def add_time(self, when: datetime) -> None:
+        if origin := self._context.index.origin:
+            self.parts["time"] = closeness(self._context, origin, self.rows, when)
+
+    def add_votes(self) -> None:
+        """Call it last, since the parts so far choose the voters."""
+        if not (field := self._context.index.guard):
+            return
+        columns = self._context.reader.columns
+        voters = np.lexsort([columns.tie_breakers(self.rows), -self.total])[:VOTERS]
+        with self._context.reader.lock:
+            lookups, codes = columns.lookups, columns.codes(field).take(self.rows)
+            values, lengths = lookups.spread(codes)
+            votes = lookups.count(codes.take(voters)).take(values) / VOTERS
+            votes[lookups.order.fields.take(values) != lookups.names.index(field)] = 0
+        best = np.zeros(len(self.rows))
+        np.maximum.at(best, np.arange(len(best)).repeat(lengths), votes)
+        self.parts[field] = SAME_GROUP * (best - best.max())
+
+    def _sum(self, values: Floats) -> Floats:
+        """Of the hits' values, for each row and keyword."""
+        sums = np.zeros((len(self.rows), len(self._keywords)))
+        np.add.at(sums.ravel(), self._hits.rows * len(self._keywords) + self._hits.keywords, values)
+        return sums
 
 
-def _branches(index: Index, node: Node) -> Iterator[Node]:
-    if isinstance(node, Or) and not _are_exclusive(index, node):
-        yield from node.children
-    if isinstance(node, And | Or):
-        for child in node.children:
-            yield from _branches(index, child)
+def closeness(context: Context, field: str, rows: Integers, when: datetime) -> Floats:
+    after = context.reader.columns.measure(field).take(rows) - microseconds(when)
+    return np.nan_to_num(-TIME * np.log1p(np.abs(after) / SAME_TIME) - LATER * (after > 0))
 
 
-def _are_exclusive(index: Index, node: Or) -> bool:
-    """Whether no row can be in two branches, as with `status:new,open`."""
-    if picked := selection(node):
-        first, *more = paths(index.lookups[picked[0]])
-        way = route(index.model, first)
-        return not (more or way.to_many or way.json_keys)
-    return False
+class _Hits(NamedTuple):
+    """Each occurrence of a keyword, in order of position."""
+
+    positions: Integers
+    rows: Integers
+    keywords: Integers
+    is_exact: Mask
+    worth: Floats
+    """By its field, the length of that, and its form."""
+
+    @classmethod
+    def of(cls, context: Context, keywords: Sequence[Keyword], rows: Integers) -> "_Hits":
+        fields = len(context.index.texts)
+        sought = [(*each.word.spellings, *each.others) for each in keywords]
+        found = occurrences.find(context.reader.texts, rows, fields, list(chain(*sought)))
+        owners = np.array([n for n, each in enumerate(sought) for _ in each], int)
+        is_typed = np.diff(owners, prepend=-1) > 0
+        is_exact = found.is_exact & is_typed.take(found.patterns)
+        usual = np.array([USUAL_TITLE, *[USUAL_TEXT] * (fields - 1)])
+        worth = 1 / (1 - LENGTH_EFFECT + LENGTH_EFFECT * found.lengths / usual)
+        worth[:, 0] *= TITLE_WEIGHT
+        texts = found.positions // APART
+        each = worth.take(texts) * np.where(is_exact, 1, INEXACT)
+        return cls(found.positions, texts // fields, owners.take(found.patterns), is_exact, each)
+
+
+def _nearness(hits: _Hits) -> Floats:
+    """For each: 1 beside another keyword, and falling towards 0 further from one."""
+    positions, keywords, nearness = hits.positions, hits.keywords, np.zeros(len(hits.positions))
+    for step in (1, 2):
+        between = np.maximum(positions[step:] - positions[:-step] - 1, 0)
+        near = (keywords[step:] != keywords[:-step]) / (1 + between / NEAR) ** 2
+        np.maximum(nearness[step:], near, out=nearness[step:])
+        np.maximum(nearness[:-step], near, out=nearness[:-step])
+    return nearness
+
+
+def _saturated(counts: Floats) -> Floats:
+    return counts / (counts + SATURATION)

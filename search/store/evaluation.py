@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 import orjson
 
 from search.arrays import Floats, Integers, from_bitmap, from_text
@@ -27,9 +28,12 @@ class Reply:
     changed: bool = False
     """Whether the reader had to take in any writes to get this reply."""
 
-    def scores(self, weights: Sequence[float]) -> Floats | None:
+    def scores(self, weights: Sequence[float]) -> Floats:
         """For each member of the first set, the sum of the weights of the ranks that it is in."""
-        return ranks.scores(self.sets[0], self._ranks, weights) if self._ranks else None
+        matches = self.sets[0]
+        return (
+            ranks.scores(matches, self._ranks, weights) if self._ranks else np.zeros(len(matches))
+        )
 
 
 def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:

@@ -59,6 +59,20 @@ class Keys(NamedTuple):
         return f"{self.shared}wake"
 
     @property
+    def model(self) -> str:
+        """The start of the search model's keys, which are of no generation, and soon expire."""
+        return f"{self.shared}!model:"
+
+    def report(self, *, ready: bool) -> str:
+        """STRING: the report of a process that has the model, or has not."""
+        return f"{self.model}{'ready' if ready else 'unready'}"
+
+    @property
+    def questions(self) -> str:
+        """LIST: for the model. With a question's name after it, the LIST that gets its answer."""
+        return f"{self.model}questions"
+
+    @property
     def job(self) -> str:
         """The channel on which a running job listens, as a sign of life."""
         return f"{self.sets}job"

@@ -145,7 +145,8 @@ def sweep(keys: Keys, in_use: Callable[[], set[str]]) -> None:
         cursor = None
         while cursor != 0:
             cursor, found = client.scan(cursor or 0, f"{keys.shared}*", count=SCANNED_AT_ONCE)
-            kept = tuple(keys._replace(generation=name).sets.encode() for name in in_use())
+            live = (keys._replace(generation=name).sets for name in in_use())
+            kept = tuple(map(str.encode, (keys.model, *live)))
             if stale := [key for key in found if not key.startswith(kept)]:
                 # Its revision goes first, so that nobody reads what is left of a generation.
                 generations = {key.split(b":", 2)[1].decode() for key in stale}

@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from more_itertools import map_reduce
+from more_itertools import map_reduce, substrings
 from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers, Mask, ranges
@@ -20,6 +21,9 @@ from search.schema import Index
 from search.store import packing
 from search.store.feed import Values
 from search.store.packing import Arrays
+from search.text.words import tokens
+
+MOST_WORDS = 12
 
 Changes = Mapping[str, list[Values]]
 """For some fields, each row's new values."""
@@ -45,6 +49,7 @@ class Lookups:
         self.spellings: list[str | None] = []
         self._fields: list[int] = []
         self._values: dict[tuple[int, str | None], int] = {}
+        self._words: dict[str, dict[tuple[str, ...], list[str]]] = {}
         self._combinations: dict[tuple[int, ...], int] = {(): 0}
         """Those made since loading. Repeating a loaded one costs less than remembering them all."""
         # Combination 0 is the empty one, of a row that does not exist.
@@ -119,6 +124,14 @@ class Lookups:
         wanted = self.names.index(field)
         return ((v, n) for (each, v), n in self._values.items() if each == wanted and v is not None)
 
+    def with_words(self, field: str, words: tuple[str, ...]) -> list[str]:
+        """Its values that have these words in a row."""
+        if field not in self._words:
+            values = (value for value, _ in self.of_field(field)) if field in self.names else ()
+            found = ((run, each) for each in values for run in _runs_of_words(each))
+            self._words[field] = map_reduce(found, itemgetter(0), itemgetter(1))
+        return self._words[field].get(words, [])
+
     def spread(self, codes: Integers) -> tuple[Integers, Integers]:
         """The values of these combinations end to end, and how many each combination has."""
         lengths = self._lengths.take(codes)
@@ -179,6 +192,7 @@ class Lookups:
         if number == len(self.spellings):
             self.spellings.append("")
             self._fields.append(field)
+            self._words.pop(self.names[field], None)
         if self.spellings[number] != value:
             self.spellings[number] = value
             vars(self).pop("order", None)
@@ -188,3 +202,7 @@ class Lookups:
         self._starts = np.append(self._starts, len(self._members) + lengths.cumsum() - lengths)
         self._members = np.append(self._members, members)
         self._lengths = np.append(self._lengths, lengths)
+
+
+def _runs_of_words(value: str) -> Iterator[tuple[str, ...]]:
+    return substrings(list(chain(*tokens(value)))[:MOST_WORDS])

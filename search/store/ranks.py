@@ -16,7 +16,9 @@ some numbers, a bitmap, and then the keys of any number of other bitmaps."""
 def scores(matches: Integers, ranks: Ranks, weights: Sequence[float]) -> Floats:
     """For each match, the sum of the weights of the sets that it is in."""
     if isinstance(ranks, bytes):
-        return np.dot(weights, np.frombuffer(ranks, np.uint8).reshape(-1, len(matches)))
+        return np.dot(
+            np.array(weights, float), np.frombuffer(ranks, np.uint8).reshape(-1, len(matches))
+        )
     # These may be some writes ahead of the matches, which can only move the rows written.
     keys = list({key for _, _, *keys in ranks for key in keys})
     stored = dict(zip(keys, ask("MGET", *keys), strict=True)) if keys else {}

@@ -18,6 +18,8 @@ Texts are numbered field by field: every row's title, then every row's second te
     positions   for each form, where it is in `words`
     text_starts a bit for each word, set where a text starts, with a running count of them
     postings    for each field and term, the places in `rows` of the rows that have it there
+    hashed_uses `uses` again, times two, plus one for a stem, under a hash of each term's word
+    compounds   see compounds.py
 """
 
 from __future__ import annotations
@@ -25,15 +27,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
-from search.store import terms
+from search.store import compounds, hashed, terms
+from search.store.hashed import Hashed
 from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 from search.store.vocabulary import Vocabulary
+from search.text.folding import bare
 from search.text.patterns import Pattern
 from search.text.words import VALUE_BREAK, runs
 
@@ -94,6 +99,11 @@ def with_postings(stored: Arrays) -> Arrays:
         pairs = distinct((term_of_use << 16).repeat(of_form[uses]) | found)
         postings.append(pairs.astype(np.uint16))
         counts.append(np.bincount(pairs >> 16, minlength=term_count))
+    vocabulary = Vocabulary(stored, "terms")
+    words = (name[len(terms.WORD) :] for name in vocabulary.strings(range(term_count)))
+    hashes = np.fromiter(map(hash_of, words), np.uint32).take(term_of_use)
+    is_stem = term_of_use >= vocabulary.find(terms.STEM, prefix=True).start
+    hashed_uses = hashed.to_arrays("hashed_uses", hashes, stored["uses"] << 1 | is_stem)
     marks = np.zeros((len(forms) // 64 + 1) * 64, bool)
     marks[starts[:-1]] = True
     text_starts = np.packbits(marks, bitorder="little").view("<u8")
@@ -107,7 +117,13 @@ def with_postings(stored: Arrays) -> Arrays:
         "positions": positions,
         "postings": np.concatenate(postings),
         "postings_edges": edges_of(np.concatenate(counts)),
+        **hashed_uses,
+        **compounds.to_arrays(Vocabulary(stored, "forms"), forms),
     }
+
+
+def hash_of(word: str) -> int:
+    return crc32(word.encode())
 
 
 class Segment:
@@ -123,6 +139,10 @@ class Segment:
         self._positions_edges = source["positions_edges"]
         self._postings = runs_of(source, "postings")
         self._postings_edges = runs_of(source, "postings_edges")
+        self.hashed_uses, self.compounds = (
+            Hashed(source, "hashed_uses"),
+            Hashed(source, "compounds"),
+        )
         self._sequences: dict[Pattern, NDArray[np.uint8] | None] = {}
 
     def lengths(self) -> Integers:
@@ -169,6 +189,18 @@ class Segment:
             mask[[field for field in self.fields if field not in fields]] = False
         return mask
 
+    def uses(self, numbers: range) -> Integers:
+        """Those of some terms, end to end."""
+        edges = self._uses_edges[numbers.start : numbers.stop + 1]
+        return self._uses[edges[0] : edges[-1]]
+
+    def first_words(self, texts: Integers, most: int) -> tuple[list[Integers], Integers]:
+        """The first words of each text that has any, and the length of each whole text."""
+        starts = self._starts.take(texts)
+        lengths = self._starts.take(texts + 1) - starts - 1
+        spans = zip(starts.tolist(), np.minimum(lengths, most).tolist(), strict=True)
+        return [self._words[start : start + length] for start, length in spans if length], lengths
+
     def tokens(self, texts: Integers) -> Iterator[list[bytes]]:
         """Each of these texts as its tokens, spelt as `tidy` gives them."""
         starts = self._starts.take(texts).astype(np.int64)
@@ -182,6 +214,9 @@ class Segment:
 
     def _occurrences(self, pattern: Pattern) -> Integers:
         """Start where the rarest word is, and look at its neighbours."""
+        whole = pattern.words[: len(pattern.words) - pattern.prefix] if pattern.phrase else ()
+        if not compounds.may_have(self.compounds, whole):
+            return np.zeros(0, np.intp)
         slots = []
         for place in range(len(pattern.words)):
             if not len(forms := self._forms(pattern, place)):
@@ -225,9 +260,7 @@ class Segment:
         if pattern.phrase or 0 < place < last:
             return self.forms.between(word, f"{word}\n")
         needed = AT_END * (place < last) | AT_START * (place > 0)
-        numbers = self.terms.find(terms.word(word))
-        edges = self._uses_edges[numbers.start : numbers.stop + 1]
-        uses = self._uses[edges[0] : edges[-1]]
+        uses = self.uses(self.terms.find(terms.word(word)))
         forms = distinct(uses.compress(uses & needed == needed) >> 2)
         if len(word) < terms.LONGEST:
             return range(forms.item(), forms.item() + 1) if len(forms) == 1 else forms
@@ -250,6 +283,7 @@ class Segment:
 
 def parts(spelling: str) -> list[tuple[str, int]]:
     """Each run of a word's parts, in lower case, with whether it is at the word's start and end."""
+    spelling = bare(spelling)
     lowered, length = spelling.lower(), len(spelling)
     return [
         (lowered[start:end], (0 if start else AT_START) | (0 if end < length else AT_END))

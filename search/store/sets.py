@@ -29,8 +29,8 @@ def complement(inside: Set) -> Set:
 
 
 def _combined(operation: str, sets: Iterable[Set]) -> Set:
-    combined = (operation, *dict.fromkeys(sets))
-    return combined[1] if len(combined) == 2 else combined
+    listed = tuple(sets)
+    return listed[0] if len(listed) == 1 else (operation, *dict.fromkeys(listed))
 
 
 @dataclass(slots=True)

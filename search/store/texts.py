@@ -5,15 +5,16 @@ Where several segments have a row's text, the last one holds.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 from zstandard import ZstdError
 
 from search.arrays import Integers, Mask
 from search.errors import IndexLost
-from search.store import files, packing
+from search.store import compounds, files, packing
 from search.store.connection import ask, connected
 from search.store.keys import Keys
 from search.store.packing import Arrays
@@ -22,9 +23,11 @@ from search.text.patterns import Pattern
 
 LARGEST_UNMAPPED = 100_000
 """Bytes. A segment no larger is not worth a file."""
+MOST_REMEMBERED = 64
 
-Search = tuple[Pattern, tuple[int, ...]]
-"""What to find, and in which fields. No fields means any."""
+T = TypeVar("T")
+Search = tuple[tuple[Pattern, ...], tuple[int, ...]]
+"""Patterns of which to find any, and in which fields. No fields means any."""
 
 
 def fetch_built(installation: str, name: str) -> Arrays:
@@ -39,6 +42,7 @@ class Texts:
         self._keys, self.built, self.edits = keys, built, edits
         self._end = max((each.last_row + 1 for each in (*built, *edits)), default=0)
         self._opened: dict[str, Segment] = {}
+        self._remembered: dict[Hashable, Any] = {}
 
     def with_edit(self, new: SegmentInfo, replaced: Sequence[str]) -> Texts:
         """With a segment at the end, or in the place of those that were merged into it."""
@@ -71,21 +75,38 @@ class Texts:
         """Each, with whether a later one has replaced its text for each field and row."""
         return zip(map(self.open, [*self.built, *self.edits]), self._replaced, strict=True)
 
+    def remember(self, key: Hashable, work: Callable[[], T]) -> T:
+        """What follows from these texts alone. Each keystroke repeats the words of the last."""
+        if (found := self._remembered.get(key)) is None:
+            if len(self._remembered) >= MOST_REMEMBERED:
+                self._remembered.clear()
+            found = self._remembered[key] = work()
+        return found
+
     def having(self, searches: Sequence[Search], length: int) -> Mask:
         """The rows that have all of these, in a mask of this length or more."""
+        bits = self.remember(tuple(searches), lambda: np.packbits(self._having(searches, length)))
+        return np.unpackbits(bits).view(bool)
+
+    def _having(self, searches: Sequence[Search], length: int) -> Mask:
         left, length = None, max(length, self._end)
         # A long one is likely to be rare, and to leave few segments for the others.
-        for pattern, fields in sorted(searches, key=lambda each: -len("".join(each[0].words))):
+        for patterns, fields in sorted(searches, key=lambda each: -len("".join(each[0][0].words))):
             found = np.zeros(length, bool)
             for segment, replaced in self.segments():
                 if left is not None and not left[segment.rows[0] : segment.rows[-1] + 1].any():
                     continue
-                if (matches := segment.matching(pattern, fields or segment.fields)) is not None:
-                    found[segment.rows.compress((matches > replaced).any(axis=0))] = True
+                for pattern in patterns:
+                    if (matches := segment.matching(pattern, fields or segment.fields)) is not None:
+                        found[segment.rows.compress((matches > replaced).any(axis=0))] = True
             left = found if left is None else left & found
             if not left.any():
                 break
         return np.ones(length, bool) if left is None else left
+
+    def splits(self, word: str) -> list[tuple[str, str]]:
+        """The pairs of neighbouring words that spell this one, in any row, seen or not."""
+        return compounds.splits((each.compounds for each, _ in self.segments()), word)
 
     def locate(
         self, rows: Integers, wanted: Mask, among: Sequence[SegmentInfo] = ()

@@ -1,20 +1,21 @@
 """What to tell someone whose query finds nothing."""
 
+import re
 from typing import NamedTuple
 
 from search.counting import facets
 from search.errors import QueryError
 from search.matching.context import Context
-from search.matching.matches import matching, plan_for
+from search.matching.matches import matching, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.query.grammar import nearest
+from search.query.grammar import Grammar, nearest
 from search.query.printer import describe, to_text
-from search.query.tree import NOTHING, Is, Query, all_of, rewrite, walk
-from search.store.sets import intersection
+from search.query.tree import NOTHING, Is, Match, Query, Text, all_of, rewrite, walk
 
 MOST_CLAUSES = 16
 MOST_OFFERED = 3
+_NAMED = re.compile(r"([A-Za-z_]+):(?![:/])")
 
 
 class Relaxation(NamedTuple):
@@ -25,29 +26,26 @@ class Relaxation(NamedTuple):
 
 def relax(context: Context, resolved: ResolvedQuery) -> list[Relaxation]:
     """The clauses without which there would be matches. Those that give the most come first."""
-    grammar, typed = context.index.grammar, resolved.query.clauses
+    query = resolved.query
+    grammar, typed = context.index.grammar, query.clauses
     if not 2 <= len(typed) <= MOST_CLAUSES:
         return []
-    plan = plan_for(context, resolved)
-    sets = [plan.set_of(clause) for clause in resolved.clauses]
-    totals = plan.counts(intersection(sets[:n] + sets[n + 1 :]) for n in range(len(sets)))
+    shorter = [Query(all_of(typed[:n] + typed[n + 1 :]), query.sort) for n in range(len(typed))]
     found = [
-        Relaxation(
-            describe(typed[n], grammar),
-            to_text(Query(all_of(typed[:n] + typed[n + 1 :]), resolved.query.sort), grammar),
-            total,
-        )
-        for n, total in enumerate(totals)
+        Relaxation(describe(dropped, grammar), to_text(rest, grammar), total)
+        for dropped, rest, total in zip(typed, shorter, totals(context, shorter), strict=True)
         if total
     ]
     return sorted(found, key=lambda each: -each.total)[:MOST_OFFERED]
 
 
 def hint(context: Context, resolved: ResolvedQuery) -> QueryError | None:
-    """Names a value that no visible row has, and offers the nearest that one does."""
+    """Names a filter that there is not, or a value that no visible row has. Offers the nearest."""
     query, grammar, columns = resolved.query, context.index.grammar, context.reader.columns
     if query.root == NOTHING:
         return QueryError("Symbols alone are not searched. Add a word or a number.")
+    if mistyped := _mistyped_filter(query, grammar):
+        return mistyped
     leaves = (node for node in walk(query.root) if isinstance(node, Is) and not node.prefix)
     for leaf in dict.fromkeys(leaves):
         if leaf.value is None or grammar.choices(leaf.field):
@@ -58,6 +56,19 @@ def hint(context: Context, resolved: ResolvedQuery) -> QueryError | None:
         known = {each.value.casefold(): each.value for each in found if each.value}
         if not any(str(v).casefold() in known for v in resolved.values(leaf.field, leaf.value)):
             return _unknown(context, query, leaf, list(known.values()))
+    return None
+
+
+def _mistyped_filter(query: Query, grammar: Grammar) -> QueryError | None:
+    """`lable:ui` is text, since pasted errors are full of colons."""
+    for leaf in walk(query.root):
+        found = (
+            isinstance(leaf, Text) and leaf.match is not Match.QUOTED and _NAMED.match(leaf.text)
+        )
+        if found and (field := grammar.field_like(found[1])):
+            typed = re.compile(rf"(?<![^\s(-]){found[1]}: ?")
+            better = typed.sub(f"{field}:", to_text(query, grammar))
+            return QueryError(f"There is no filter “{found[1]}”.", better)
     return None
 
 

@@ -27,6 +27,13 @@ _OPTIONAL = regex.compile(
     r"[\p{Mn}&&[\p{scx=Arabic}\p{scx=Hebrew}]]]",
     regex.V1,
 )
+UMLAUTS = "äöüåøÄÖÜÅØ"
+"""Letters that people write as two where a keyboard lacks them."""
+_BARE = str.maketrans(UMLAUTS, "aouaoAOUAO")
+_SPELT_OUT = str.maketrans(
+    dict(zip(UMLAUTS, ["ae", "oe", "ue", "aa", "oe", "Ae", "Oe", "Ue", "Aa", "Oe"], strict=True))
+)
+_NO_UMLAUTS = re.compile(f"[^{UMLAUTS}]+")
 _KEPT = regex.compile(r"[\p{L}\p{N}\p{M}\p{Extended_Pictographic}\x00-\x7f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # What folds as one: a letter with its marks, or Korean letters that join into syllables.
@@ -38,6 +45,19 @@ def fold(text: str) -> str:
     if text.isascii():
         return text
     return _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
+
+
+def fold_but_umlauts(text: str) -> str:
+    """An index keeps them, so as to find a word both `bare` and `spelt_out`."""
+    return _NO_UMLAUTS.sub(lambda run: fold(run[0]), unicodedata.normalize("NFC", text))
+
+
+def bare(text: str) -> str:
+    return text if text.isascii() else text.translate(_BARE)
+
+
+def spelt_out(text: str) -> str:
+    return unicodedata.normalize("NFC", text).translate(_SPELT_OUT)
 
 
 def _fold_run(run: str) -> str:

@@ -27,6 +27,8 @@ class _Fields(NamedTuple):
     phrase: bool = False
     prefix: bool = False
     stemmed: bool = False
+    variants: tuple["Pattern", ...] = ()
+    """Other ways of writing it, any of which will do."""
 
 
 class Pattern(_Fields):
@@ -34,6 +36,11 @@ class Pattern(_Fields):
 
     It is a tuple because a keystroke hashes a hundred of them.
     """
+
+    @property
+    def spellings(self) -> tuple["Pattern", ...]:
+        """As it was typed, and then its variants."""
+        return (self._replace(variants=()), *self.variants) if self.variants else (self,)
 
     def occurs_in(self, text: str) -> bool:
         return next(self.find(text, text.lower()), None) is not None

@@ -37,6 +37,8 @@ RARITY = 200
 """A word that matches something is suspect only if at most one row in this many has it,"""
 RATIO = 5
 """and then a correction has to be this many times as common."""
+SHORTEST_TWIN = 8
+"""But a word this long that one row has may be a slip for one that sounds just like it."""
 
 _REPEATS = re.compile(r"(.)(?=\1)")
 
@@ -51,7 +53,9 @@ class Typed(NamedTuple):
 
     def fewest_rows(self, *, unfinished: bool) -> int:
         """That a correction must have."""
-        return max(1, self.rows * RATIO, self.total // UNFINISHED_RARITY if unfinished else 0)
+        if unfinished:
+            return max(1, self.rows * RATIO, self.total // UNFINISHED_RARITY)
+        return 1 if _may_have_twin(self.word, self.rows) else max(1, self.rows * RATIO)
 
     def reach(self, rows: Any, *, sounds_alike: bool) -> Any:
         """How far away a correction with so many rows may be. It takes arrays too.
@@ -62,12 +66,24 @@ class Typed(NamedTuple):
         length = min(len(self.word), LONG)
         if not self.rows:
             return (1.6 if sounds_alike else 1.2) * length + 2
-        return 0.8 * (length + np.log2(rows / self.rows)) - 5
+        is_outnumbered = _is_rare(self.rows, self.total) & (rows >= self.rows * RATIO)
+        usual = np.where(is_outnumbered, 0.8 * (length + np.log2(rows / self.rows)) - 5, 0)
+        is_twin = sounds_alike and _may_have_twin(self.word, self.rows)
+        return np.maximum(usual, length / 2 * is_twin)
 
 
 def is_suspect(word: str, rows: int, total: int) -> bool:
     """Whether to look for corrections of a word that so many of all the rows have."""
-    return rows * RARITY <= total and len(word) >= SHORTEST and is_spelt(word)
+    is_doubtful = _is_rare(rows, total) or _may_have_twin(word, rows)
+    return is_doubtful and len(word) >= SHORTEST and is_spelt(word)
+
+
+def _is_rare(rows: int, total: int) -> bool:
+    return rows * RARITY <= total
+
+
+def _may_have_twin(word: str, rows: int) -> bool:
+    return rows == 1 and len(word) >= SHORTEST_TWIN
 
 
 def distance(typed: str, meant: str) -> int:

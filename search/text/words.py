@@ -15,7 +15,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-from search.text.folding import fold
+from search.text.folding import bare, fold_but_umlauts
 
 JOINERS = "._-/\\:@'?=&#+~%"
 UNSPACED = (
@@ -34,7 +34,7 @@ _BLANKS = bytes(
 )
 _WORD = re.compile(LANGUAGE_NAME.encode() + rb"|[A-Za-z0-9\x80-\xff]+")
 _ALONE_RUN = regex.compile(rf"{UNSPACED}+|{ALONE}", regex.V1)
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\x00-\x7f]+")
+PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\x00-\x7f]+")
 
 Span = tuple[int, int]
 
@@ -50,12 +50,12 @@ def chunks(text: str | bytes) -> list[bytes]:
 
 
 def tidy(chunk: bytes) -> bytes:
-    """The tokens in a chunk, with spaces between them."""
+    """The tokens in a chunk, with spaces between them. They still have their umlauts."""
     if chunk.isalnum():
         return chunk
     if chunk.isascii():
         return b".".join(_WORD.findall(chunk))
-    spaced = _ALONE_RUN.sub(lambda run: f" {'.'.join(run[0])} ", fold(chunk.decode()))
+    spaced = _ALONE_RUN.sub(lambda run: f" {'.'.join(run[0])} ", fold_but_umlauts(chunk.decode()))
     return b" ".join(filter(None, (b".".join(_WORD.findall(piece)) for piece in chunks(spaced))))
 
 
@@ -63,15 +63,19 @@ def tokens(text: str) -> list[tuple[str, ...]]:
     """Each token of the text, as its words in lower case."""
     if text.isascii() and text.isalnum():
         return [(text.lower(),)]
-    tidied = b" ".join(map(tidy, chunks(without_breaks(text)))).decode().lower()
-    return [tuple(token.split(".")) for token in tidied.split()]
+    return [tuple(token.split(".")) for token in spellings(text).lower().split()]
+
+
+def spellings(text: str) -> str:
+    """The text's tokens, with spaces between them, and with the capitals that show their parts."""
+    return bare(b" ".join(map(tidy, chunks(without_breaks(text)))).decode())
 
 
 @lru_cache(maxsize=1 << 12)
 def runs(word: str) -> tuple[Span, ...]:
     """Where each run of a word's parts starts and ends, the whole word first."""
     whole = (0, len(word))
-    parts = [part.span() for part in _PART.finditer(word)]
+    parts = [part.span() for part in PART.finditer(word)]
     if len(parts) < 2:
         return (whole,)
     if _is_serial(word, parts):

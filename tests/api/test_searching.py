@@ -54,7 +54,7 @@ def test_without_a_token_only_public_items_count(make_item, public_project):
 def test_rows_are_checked_again_whatever_the_index_says(make_item, public_project):
     private, public = make_item("Private"), make_item("Public", project=public_project)
     rows = item_format.summaries([private.pk, 10**6, public.pk], AnonymousUser())
-    assert [row["key"] for row in rows] == ["PUB-1"]
+    assert [row["key"] for row in rows.values()] == ["PUB-1"]
 
 
 def test_results_are_in_the_item_format(api, ada, jeff, project, make_item):

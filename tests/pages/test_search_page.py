@@ -154,8 +154,8 @@ def test_a_correction_is_named_and_can_be_refused(visit, items):
 def test_a_pasted_error_can_be_searched_as_plain_text(visit, make_item):
     make_item("NOT NULL constraint failed")
     page = visit(q="NOT NULL constraint failed")
-    assert page.keys == []
-    assert visit(page.link("Search as plain text")).keys == ["WEB-1"]
+    assert page.keys == ["WEB-1"] and "0 items" in page.text
+    assert "1 item" in visit(page.link("Search as plain text")).text
 
 
 def test_a_pasted_line_break_still_parts_two_words(visit, items):

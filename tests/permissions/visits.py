@@ -159,7 +159,7 @@ PROJECTS = [
 ]
 
 API = [
-    *get(ANONYMOUS, "/api/docs", "/api/openapi.json", "/api/items/PUB-1"),
+    *get(ANONYMOUS, "/api/docs", "/api/status", "/api/openapi.json", "/api/items/PUB-1"),
     *get(NONE_OF_THEM, "/api/", "/api/nothing"),
     *searching(ANONYMOUS, "/api/search?q="),
     *get(ANONYMOUS, "/api/similar?title=crash", "/api/similar?to=PUB-1"),

@@ -3,20 +3,22 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, cached_property
-from itertools import combinations
+from itertools import chain, combinations, pairwise
 
 import Stemmer
 
-from search.query.tree import And, Is, Match, Not, Or, Range, Text
+from search.query.tree import And, Is, Match, Not, Or, Range, Text, walk
+from search.text.filler import FILLER
 from tracker.models import Item
 
 ORDERS = {
     "status": ["new", "open", "in_progress", "qa", "closed"],
     "priority": ["low", "medium", "high", "critical"],
 }
+LOOSE = (Match.WORD, Match.TYPING)
 stem = cache(Stemmer.Stemmer("english").stemWord)
 
 
@@ -76,13 +78,78 @@ def has_text(texts, leaf, corrections):
     [words] = wanted
     if len(words) > 1:
         return any(has_token(text, words, prefix=growing) for text in texts)
-    loose = leaf.match in (Match.WORD, Match.TYPING)
+    loose = leaf.match in LOOSE
     others = corrections.get(words[0], ()) if loose else ()
     return any(
         has_word(text, words[0], prefix=growing, stemmed=loose)
         or any(has_word(text, other, stemmed=True) for other in others)
         for text in texts
     )
+
+
+class Spellings(Or):
+    """The ways of writing one word, the typed one first."""
+
+
+def with_spellings(node, *, may_vary=None):
+    """The same query, with every other way of writing its words spelt out."""
+    if may_vary is None:
+        may_vary = sum(isinstance(each, Text) for each in walk(node)) <= 12
+    if not may_vary:
+        return node
+    match node:
+        case Text():
+            return Spellings((node, *other_spellings(node)))
+        case Not(child):
+            return Not(with_spellings(child))
+        case And(children):
+            found = list(map(with_spellings, children))
+            places = [place for place, each in enumerate(children) if isinstance(each, Text)]
+            for pair in pairwise(places):
+                words = [one_word(children[place]) for place in pair]
+                for place in pair if all(words) and are_halves(*words) else ():
+                    whole = Text("".join(words), scope=children[place].scope)
+                    found[place] = Spellings((*found[place].children, whole))
+            return And(tuple(found))
+        case Or(children):
+            return Or(tuple(map(with_spellings, children)))
+    return node
+
+
+def one_word(leaf):
+    found = spelt(leaf.text)
+    return leaf.match in LOOSE and len(found) == len(found[0]) == 1 and found[0][0]
+
+
+def are_halves(first, second):
+    whole, is_number = first + second, (first[-1] + second[0]).isdigit()
+    is_odd = (first,) in FILLER or second == "s" or is_number
+    return not is_odd and whole.isascii() and 4 <= len(whole) <= 60
+
+
+def other_spellings(leaf):
+    if leaf.match not in LOOSE or len(spelt(leaf.text)) != 1 or len(leaf.text) > 60:
+        return
+    [words], [parts] = spelt(leaf.text), tokens(leaf.text)
+    joined = re.sub(r"(?<=[A-Za-z])[-_'](?=\w)|(?<=\d)[-_](?=[A-Za-z])", "", leaf.text)
+    if len(words) == 2 and are_halves(*words):
+        yield replace(leaf, text="".join(words), match=Match.WORD)
+    if len(joined) >= 4:
+        yield replace(leaf, text=joined, match=leaf.match if len(joined) >= 7 else Match.WORD)
+    phrases = [list(chain(*parts))] if len(list(chain(*parts))) > len(words) else []
+    if len(whole := spelt(joined)[0]) == 1:
+        [word] = whole
+        for each in {
+            word,
+            f"{word}s",
+            f"{word}es",
+            word.removesuffix("s"),
+            word.removesuffix("es"),
+        }:
+            cuts = ((each[:cut], each[cut:]) for cut in range(1, len(each)))
+            phrases += (pair for pair in cuts if are_halves(*pair) and pair[1].rstrip("es"))
+    for phrase in phrases if leaf.text.isascii() else ():
+        yield replace(leaf, text=" ".join(phrase), match=Match.QUOTED)
 
 
 @dataclass(eq=False)

@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import UTC
-from itertools import permutations
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -11,12 +11,23 @@ import pytest
 from search import upkeep
 from search.indexing import audit, deferred, folding, inversion, rebuild, sync, updates
 from search.indexing.status import Status, current
+from search.query.pasting import Pasted
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Text
 from search.searcher import Searcher
 from search.store import files, texts, writer
 from search.store.reader import Reader
-from tests.search.model import Model, has_word, in_order, read_rows, spelt, ticked
+from tests.search.model import (
+    LOOSE,
+    Model,
+    Spellings,
+    has_word,
+    in_order,
+    read_rows,
+    spelt,
+    ticked,
+    with_spellings,
+)
 from tests.search.world import START, Queries, World
 from tracker.models import Item
 from tracker.search_index import FACETS, item_index
@@ -146,12 +157,15 @@ def test_a_viewer_gets_the_same_answers_if_all_that_is_hidden_is_deleted(seed, v
     queries = Queries(world.random, rows)  # Hidden words and values are asked for too.
     asked = [to_text(queries.query(), item_index.grammar) for _ in range(30)]
     asked += ["co", "ti", "cra", "server wi", "label:", "owner:j", "ti.ui.view ", "conect "]
+    asked += ["nullpointer ", "PurgeCache crash", "the server crashes when running invoice mailer"]
     searcher = Searcher(item_index, **viewer)
 
     def answers(text):
         found, hint = searcher.search(text, limit=None, facets=FACETS), searcher.hint(text)
+        close = searcher.search(text, close=True)
         return {
             "search": (found.pks, found.facets, found.corrections),
+            "close": (close.pks, close.lacks, close.reasons),
             "hint": hint and (str(hint), hint.suggestion),
             "complete": searcher.complete(text.rstrip()),
             "relax": searcher.relax(text),
@@ -178,9 +192,10 @@ def compare(query, all_rows, random):
     size = random.choice([2, 100])
     found = searcher.search(text, limit=None, facets=fields, facet_size=size)
     model = Model(all_rows, viewer, zone, found.corrections)
+    assert found.query == query, note
+    query = replace(query, root=with_spellings(query.root))
     rows = model.matches(query.clauses)
 
-    assert found.query == query, note
     assert sorted(found.pks) == [row.pk for row in rows], note
     assert found.total == searcher.count(text) == len(rows), note
     if query.sort:
@@ -190,11 +205,34 @@ def compare(query, all_rows, random):
     offset, limit = random.choice([0, random.randint(0, len(rows))]), random.choice([1, 7, 25])
     page = searcher.search(text, offset=offset, limit=limit).pks
     assert page == found.pks[offset : offset + limit], note
+    if random.random() < 0.5:
+        compare_close(searcher, text, found, model, random, note)
     for field in fields:
         counts = model.facet(query, field)
         compare_facet(found.facets[field], counts, query, field, size, f"{field} of {note}")
     if random.random() < 0.3:
         compare_summaries(searcher, text, rows, random.choice(FACETS), zone, note)
+
+
+def compare_close(searcher, text, exact, model, random, note):
+    """Close matches only add rows, each of which satisfies all but the plain words."""
+    found = searcher.search(text, limit=None, close=True)
+    assert (found.total, len(found.pks)) == (exact.total, found.listed), note
+    assert sorted(found.pks) == sorted([*exact.pks, *found.lacks]), note
+    assert not (found.lacks and found.query.sort), note
+    strict = [
+        clause
+        for clause in exact.query.clauses
+        if not (isinstance(clause, Text) and clause.match in LOOSE and not clause.scope)
+    ]
+    bound = {row.pk for row in model.matches(map(with_spellings, strict))}
+    quoting = {pk for pk, reason in found.reasons.items() if reason.is_quoting}
+    if not Pasted(text, item_index.grammar).is_code:
+        assert found.lacks.keys() - quoting <= bound, note
+    assert found.lacks.keys() <= {row.pk for row in model.rows}, note
+    offset = random.randint(0, min(found.listed, 110))
+    page = searcher.search(text, offset=offset, limit=7, close=True).pks
+    assert page == found.pks[offset : offset + 7], note
 
 
 def compare_facet(listed, counts, query, field, size, note):
@@ -222,44 +260,37 @@ def compare_summaries(searcher, text, rows, field, zone, note):
 
 
 def compare_ranking(pks, rows, query, model, note):
-    """The weights are the engine's own business. Whatever they are, more merits come first."""
-    wanted = [node for node in asked_for(query.root) if isinstance(node, Text)]
-    alternatives = (node for node in asked_for(query.root) if isinstance(node, Or))
+    """More branches come first. In a short query, then the rows with every word in the title."""
+    wanted = [node.children[0] for node in asked_for(query.root) if isinstance(node, Spellings)]
     branches = [
         branch
-        for node in alternatives
-        if not any(ticked(node, field) for field in ONE_VALUE_EACH)
+        for node in asked_for(query.root)
+        if type(node) is Or and not any(ticked(node, field) for field in ONE_VALUE_EACH)
         for branch in node.children
     ]
     by_pk = {row.pk: row for row in rows}
     ranked = [by_pk[pk] for pk in pks]
     satisfied = [sum(row in model.having(each) for each in branches) for row in ranked]
     assert satisfied == sorted(satisfied, reverse=True), note
-    # Whether a title has a phrase or a long word is only estimated.
-    if any(spelt(leaf.text) != [[leaf.text]] or len(leaf.text) > 50 for leaf in wanted):
+    if len(set(wanted)) != 1 or spelt((leaf := wanted[0]).text) != [[leaf.text]] or leaf.text[50:]:
         return
-    places = defaultdict(list)
-    for place, (row, count) in enumerate(zip(ranked, satisfied, strict=True)):
-        places[count, *(merit for leaf in wanted for merit in merits(row, leaf))].append(place)
-    for equals in places.values():
-        recency = [(ranked[place].measures["updated"], ranked[place].pk) for place in equals]
-        assert recency == sorted(recency, reverse=True), note
-    for better, worse in permutations(places, 2):
-        if all(a >= b for a, b in zip(better, worse, strict=True)):
-            assert places[better][-1] < places[worse][0], note
+    [spellings, *_] = (node for node in asked_for(query.root) if isinstance(node, Spellings))
+    if not model.having(Or(tuple(each for each in spellings.children if each != leaf))):
+        keys = [(count, *merits(row, leaf)) for row, count in zip(ranked, satisfied, strict=True)]
+        assert keys == sorted(keys, reverse=True), note
 
 
 def merits(row, leaf):
+    """The order of the other rows is the scorer's business."""
+    if not row.satisfies(Text(leaf.text, leaf.match, ("title",)), {}, UTC):
+        return (False,)
+    is_exact = row.satisfies(Text(leaf.text, Match.QUOTED), {}, UTC)
     [title] = row.texts["title"]
-    return (
-        row.satisfies(Text(leaf.text, leaf.match, ("title",)), {}, UTC),
-        row.satisfies(Text(leaf.text, Match.QUOTED), {}, UTC),
-        has_word(title, leaf.text),
-    )
+    return True, is_exact, has_word(title, leaf.text), row.measures["updated"], row.pk
 
 
 def asked_for(node):
     yield node
-    if isinstance(node, And | Or):
+    if type(node) in (And, Or):
         for child in node.children:
             yield from asked_for(child)

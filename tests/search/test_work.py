@@ -20,7 +20,7 @@ def test_a_long_sequence_asks_for_few_sets(joint, make_item, searcher, monkeypat
     )
 
     assert searcher.search(f'"{joint.join(words)}"').pks == [whole.pk]
-    assert max(map(len, requests)) < 2_000
+    assert max(map(len, requests)) < 4_000
 
 
 def test_remembered_counts_end_with_an_edit(make_item, searcher):

@@ -19,6 +19,7 @@ WORDS = """
     Billing_InvoiceMailerQueue 4.17 crashing service cafe serve happy happiness dying die
     ada@example.org doesn't 报表崩溃 ti.ui getURL pointers agreed agree general generous
     prod-west europe-prod-west mailer.queue view.ti.ui sky skies news new conect servre
+    nullpointer PurgeCache invoice_mailer mailer prodwest utf-8 windowin
 """.split()  # noqa: SIM905
 PHRASES = ["null pointer", "in the window", "when the app is running", "in the wind", "null point"]
 LONG_WORDS = ["pneumono" * 8, "pneumono" * 8 + "ultra", "ti.ui." + "pneumono" * 9]

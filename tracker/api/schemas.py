@@ -66,9 +66,14 @@ class Counted(BaseModel):
     )
 
 
+class Match(ItemSummary):
+    exact: bool = Field(True, description="Only with close. False for a close match.")
+    lacks: list[str] = Field([], description="Only for a close match: the words that it lacks.")
+
+
 class SearchResults(Counted):
-    total: int
-    items: list[ItemSummary]
+    total: int = Field(description="Of the exact matches, as the facets are.")
+    items: list[Match]
     facets: dict[str, list[FacetValue]] = Field(description="The largest values, by field.")
     corrections: dict[str, list[str]] = Field(description="What a misspelt word also matched.")
 
@@ -86,6 +91,11 @@ class Group(FacetValue):
 
 class Groups(Counted):
     groups: list[Group]
+
+
+class Status(BaseModel):
+    model: Literal["off", "loading", "ready", "unavailable"]
+    awaiting_model: bool = Field(description="Whether it is loading, or items are waiting for it.")
 
 
 class Edit(BaseModel):

@@ -1,4 +1,4 @@
-"""Search, likely duplicates and groups."""
+"""Search, likely duplicates, groups and the search model."""
 
 from collections.abc import Collection
 from time import perf_counter
@@ -10,6 +10,7 @@ from ninja.errors import HttpError
 from ninja.responses import codes_4xx
 from pydantic import BaseModel, Field
 
+from search.meaning import state as meaning
 from tracker import limits
 from tracker.api import schemas
 from tracker.api.replies import reply
@@ -32,6 +33,7 @@ class SearchParameters(BaseModel):
     q: QueryText = ""
     limit: Limit = 25
     offset: int = Field(0, ge=0, description="How many matches to pass over.")
+    close: bool = Field(False, description="List close matches too, as the search page does.")
 
 
 class SimilarParameters(BaseModel):
@@ -51,10 +53,16 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     """One page of matches, with the exact total and the counts that the sidebar shows."""
     searcher = searcher_for(request.auth)
     offset = min(asked.offset, FURTHEST_OFFSET)
-    results = searcher.search(asked.q, offset=offset, limit=asked.limit, facets=FACETS)
+    results = searcher.search(
+        asked.q, offset=offset, limit=asked.limit, facets=FACETS, close=asked.close
+    )
+    items = summaries(results.pks, request.auth)
+    for pk, item in items.items() if asked.close else ():
+        item["exact"] = pk not in results.lacks
+        item |= {} if item["exact"] else {"lacks": results.lacks[pk]}
     body = {
         "total": results.total,
-        "items": summaries(results.pks, request.auth),
+        "items": list(items.values()),
         "facets": {
             name: [{"value": each.value, "count": each.count} for each in values]
             for name, values in results.facets.items()
@@ -78,7 +86,7 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
     else:
         pks = searcher.similar(asked.title or "", limit=asked.limit)
     seconds = perf_counter() - start
-    return _timed({"items": summaries(pks, request.auth)}, seconds)
+    return _timed({"items": list(summaries(pks, request.auth).values())}, seconds)
 
 
 @router.get("/aggregate", response={200: schemas.Groups, **REFUSED}, summary="Group the matches")
@@ -95,6 +103,13 @@ def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpRes
     names = schemas.Group.model_fields
     listed = [{name: getattr(group, name) for name in names} for group in groups]
     return _timed({"groups": listed, "waiting": waiting}, seconds)
+
+
+@router.get("/status", response=schemas.Status, auth=None, summary="The state of the search model")
+def status(request: ApiRequest) -> HttpResponse:
+    """Search works in every state. Until the model has read an item, words alone find it."""
+    report, is_awaited = meaning.of(item_index)
+    return reply({"model": report.state, "awaiting_model": is_awaited})
 
 
 def _check_field(parameter: str, name: str, allowed: Collection[str]) -> None:

@@ -15,9 +15,10 @@ EXPORTED = [*{"type": FIELDS["type"], **{n: f for n, f in FIELDS.items() if f.ex
 SUMMARISED = [field for field in EXPORTED if not isinstance(field, LongText)]
 
 
-def summaries(pks: Iterable[int], actor: Actor = None) -> list[Values]:
+def summaries(pks: Iterable[int], actor: Actor = None) -> dict[int, Values]:
     """Without description and comments, for lists of results."""
-    return [_record(values, SUMMARISED) for values in fields.read(pks, SUMMARISED, actor).values()]
+    found = fields.read(pks, SUMMARISED, actor)
+    return {pk: _record(values, SUMMARISED) for pk, values in found.items()}
 
 
 def records(pks: Iterable[int], actor: Actor = None) -> list[Values]:

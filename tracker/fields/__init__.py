@@ -120,6 +120,7 @@ FIELDS: dict[str, Field] = {
             prompt="Close as a duplicate",
             outcomes={"set": "closed as a duplicate of {new}"},
             key="d",
+            in_rows=True,
             exported=False,
             sentences={
                 "set": "marked this as a duplicate {new}",

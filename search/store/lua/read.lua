@@ -305,7 +305,7 @@ end
 -- In one of the forms that ranks.py describes.
 local function ranks(matches)
   local size, answer, done = count(matches), {}, {}
-  if size < 2 then return '' end
+  if size == 0 then return '' end
   if matches.list then matches.size = size end
   for i, set in ipairs(request.ranks) do
     local node = node_of(set)

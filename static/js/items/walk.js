@@ -6,7 +6,7 @@ import { isPlainClick, onEachPage, remember, visit } from "../navigation.js";
 import { discardKeys, inTurn } from "../queue.js";
 import { toast } from "../toasts.js";
 
-const addressOf = (walk, key) => `/items/${key}?${new URLSearchParams({ q: walk.query })}`;
+const addressOf = ({ query, rank }, key) => `/items/${key}?${new URLSearchParams({ q: query, ...(rank && { rank }) })}`;
 
 // Only a stretch of the results is remembered, so the live ones extend it at either end.
 function extended(begun, live, key) {

@@ -50,7 +50,7 @@ export function offerCompletions(search) {
 
   box.addEventListener("input", () => activate(null));
   box.addEventListener("blur", () => show(false));
-  search.on("view-shown", () => show(document.activeElement === box && box.value !== ""));
+  search.on("view-shown", ({ detail }) => detail.refined || show(document.activeElement === box && box.value !== ""));
 
   // On mousedown, and cancelled, so that the box keeps the focus.
   list.addEventListener("mousedown", (event) => {

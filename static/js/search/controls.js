@@ -1,9 +1,9 @@
 // Turns what people do with the box, the sidebar, the sort menu and links into changes of a Search.
 
 import { isPlainClick } from "../navigation.js";
-import { inTurn } from "../queue.js";
+import { inTurn, waitFor } from "../queue.js";
 
-export function connectControls(search) {
+export function connectControls(search, refine) {
   const { root, box, signal } = search;
 
   root.addEventListener("input", ({ target }) => {
@@ -15,6 +15,14 @@ export function connectControls(search) {
 
   box.addEventListener("blur", () => search.rest());
 
+  async function enter() {
+    const text = box.value;
+    await refine();
+    if (box.value !== text) return;
+    search.rest();
+    document.dispatchEvent(new Event("query-entered"));
+  }
+
   root.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
     if (form !== box.form && !form.matches(".facet")) return;
@@ -24,8 +32,7 @@ export function connectControls(search) {
     } else if (form !== box.form) {
       if (await search.refresh()) form.querySelector("[type=checkbox]:not(:checked)")?.focus();
     } else if (search.isCurrent || (await search.refresh())) {
-      search.rest();
-      document.dispatchEvent(new Event("query-entered"));
+      waitFor(enter());
     }
   });
 

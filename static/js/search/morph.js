@@ -2,12 +2,13 @@
 
 import { Idiomorph } from "../../vendor/idiomorph/idiomorph-0.8.0.esm.js";
 
+export const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
+
 // Each element at the top of `html` stands for the one in the page that has its id.
-export function morph(html) {
-  const { content } = Object.assign(document.createElement("template"), { innerHTML: html });
+export function morph(html, only = "*") {
   // Most of a keystroke's reply is like the last, and the browser compares faster than a script.
   const callbacks = { beforeNodeMorphed: (shown, fresh) => !shown.isEqualNode(fresh) };
-  for (const part of [...content.children]) {
+  for (const part of [...parse(html).children].filter((each) => each.matches(only))) {
     const shown = part.id && document.getElementById(part.id);
     if (part.matches("title")) document.title = part.text;
     else if (!shown) continue;

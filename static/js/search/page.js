@@ -4,12 +4,13 @@ import { onEachPage } from "../navigation.js";
 import { offerCompletions } from "./completions.js";
 import { connectControls } from "./controls.js";
 import { List } from "./list.js";
+import { refineAtPauses } from "./refine.js";
 import { countSavedSearches } from "./saved.js";
 import { Search } from "./search.js";
 
 onEachPage(".finder", (root, signal) => {
   const search = new Search(root, signal);
-  connectControls(search);
+  connectControls(search, refineAtPauses(search));
   offerCompletions(search);
   countSavedSearches(search);
   if (root.querySelector("#list-keys")) new List(search);

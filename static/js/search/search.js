@@ -14,7 +14,7 @@ const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
 const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
 
-const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups"].includes(name));
+const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups", "rank"].includes(name));
 
 // An outage has a view of its own. A proxy's 503 has not.
 const isView = (reply) => Boolean(reply.getResponseHeader("Server-Timing"));
@@ -101,6 +101,23 @@ export class Search {
   refresh({ extra = [], quiet = false } = {}) {
     const paging = pagingOf(new URL(this.view.dataset.address, location).searchParams);
     return this.#load(this.#wanted ?? { history: "replace", extra: [...paging, ...extra] }, { quiet });
+  }
+
+  // The reply for the text shown, with the model's say, or null if anything has come between.
+  async askWithMeaning() {
+    const { signal } = this.#request;
+    const parameters = new URL(this.view.dataset.address, location).searchParams;
+    parameters.delete("rank");
+    const reply = this.isCurrent && (await get(this.path, [...parameters], { signal, quiet: true }));
+    return reply && !signal.aborted ? reply.responseText : null;
+  }
+
+  // Shows such a reply. It changes neither the text nor the counts.
+  showRefined(html) {
+    morph(html, "#view, #summary");
+    this.#setAddress(this.view.dataset.address, "replace");
+    this.#followUp();
+    document.dispatchEvent(new CustomEvent("view-shown", { detail: { refined: true } }));
   }
 
   // Ends a run of keystrokes.
@@ -202,6 +219,7 @@ export class Search {
 
   #followUp() {
     const { signal } = this.#request;
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(async () => {
       this.#catchUp();
       if ("retry" in this.view.dataset) this.#retrySoon();

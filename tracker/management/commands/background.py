@@ -15,6 +15,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from search import upkeep
+from search.meaning import service as meaning
 from tracker.importers import jobs as imports
 from tracker.notifications import run_mailer
 
@@ -22,7 +23,9 @@ SECONDS_TO_FINISH = 3
 
 
 class Command(BaseCommand):
-    help = "Keeps the search index whole, sends e-mail and runs imports. `serve` runs this."
+    help = (
+        "Keeps the index whole, and runs the search model, e-mail and imports. `serve` runs this."
+    )
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -56,6 +59,7 @@ class Command(BaseCommand):
             jobs = [
                 start(lambda: upkeep.run(stop, [*command, "--index"])),
                 start(lambda: imports.supervise(stop, [*command, "--import"])),
+                start(lambda: meaning.run(stop)),
             ]
             if settings.EMAIL_ENABLED:
                 jobs.append(start(lambda: run_mailer(stop)))

@@ -30,15 +30,18 @@ class Command(QueryCommand):
             metavar="N",
             help=f"how many to print; default: {ON_A_TERMINAL} on a terminal, otherwise all",
         )
+        parser.add_argument(
+            "--close", action="store_true", help="list close matches too, with the words they lack"
+        )
 
-    def handle(self, *, query: list[str], limit: int | None, **options: Any) -> None:
+    def handle(self, *, query: list[str], limit: int | None, close: bool, **options: Any) -> None:
         if limit is None and self.stdout.isatty():
             limit = ON_A_TERMINAL
         if limit is not None and limit < 0:
             raise CommandError("--limit must be 0 or more.")
         text, searcher = " ".join(query), searcher_for(None)
         try:
-            results = searcher.search(text, limit=limit)
+            results = searcher.search(text, limit=limit, close=close)
             hint = None if results.total else searcher.hint(text)
         except QueryError as error:
             raise CommandError(_with_suggestion(error)) from error
@@ -46,8 +49,10 @@ class Command(QueryCommand):
             raise CommandError(error) from error
 
         for pks in chunked(results.pks, BATCH):
-            for item in fields.read(pks, [FIELDS[name] for name in SHOWN]).values():
+            for pk, item in fields.read(pks, [FIELDS[name] for name in SHOWN]).items():
                 line = LINE.format_map(item | {"owner": item["owner"] or "-"})
+                if (lacked := results.lacks.get(pk)) is not None:
+                    line += f"  [close; lacks {', '.join(lacked)}]" if lacked else "  [close]"
                 self.stdout.write(CONTROLS.sub(" ", line))
         self.stdout.flush()
 
@@ -57,8 +62,10 @@ class Command(QueryCommand):
             self.stderr.write(f"“{typed}” also matched {', '.join(meant)}.")
         if hint:
             self.stderr.write(_with_suggestion(hint))
-        shown = f"{len(results.pks):,} of " if len(results.pks) < results.total else ""
-        self.stderr.write(f"{shown}{results.total:,} item{pluralize(results.total)}")
+        exact = len(results.pks) - len(results.lacks)
+        shown = f"{exact:,} of " if exact < results.total else ""
+        beside = f", and {len(results.lacks)} close" if results.lacks else ""
+        self.stderr.write(f"{shown}{results.total:,} item{pluralize(results.total)}{beside}")
 
 
 def _with_suggestion(error: QueryError) -> str:

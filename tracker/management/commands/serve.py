@@ -15,6 +15,7 @@ from django.test import RequestFactory
 
 from search import Misconfigured, Unavailable, upkeep
 from search.management.progress import progress_bar
+from search.meaning import state as meaning
 from tracker.runtime import environment, first_run, forks
 from tracker.runtime.server import Server
 
@@ -47,6 +48,7 @@ class Command(BaseCommand):
         url = self.settle_address(listener, host)
         first_run.set_up(demo=not no_demo, say=self.say)
         has_index = self.bring_index_up_to_date()
+        meaning.announce_start()
         server = Server(listener, workers, lambda: self.say(f"Flyswat is running at {url}"))
         # Workers are forked from here, so each starts with its templates and columns loaded.
         if has_index:  # Otherwise this could start a thread to repair it, just before the fork.

@@ -139,7 +139,8 @@ def _items(field: ItemLink, picking: Picking) -> list[Option]:
     found = list(permissions.visible_items(viewer).with_keys(keys).as_links())
     with suppress(QueryError, Unavailable):
         if text and not found:
-            found = in_order(viewer, searcher_for(viewer).search(text, limit=SHOWN).pks)
+            results = searcher_for(viewer).search(text, limit=SHOWN, close=True, meaning=False)
+            found = in_order(viewer, results.pks)
         elif picking.items and not text:
             found = similar_to(picking.items[0], viewer, SHOWN)
     return [Option(item.key, item.title, item.key) for item in found if item not in picking.items]

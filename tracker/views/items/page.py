@@ -27,8 +27,8 @@ def show(request: Request, key: str) -> HttpResponse:
         notifications.mark_item_read(request.user, item)
     if request.htmx:
         return refreshed(request, item)
-    query = request.GET.get("q")
-    walk = None if query is None else walk_around(item, request.user, query)
+    query, rank = request.GET.get("q"), request.GET.get("rank", "")
+    walk = None if query is None else walk_around(item, request.user, query, rank)
     return render(request, "items/item.html", _context(request, item) | {"walk": walk})
 
 

@@ -17,21 +17,23 @@ PAGE_SIZE = 25
 @dataclass(frozen=True)
 class Walk:
     query: str
+    rank: str
+    """As in the search page's address."""
     keys: list[str] = field(default_factory=list)
     first: int = 0  # The position of keys[0] among all the results.
     total: int = 0
     page_size: int = PAGE_SIZE
 
 
-def walk_around(item: Item, viewer: Viewer, query: str) -> Walk:
+def walk_around(item: Item, viewer: Viewer, query: str, rank: str) -> Walk:
     """It has no keys when the item is not among the results, or search cannot answer."""
     try:
         searcher = searcher_for(viewer, timezone.get_current_timezone())
-        pks = searcher.search(query, limit=None).pks
+        pks = searcher.search(query, limit=None, close=True, meaning=rank != "words").pks
     except (QueryError, Unavailable):
-        return Walk(query)
+        return Walk(query, rank)
     if item.pk not in pks:
-        return Walk(query)
+        return Walk(query, rank)
     position = pks.index(item.pk)
     first = max(position - REACH, 0)
     near = pks[first : position + REACH + 1]
@@ -40,4 +42,4 @@ def walk_around(item: Item, viewer: Viewer, query: str) -> Walk:
         pk: f"{project}-{number}"
         for pk, project, number in rows.values_list("pk", "project__key", "number")
     }
-    return Walk(query, [keys[pk] for pk in near if pk in keys], first, len(pks))
+    return Walk(query, rank, [keys[pk] for pk in near if pk in keys], first, len(pks))

@@ -24,24 +24,28 @@ def listing(request: Request) -> HttpResponse:
 
 def _show(search: CompletedSearch) -> Context:
     results, page = search.results, search.params.page
-    pks = results.pks
+    pks, lacks, gone = results.pks, results.lacks, set()
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     if kept := _kept(search.request):
-        pks = kept
+        whole = search.searcher.search(
+            search.params.text, limit=None, close=True, meaning=not search.params.by_words
+        )
+        pks, lacks = kept, whole.lacks
     found = rows.load(pks, search.request.user)
-    gone = {row.pk for row in found if kept}
-    if gone:
-        gone.difference_update(search.searcher.search(results.query, limit=None).pks)
+    if kept:
+        gone = {row.pk for row in found}.difference(whole.pks)
     highlights = {}
     if results.highlighter.words:
-        highlights = snippets.gather(found, results.query, results.highlighter)
+        highlights = snippets.gather(found, results.query, results.highlighter, lacks)
     # Rows that no longer match still take up room, so the last matches may be a page further on.
-    last = max(math.ceil((results.total + len(gone)) / PAGE_SIZE), 1)
+    last = max(math.ceil((results.listed + len(gone)) / PAGE_SIZE), 1)
     return {
         "rows": found,
         "highlights": highlights,
         "unfinished": [pk for pk, each in highlights.items() if each.missing],
         "gone": gone,
+        "kept": kept,
+        "lacks": lacks,
         "first": (page - 1) * PAGE_SIZE + 1,
         "pages": sorted({1, last, *range(max(page - 2, 1), min(page + 2, last) + 1)}),
     }
@@ -62,6 +66,6 @@ def late_snippets(request: Request) -> HttpResponse:
     except (QueryError, Unavailable):
         return HttpResponse(status=204)
     found = rows.load(_kept(request), request.user)
-    highlights = snippets.gather(found, results.query, results.highlighter)
+    highlights = snippets.gather(found, results.query, results.highlighter, {})
     snippets.finish(highlights, results.query, results.highlighter)
     return render(request, "search/late_snippets.html", {"highlights": highlights})

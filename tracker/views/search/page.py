@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
 
 from search import CatchingUp, QueryError, Unavailable
+from search.meaning import state as meaning
 from search.query import editing
 from tracker import demo, permissions
 from tracker.search_index import FACETS, item_index, searcher_for
@@ -80,6 +81,8 @@ def render_view(
     except Unavailable as error:
         status = 503
         context |= {"outage": error, "catching_up": isinstance(error, CatchingUp)}
+    if not (meaning.folder() and "results" in context and context["results"].is_widened):
+        params.by_words = False  # The model would change nothing.
     context["address"] = address()
 
     if request.htmx:
@@ -101,8 +104,10 @@ def _results(searcher: Searcher, params: Parameters, page_size: int) -> Results:
         limit=page_size,
         facets=FACETS,
         facet_size=facets.SHOWN,
+        close=True,
+        meaning=not params.by_words,
     )
-    last = max(math.ceil(results.total / page_size), 1) if page_size else 1
+    last = max(math.ceil(results.listed / page_size), 1) if page_size else 1
     if params.page <= last:
         return results
     params.page = last
@@ -125,7 +130,8 @@ def _shared_context(search: CompletedSearch) -> Context:
     if results.query.negates:
         context["plain_text"] = _as_plain_text(text)
     if not results.total and text.strip():
-        context |= {"hint": searcher.hint(text), "relaxations": searcher.relax(text)}
+        context["hint"] = searcher.hint(text)
+        context["relaxations"] = () if results.close_total else searcher.relax(text)
     return context
 
 

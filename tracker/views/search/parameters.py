@@ -32,22 +32,31 @@ class Parameters:
     caret: int | None
     finds: dict[str, str]
     """What is typed in each facet's own box."""
+    by_words: bool
+    """Whether to leave the model out: on a keystroke, and on the later pages of its list."""
 
     @classmethod
     def read(cls, given: QueryDict) -> Parameters:
         finds = {name: given.get(f"find-{name}", "").strip() for name in FACETS}
+        caret = whole_number(given.get("caret", ""))
         return cls(
             text=(given.get("q", "") + given.get("then", "")).translate(BLANKS),
             page=whole_number(given.get("page", "")) or 1,
-            caret=whole_number(given.get("caret", "")),
+            caret=caret,
             finds={name: text[: limits.NAME_LENGTH] for name, text in finds.items() if text},
+            by_words=given.get("rank", "words" if caret is not None else "") == "words",
         )
 
     @property
     def for_url(self) -> dict[str, str | int]:
         """What reproduces the view, when empty values are left out."""
         finds = {f"find-{name}": text for name, text in self.finds.items()}
-        return {"q": self.text, **finds, "page": self.page if self.page > 1 else ""}
+        page = self.page if self.page > 1 else ""
+        return {"q": self.text, **finds, "rank": self.rank, "page": page}
+
+    @property
+    def rank(self) -> str:
+        return "words" if self.by_words else ""
 
     def apply_edits(self, given: QueryDict, searcher: Searcher) -> None:
         """Rewrites `q`. What was typed after the edits comes as `then`, and stays as it is."""

@@ -10,17 +10,18 @@ SHOWN = [field for field in fields.FIELDS.values() if field.in_rows]
 
 
 class ListRow(SimpleNamespace):
-    """An item's values of those fields, with its `pk` and its number of `comments`."""
+    """An item's values of those fields, with its `pk` and its number of `comments`.
+
+    `duplicate_of` is a key, and None unless the viewer sees that item too.
+    """
 
 
 def load(pks: Sequence[int], viewer: Actor) -> list[ListRow]:
     """In the order given. The index has filtered them, but SQL decides who sees what."""
     found = fields.read(pks, SHOWN, viewer)
     comments = dict(sql.comment_counts(list(found)))
-    return [
-        ListRow(
-            **values
-            | {"pk": pk, "labels": tuple(values["labels"]), "comments": comments.get(pk, 0)}
-        )
-        for pk, values in found.items()
-    ]
+    originals = fields.read(filter(None, (v["duplicate_of"] for v in found.values())), [], viewer)
+    for pk, values in found.items():
+        values["labels"], values["comments"] = tuple(values["labels"]), comments.get(pk, 0)
+        values["duplicate_of"] = originals.get(values["duplicate_of"], {}).get("key")
+    return [ListRow(pk=pk, **values) for pk, values in found.items()]

@@ -5,7 +5,7 @@ left unfinished, and the page asks for the rest once the typing pauses.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from search.query.tree import Guess, Query, Text, walk
@@ -42,9 +42,12 @@ class RowHighlights:
     commenter: str | None = None
 
 
-def gather(rows: list[ListRow], query: Query, highlighter: Highlighter) -> dict[int, RowHighlights]:
+def gather(
+    rows: list[ListRow], query: Query, highlighter: Highlighter, lacks: Mapping[int, list[str]]
+) -> dict[int, RowHighlights]:
+    """`lacks` has the words that are not worth looking for in each close match."""
     scopes = _scopes(query)
-    found = {row.pk: _from_heading(row, highlighter, scopes) for row in rows}
+    found = {row.pk: _from_heading(row, highlighter, scopes, lacks.get(row.pk)) for row in rows}
     for pk, description, markup in sql.description_starts(list(found), TEXT_START):
         highlights = found[pk]
         if "body" in scopes and highlights.missing:
@@ -81,11 +84,15 @@ def _scopes(query: Query) -> set[str]:
     return {name for leaf in leaves if isinstance(leaf, Text) for name in leaf.scope or anywhere}
 
 
-def _from_heading(row: ListRow, highlighter: Highlighter, scopes: set[str]) -> RowHighlights:
+def _from_heading(
+    row: ListRow, highlighter: Highlighter, scopes: set[str], lacked: list[str] | None
+) -> RowHighlights:
     title, missing = [(row.title, False)], highlighter
     labels: tuple[str, ...] = ()
     if "title" in scopes:
         title, missing = highlighter.mark_and_beyond(row.title)
+    if lacked:
+        missing = missing.beyond(" ".join(lacked))
     if "labels" in scopes and missing.words and _has(missing, "\n".join(row.labels)):
         labels = tuple(name for name in row.labels if _has(missing, name))
         missing = missing.beyond(" ".join(labels))

@@ -1,0 +1,46 @@
+"""What Flyswat's ranking is compared with: Tantivy's BM25, and the model alone."""
+
+import numpy as np
+from tantivy import Document, Index, SchemaBuilder
+
+from benchmarks.relevance.tracker import TOP, Tracker
+from benchmarks.speed.entries import read_items
+from search.matching.context import Context, answer
+from search.meaning import likeness
+from search.store.columns import EXISTS
+from search.text.words import spellings
+
+BOOSTS = {"title": 0.75, "body": 1.0}
+"""The best on the tuned half, of 0.25 to 3 for the title. The body is every text."""
+
+
+class Bm25:
+    """Any word, with English stems, as Tantivy's users would search."""
+
+    def __init__(self) -> None:
+        schema = SchemaBuilder().add_unsigned_field("pk", fast=True)
+        for name in BOOSTS:
+            schema.add_text_field(name, tokenizer_name="en_stem")
+        self._index = Index(built := schema.build())
+        writer = self._index.writer(num_threads=1)
+        for pk, _, texts in read_items():
+            values = {"pk": pk, "title": texts[0], "body": "\n".join(texts)}
+            writer.add_document(Document.from_dict(values, built))
+        writer.commit()
+        self._index.reload()
+
+    def search(self, text: str) -> list[int]:
+        words = " ".join(dict.fromkeys(spellings(text).replace(".", " ").lower().split()))
+        query, _ = self._index.parse_query_lenient(words, list(BOOSTS), field_boosts=BOOSTS)
+        searcher = self._index.searcher()
+        hits = searcher.search(query, TOP + 1).hits
+        return searcher.fast_field_values("pk", [address for _, address in hits])
+
+
+def by_meaning(tracker: Tracker, title: str, text: str = "") -> list[int]:
+    def ask(context: Context) -> list[int]:
+        columns = context.reader.columns
+        found = likeness.ask(context.reader.keys, title, text, np.zeros(0, int), columns[EXISTS])
+        return columns.keys(found[0].take(np.argsort(-found[1]))) if found else []
+
+    return answer(tracker.viewer, ask)

@@ -1,0 +1,1 @@
+"""How alike texts are in meaning, by a sentence model in the background process."""

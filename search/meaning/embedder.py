@@ -1,0 +1,117 @@
+"""Give each row of an index the vector of its first two texts, the most recent rows first."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from more_itertools import chunked
+from xxhash import xxh3_64_intdigest
+
+from search.arrays import Integers, Mask
+from search.indexing import documents
+from search.matching import ordering
+from search.meaning import model
+from search.meaning.likeness import passage
+from search.meaning.model import Model, Vector
+from search.meaning.vectors import Vectors
+from search.models import Embedding
+from search.schema import Index
+from search.store import files
+from search.store.columns import EXISTS
+from search.store.reader import Reader
+from search.store.texts import Texts
+
+TEXTS = 2
+LOOKED_UP_AT_ONCE = 200
+MADE_AT_ONCE = 16
+
+
+class Embedder:
+    """For one generation. It starts empty, and finds most vectors in SQL."""
+
+    def __init__(self, index: Index, reader: Reader, sentences: Model) -> None:
+        self._index, self.keys, self._model = index, reader.keys, sentences
+        self._capacity = capacity = reader.layout.capacity
+        with files.folder(reader.keys.installation) as scratch:
+            self.vectors = Vectors(capacity, scratch)
+        self._texts: Texts | None = None
+        self._versions, self._read_versions = np.zeros((2, capacity), np.uint64)
+        """Of each row's texts, in the index and when they were last read here."""
+        self._digests = np.zeros(capacity, np.int64)
+        self._is_pruned = False
+        self.done = self.total = 0
+
+    def step(self, reader: Reader) -> bool:
+        """A fraction of a second's work. False if there was none to do."""
+        with reader.lock:
+            exists = np.zeros(self._capacity, bool)
+            exists[: len(reader.columns)] = reader.columns[EXISTS][: self._capacity]
+            texts = reader.texts
+        self._note_versions(texts)
+        changed = exists & (self._versions != self._read_versions)
+        missing = exists & ~self.vectors.present
+        self.total, self.done = int(exists.sum()), int((exists & ~changed & ~missing).sum())
+        if changed.any():
+            self._read(reader, self._latest(reader, changed, LOOKED_UP_AT_ONCE), make=False)
+        elif missing.any():
+            self._read(reader, self._latest(reader, missing, MADE_AT_ONCE), make=True)
+        elif not self._is_pruned:
+            self._prune(self._digests[exists])
+        return self.done < self.total
+
+    def vector(self, text: str) -> Vector:
+        """The stored one, if this is a row's."""
+        digest = self._digest(text)
+        stored = self._stored([digest]) if digest in self._digests else {}
+        return stored[digest] if stored else self._model.vector(text)
+
+    def _note_versions(self, texts: Texts) -> None:
+        if texts is self._texts:
+            return
+        versions = np.zeros_like(self._versions)
+        for segment, replaced in texts.segments():
+            own = np.where(replaced[:TEXTS], 0, segment.digests[:TEXTS])
+            fits = segment.rows < self._capacity
+            for field, digests in enumerate(own):
+                versions[segment.rows[fits]] ^= digests[fits] >> field
+        self._texts, self._versions = texts, versions
+
+    def _latest(self, reader: Reader, among: Mask, most: int) -> Integers:
+        with reader.lock:
+            rows = np.flatnonzero(among)
+            return ordering.page(self._index, reader.columns, rows, None, (), range(most))
+
+    def _read(self, reader: Reader, rows: Integers, *, make: bool) -> None:
+        keys = reader.columns.keys(rows)
+        found = documents.read_texts(self._index, keys, self._index.texts[:TEXTS])
+        passages = [passage(*(each.decode() for each in found.get(key, [b""]))) for key in keys]
+        digests = list(map(self._digest, passages))
+        vectors = self._stored(digests)
+        if make:
+            lacking = {
+                d: text for d, text in zip(digests, passages, strict=True) if d not in vectors
+            }
+            made = {digest: self._model.vector(text) for digest, text in lacking.items()}
+            new = (Embedding(d, self._index.name, each.tobytes()) for d, each in made.items())
+            Embedding.objects.bulk_create(new, ignore_conflicts=True)
+            vectors |= made
+        for row, digest in zip(rows.tolist(), digests, strict=True):
+            if digest in vectors:
+                self.vectors.put(row, vectors[digest])
+            else:
+                self.vectors.present[row] = False
+        self._digests[rows], self._read_versions[rows] = digests, self._versions[rows]
+
+    def _digest(self, text: str) -> int:
+        return xxh3_64_intdigest(f"{self._index.name} {model.NAME} {text}".encode()) >> 1
+
+    def _stored(self, digests: Iterable[int]) -> dict[int, Vector]:
+        found = Embedding.objects.filter(digest__in=digests).values_list("digest", "vector")
+        return {digest: np.frombuffer(vector, np.int8) for digest, vector in found}
+
+    def _prune(self, used: Integers) -> None:
+        """Forget the texts that no row has any longer."""
+        own = Embedding.objects.filter(name=self._index.name)
+        stored = np.fromiter(own.values_list("digest", flat=True).iterator(), np.int64)
+        for some in chunked(np.setdiff1d(stored, used).tolist(), LOOKED_UP_AT_ONCE):
+            own.filter(digest__in=some).delete()
+        self._is_pruned = True

@@ -1,0 +1,110 @@
+"""Close matches: what they may lack, what binds them, and how close is close enough."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from search.arrays import Floats, Integers, Mask
+from search.indexing import documents
+from search.matching.context import Context
+from search.matching.matches import matching
+from search.matching.plan import Plan
+from search.matching.resolution import ResolvedQuery, wanted
+from search.matching.words import patterns
+from search.query.pasting import Pasted
+from search.query.tree import Match, Node, Query, Text, all_of
+from search.ranking import keywords
+from search.ranking.scorer import Scores
+from search.store.columns import LENGTHS
+from search.store.sets import intersection
+from search.text.filler import is_filler
+
+FEWEST_KEYWORDS = 2
+LEAST_BY_WORDS = 0.2
+LEAST_LIKENESS = 0.45
+LEAST_SEQUENCE = 2.5
+MOST_QUOTING = 40
+"""Rows that are read from SQL, to see whether they have a query's very text."""
+
+
+class Latitude(NamedTuple):
+    loose: list[Node]
+    """The clauses that a close match may fail: plain words."""
+    binding: list[Node]
+
+    @classmethod
+    def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Latitude":
+        if pasted.is_code:
+            binding = _resolved(context, pasted.filters() + pasted.afterthoughts())
+            return cls(
+                list(map(Text, dict.fromkeys(pasted.words)))[: keywords.MOST_COUNTED], binding
+            )
+        found = cls([], [])
+        for typed, clause in zip(resolved.query.clauses, resolved.clauses, strict=True):
+            (found.loose if _is_plain(typed) else found.binding).append(clause)
+        return found
+
+    @property
+    def texts(self) -> list[Text]:
+        return [text for clause in self.loose for text in wanted(clause)]
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(text.text for text in self.texts)
+
+    @property
+    def is_description(self) -> bool:
+        """Nothing is close to one key, number or path."""
+        return len(self.loose) > 1 or self.sentence.isalpha()
+
+    def lacked(self, plan: Plan, rows: Integers) -> dict[int, list[str]]:
+        """For each row, the words that it lacks. Filler is named only if nothing else is."""
+        mask = np.zeros(len(plan.context.reader.columns), bool)
+        mask[rows] = True
+        found: dict[int, list[Text]] = {row: [] for row in rows.tolist()}
+        texts = list(dict.fromkeys(self.texts))[: keywords.MOST_COUNTED] if found else []
+        if texts:
+            among = plan.mask(lambda: mask)
+            plan.request.sets = [intersection([among, plan.set_of(text)]) for text in texts]
+            with plan.run() as reply:
+                for text, having in zip(texts, reply.sets, strict=True):
+                    for row in found.keys() - having.tolist():
+                        found[row].append(text)
+        return {row: _named(lacked) for row, lacked in found.items()}
+
+
+def are_close(scores: Scores, likeness: Floats | None) -> Mask:
+    by_words = (scores.words >= LEAST_BY_WORDS) & (scores.keywords_found >= FEWEST_KEYWORDS)
+    return by_words if likeness is None else by_words | (likeness >= LEAST_LIKENESS)
+
+
+def quoting(context: Context, pasted: Pasted, matches: Integers) -> Integers:
+    """The rows that have the typed text itself, the shortest first. Only filters bind them."""
+    index, reader, columns = context.index, context.reader, context.reader.columns
+    if not (pasted.phrase and (pasted.has_syntax or pasted.is_code or len(matches))):
+        return matches[:0]
+    having = reader.texts.having([((pasted.phrase,), ())], reader.layout.capacity)
+    if (pasted.has_syntax or pasted.is_code) and having.any():
+        with matching(Plan(context), _resolved(context, pasted.filters())) as allowed:
+            matches = allowed
+    rows = matches[having.take(matches, mode="clip")]
+    rows = rows.take(np.lexsort([columns.tie_breakers(rows), columns[LENGTHS].take(rows)]))
+    if not (pasted.has_syntax and len(rows)):
+        return rows
+    keys = columns.keys(rows := rows[:MOST_QUOTING])
+    texts = documents.read_texts(index, keys, index.texts)
+    return rows[[any(pasted.is_in(each.decode()) for each in texts.get(key, ())) for key in keys]]
+
+
+def _is_plain(node: Node) -> bool:
+    return isinstance(node, Text) and node.match in (Match.WORD, Match.TYPING) and not node.scope
+
+
+def _resolved(context: Context, clauses: Sequence[Node]) -> list[Node]:
+    return ResolvedQuery(context, Query(all_of(clauses))).clauses
+
+
+def _named(texts: list[Text]) -> list[str]:
+    telling = [each for each in texts if not all(map(is_filler, patterns(each)))]
+    return [each.text for each in telling or texts]

@@ -1,0 +1,47 @@
+// A keystroke is answered by words alone. At a pause this asks again, with the model's say. If the
+// new order would move a row that someone is pointing at or has gone to, it is only offered.
+
+import { parse } from "./morph.js";
+
+const PAUSE_MILLISECONDS = 150;
+const ROWS = ".row .title, .reason a";
+const IN_USE = ":is(.row, .reason, a):hover, .row.current, :focus";
+
+const orderOf = (root) => [...root.querySelectorAll(ROWS)].map((link) => link.getAttribute("href").split("?")[0]).join();
+
+// Returns a function that brings the better rows now, unless they are already on offer.
+export function refineAtPauses(search) {
+  const { root } = search;
+  let timer, asking, offered;
+
+  const isInUse = () => Boolean(search.view.querySelector(IN_USE));
+
+  function offer(html) {
+    offered = html;
+    root.classList.toggle("has-better", Boolean(html));
+  }
+
+  function show(html) {
+    if (html && search.isCurrent) search.showRefined(html);
+  }
+
+  async function refine() {
+    clearTimeout(timer);
+    const html = await search.askWithMeaning();
+    if (html && isInUse() && orderOf(parse(html)) !== orderOf(search.view)) offer(html);
+    else show(html);
+  }
+
+  function start() {
+    clearTimeout(timer);
+    offer(null);
+    asking = "unrefined" in search.view.dataset ? null : Promise.resolve();
+    if (!asking) timer = setTimeout(() => (asking = refine()), PAUSE_MILLISECONDS);
+  }
+
+  search.on("view-shown", start);
+  search.signal.addEventListener("abort", () => clearTimeout(timer));
+  root.addEventListener("click", ({ target }) => target.closest("#refine") && show(offered));
+  start();
+  return () => (asking ??= refine());
+}
