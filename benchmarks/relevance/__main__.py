@@ -34,6 +34,7 @@ def main() -> None:
             report.say(f"# Relevance\n\n{len(tracker.items):,} items. Times are CPU milliseconds.")
             typos.measure(tracker, misspellings, report)
             bm25 = peers.Bm25()
+            progress("Waiting for the model to read the items")
             with model_running():
                 duplicates.measure(tracker, pairs, bm25, report)
                 traces.measure(tracker, bm25, report)

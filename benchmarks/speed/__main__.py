@@ -24,7 +24,8 @@ largest project is hidden. Whole titles are typed letter by letter, in lower cas
 punctuation, half of them after one or two filters. No query is timed twice in one process. \
 Peers index the words, identifier parts and stems that Flyswat finds, and are handed each query \
 already parsed, stemmed and corrected; Flyswat does all that on the clock. Every peer's total \
-and facet counts are checked against Flyswat's."""
+and facet counts are checked against those that Flyswat gives without other spellings, such as \
+`log in` for `login`. Flyswat is timed with them."""
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from typing import Any, cast
 from benchmarks.speed import builds, entries, keystrokes
 from benchmarks.speed.builds import Built
 from benchmarks.speed.keystrokes import Keystroke
+from benchmarks.speed.meaning import model_running
 from benchmarks.speed.options import PEERS, Options
 from benchmarks.speed.peers.base import FACET_SIZE, PAGE, Peer
 from benchmarks.speed.report import Figures, Report, progress
@@ -17,6 +18,7 @@ from benchmarks.speed.timing import Spread
 from search import upkeep
 from search.indexing.status import Status
 from search.management.progress import progress_bar
+from search.meaning import state
 from search.searcher import Results
 from tracker import permissions
 from tracker.models import Item, Membership, Project, User
@@ -92,6 +94,8 @@ class Bench:
         if Status.of(item_index).generation != before.generation:
             self.redis.save()
             built.write(self.folder)
+        with model_running():
+            progress("The model has read the items" if state.folder() else "The model is off")
 
     def peer_index(self, name: str) -> Path:
         if not (folder := self.folder / name).exists():

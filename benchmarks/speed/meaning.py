@@ -1,28 +1,31 @@
-"""The search model, for a benchmark that asks the engine from its own process."""
+"""The search model, in the background process that users run it in."""
 
-import threading
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.speed.report import progress
-from search.meaning import service, state
+from benchmarks.speed.servers import MANAGE
+from search.meaning import state
 from tracker.search_index import item_index
 
 
 @contextmanager
 def model_running() -> Iterator[None]:
-    """Within, it has read every item. The first time, that takes 12 ms for each."""
-    stop = threading.Event()
-    state.announce_start()
-    (thread := threading.Thread(target=service.run, args=[stop])).start()
-    try:
-        progress("Waiting for the model to read the items")
-        while (found := state.of(item_index))[1]:
-            time.sleep(0.5)
-        if found[0].state != state.State.READY:
-            raise RuntimeError(f"The model is {found[0].state}. {found[0].problem}")
+    """Unless it is off. The first time, it takes about 12 ms to read each item."""
+    if not state.folder():
         yield
-    finally:
-        stop.set()
-        thread.join()
+        return
+    with subprocess.Popen([*MANAGE, "background", "--until-eof"], stdin=subprocess.PIPE):
+        wait_for_model()
+        yield
+
+
+def wait_for_model() -> None:
+    """Until a process that has just been started has read every item."""
+    time.sleep(state.SECONDS_TO_LAST if state.folder() else 0)  # The last one's report expires.
+    state.announce_start()
+    while (found := state.of(item_index))[1]:
+        time.sleep(0.5)
+    if found[0].state == state.State.UNAVAILABLE:
+        raise RuntimeError(f"The search model is unavailable. {found[0].problem}")

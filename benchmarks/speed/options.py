@@ -42,6 +42,11 @@ class Options:
     slow_keystrokes: int
     port: int
     no_chart: bool
+    no_model: bool
+
+    def has_model_at(self, copies: int) -> bool:
+        """It would take hours to read a million items."""
+        return copies < MANY_COPIES and not self.no_model
 
     def peers_at(self, copies: int) -> list[str]:
         return _chosen(PEERS, self.peers, ["tantivy"] if copies >= MANY_COPIES else PEERS)
@@ -92,6 +97,7 @@ def parse() -> Options:
     )
     add("--port", type=_count, default=8700, help="for `serve` (default: 8700)")
     add("--no-chart", action="store_true", help="draw none, and do without Matplotlib")
+    add("--no-model", action="store_true", help=f"turn it off, as from {MANY_COPIES} copies")
     options = Options(**vars(parser.parse_args()))
     needed = {"tantivy": "tantivy" in options.peers_at(1), "matplotlib": not options.no_chart}
     if any(need and not find_spec(package) for package, need in needed.items()):

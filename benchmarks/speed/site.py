@@ -13,6 +13,7 @@ from django.test import Client
 
 from benchmarks.speed import servers
 from benchmarks.speed.bench import Bench
+from benchmarks.speed.meaning import wait_for_model
 from tracker.models import ApiToken
 
 HOST = "127.0.0.1"
@@ -65,6 +66,7 @@ class Visitor:
 @contextmanager
 def serving(bench: Bench) -> Iterator[Site]:
     with running(bench):
+        wait_for_model()
         browser = Client()
         browser.force_login(bench.viewer)
         token = ApiToken(user=bench.viewer, name="benchmark").issue()

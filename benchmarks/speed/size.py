@@ -1,5 +1,6 @@
 """Measure one size. Django is set up once in a process, so each size has its own."""
 
+import os
 import traceback
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +15,8 @@ from tracker.runtime import database
 
 def measure(options: Options, report: Report, folder: Path, copies: int) -> Figures:
     with servers.flyswat_redis(folder) as redis:
+        if not options.has_model_at(copies):
+            os.environ["FLYSWAT_MODEL"] = "off"
         django.setup()
         database.migrate()
         from benchmarks.speed.bench import Bench  # Which needs the models.

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from search.text.patterns import Pattern
 
 _WORDS = """
-    a about after all also am an and any are as at be because been before being but by can could
-    did didn't do does doesn't don't for from had has have how i if in into is isn't it it's its me
-    my not of on or our should so some than that the their then there these they this those to was
-    we were what when where which while why will with won't would you your
+    a about after all also am an and any are as at be because been before being but by can can't
+    cannot cant could did didn't do does doesn't doesnt don't dont for from had has have how i if in
+    into is isn't it it's its me my not of on or our should so some than that the their then there
+    these they this those to was we were what when where which while why will with won't would you
+    your
 """
 FILLER = frozenset(tuple(word.split("'")) for word in _WORDS.split())
 

@@ -28,6 +28,7 @@ def write_corpus(file):
 def run(folder, *options):
     command = [sys.executable, "-m", "benchmarks.speed", folder / "corpus.jsonl", "--work", folder]
     command += ["--copies", "2", "--titles", "6", "--slow-keystrokes", "50", "--no-chart"]
+    command += ["--no-model"]
     command += ["--peers", "fts5", "sets", *options]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -19,7 +19,7 @@ def test_a_close_match_is_marked_and_left_out_of_all_that_counts(visit, client, 
     page = visit(q=QUERY)
     assert page.keys == ["WEB-1", "WEB-2"]
     assert page.text.count("Close match") == 1 and "Lacks proxy" in page.text
-    assert "1 item matches exactly. Counts, exports and bulk edits leave out" in page.text
+    assert "1 item + 1 close match, not counted, exported or bulk-edited" in page.text
     assert {name for name, (count, _) in page.facet("status").items() if count} == {"qa"}
     export = b"".join(client.get(page.link("Export as CSV")).streaming_content).decode("utf-8-sig")
     assert [row["key"] for row in csv.DictReader(io.StringIO(export))] == ["WEB-2"]

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
+from unittest.mock import patch
 
 from benchmarks.speed import slowlog
 from benchmarks.speed.bench import Bench
@@ -11,6 +13,7 @@ from benchmarks.speed.options import PEERS
 from benchmarks.speed.peers.base import Answer, Question
 from benchmarks.speed.report import Cell, progress, ratio
 from benchmarks.speed.timing import Spread, timed
+from search.matching import resolution
 
 SLOW_WARM_UP = 20
 BREADTHS = {"Under 100": (0, 100), "100 to 9,999": (100, 10_000), "More": (10_000, math.inf)}
@@ -41,9 +44,9 @@ class Pair(NamedTuple):
 
 
 def measure(bench: Bench) -> None:
-    warm_up = [_take(bench, stroke) for stroke in bench.warm_up]
+    warm_up = _take(bench, bench.warm_up)
     slowlog.start(bench.redis)
-    taken = [_take(bench, stroke) for stroke in bench.keystrokes]
+    taken = _take(bench, bench.keystrokes)
     held = slowlog.finish(bench.redis)
     ours = bench.figures.engines["Flyswat"] = Spread.of(each.milliseconds for each in taken)
     bench.figures.costs |= {"Keystroke, median": ours.median, "Keystroke, 95th": ours.p95}
@@ -65,9 +68,15 @@ def measure(bench: Bench) -> None:
         _beside_tantivy(bench, ours, paired["tantivy"])
 
 
-def _take(bench: Bench, stroke: Keystroke) -> Taken:
-    query = stroke.query
-    took, results = timed(bench.search, query)
+def _take(bench: Bench, strokes: Sequence[Keystroke]) -> list[Taken]:
+    """Peers have no other spellings, so they answer a second search, made without those."""
+    times = [timed(bench.search, query)[0] for query in [stroke.query for stroke in strokes]]
+    with patch.object(resolution, "MOST_VARIED", 0):
+        return list(map(partial(_answer, bench), strokes, times))
+
+
+def _answer(bench: Bench, stroke: Keystroke, took: float) -> Taken:
+    results = bench.search(query := stroke.query)
     facets = {
         field: [(each.value, each.count) for each in values]
         for field, values in results.facets.items()

@@ -19,6 +19,7 @@ def measure(bench: Bench) -> None:
     starts = list(dict.fromkeys(" ".join(plain_words(item.title)[:2]) for item in items))
     queries = [urlencode({"q": start}) for start in starts]
     titles = [urlencode({"title": item.title}) for item in items]
+    whole = [urlencode({"q": item.title}) for item in items]
     taken: dict[str, list[float]] = {"`serve`, until it listens": [], "A worker's first search": []}
     started, first = taken.values()
 
@@ -27,6 +28,10 @@ def measure(bench: Bench) -> None:
             "The search page, whole": (visitor.page, [f"/?{each}" for each in queries]),
             "The item page": (visitor.page, [f"/items/{item.key}" for item in items]),
             "API: search": (visitor.api, [f"search?{each}+" for each in queries]),
+            "API: close matches of a title": (
+                visitor.api,
+                [f"search?close=true&{q}" for q in whole],
+            ),
             "API: aggregate": (visitor.api, [f"aggregate?by=owner&{each}" for each in queries]),
             "API: similar": (visitor.api, [f"similar?{each}" for each in titles]),
             "API: an item": (visitor.api, [f"items/{item.key}" for item in items]),

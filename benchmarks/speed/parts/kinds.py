@@ -6,14 +6,17 @@ from typing import Any
 
 from benchmarks.speed import kinds, slowlog
 from benchmarks.speed.bench import Bench
+from benchmarks.speed.meaning import model_running
 from benchmarks.speed.peers.base import PAGE
 from benchmarks.speed.report import Cell, ratio
 from benchmarks.speed.timing import spread
+from tracker.search_index import FACETS
 
 TIMES_AN_ORDINARY_KEYSTROKE = 3
 ITEMS_A_QUERY = 5  # Not every item has a long text, or a first word of its own.
 
 
+@model_running()
 def measure(bench: Bench) -> None:
     ordinary = bench.figures.engines.get("Flyswat")
     if not ordinary:
@@ -44,6 +47,8 @@ def _kinds(bench: Bench) -> dict[str, tuple[Callable[[Any], object], Iterable[An
     typed = kinds.phrases_being_typed(items[::-1], random("typed phrases"))
     starts = dict.fromkeys(["", *(word[:2] for word in kinds.words(items))])
     last_pages = [(each, max(searcher.count(each) - 1, 0) // PAGE * PAGE) for each in starts]
+    titles = [item.title for item in bench.sample("close", len(items))]
+    close = partial(searcher.search, limit=PAGE, facets=FACETS, close=True)
     return {
         "Typos": (search, kinds.typos(items, random("typos"))),
         "NOT": (search, kinds.negations(items, random("negations"))),
@@ -52,6 +57,8 @@ def _kinds(bench: Bench) -> dict[str, tuple[Callable[[Any], object], Iterable[An
         "The last page": (lambda page: search(*page), last_pages),
         "A 60-word paste": (search, kinds.pastes(items)),
         "Aggregates": (partial(searcher.aggregate, by="owner", of="estimate"), kinds.words(items)),
+        "Close matches of a title, by words": (partial(close, meaning=False), titles[::2]),
+        "Close matches of a title, with the model": (close, titles[1::2]),
         "Similar to a title": (searcher.similar, (item.title for item in items)),
         "Similar to an item": (
             lambda item: searcher.similar(item.title, item.description, item.created, item.pk),
