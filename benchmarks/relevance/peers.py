@@ -6,7 +6,7 @@ from tantivy import Document, Index, SchemaBuilder
 from benchmarks.relevance.tracker import TOP, Tracker
 from benchmarks.speed.entries import read_items
 from search.matching.context import Context, answer
-from search.meaning import likeness
+from search.meaning.likeness import Question
 from search.store.columns import EXISTS
 from search.text.words import spellings
 
@@ -40,7 +40,7 @@ class Bm25:
 def by_meaning(tracker: Tracker, title: str, text: str = "") -> list[int]:
     def ask(context: Context) -> list[int]:
         columns = context.reader.columns
-        found = likeness.ask(context.reader.keys, title, text, np.zeros(0, int), columns[EXISTS])
+        found = Question(context.reader.keys, title, text).ask(np.zeros(0, int), columns[EXISTS])
         return columns.keys(found[0].take(np.argsort(-found[1]))) if found else []
 
     return answer(tracker.viewer, ask)

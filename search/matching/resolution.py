@@ -1,15 +1,14 @@
 """Settle what a query leaves to the viewer and the data: `@me`, `label: x`, `#123` and `login`."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, pairwise
-from typing import cast
+from itertools import chain
 
 from search.errors import QueryError
+from search.matching import spellings
 from search.matching.context import Context
 from search.matching.plan import Plan
-from search.matching.words import any_form, patterns
+from search.matching.words import patterns
 from search.query.tree import (
     And,
     Guess,
@@ -27,10 +26,7 @@ from search.query.tree import (
     walk,
 )
 from search.text.patterns import Pattern
-from search.text.variants import may_join, variants
 
-MOST_VARIED = 12
-"""The words of a longer query only match as they are written."""
 MOST_COSTLY = 100
 MOST_OPEN_PHRASES = 3
 
@@ -40,14 +36,12 @@ class ResolvedQuery:
         _check_cost(query)
         self.query = query
         self._context = context
-        texts = sum(isinstance(node, Text) for node in walk(query.root))
-        self._alone = texts == 1
+        self._alone = sum(isinstance(node, Text) for node in walk(query.root)) == 1
         self.named: list[Node] = []
         """The rows that the query calls by name."""
-        root: Node = And(query.clauses)
-        if texts <= MOST_VARIED:
-            root = self._varied(root)
-        self.clauses = [rewrite(clause, self._settle) for clause in cast(And, root).children]
+        self.clauses = [
+            rewrite(each, self._settle) for each in spellings.of(context, query.clauses)
+        ]
         self.texts = list(wanted(And(tuple(self.clauses))))
         """Those that it asks for, and does not rule out."""
         self.words = list(dict.fromkeys(word for each in self.texts for word in patterns(each)))
@@ -66,21 +60,6 @@ class ResolvedQuery:
         resolve = self._context.index.lookups[field].resolve
         return list(resolve(typed, self._context.viewer.user)) if resolve and typed else [typed]
 
-    def _varied(self, node: Node) -> Node:
-        """With the other ways of writing each word that is not in quotes."""
-        match node:
-            case Text(text, Match.WORD | Match.TYPING) if len(found := patterns(node)) == 1:
-                texts = self._context.reader.texts
-                others = texts.remember(node, lambda: variants(text, found[0], texts.splits))
-                return replace(node, variants=others) if others else node
-            case Not(child):
-                return Not(self._varied(child))
-            case Or(children):
-                return Or(tuple(map(self._varied, children)))
-            case And(children):
-                return And(_with_compounds(list(map(self._varied, children))))
-        return node
-
     def _settle(self, leaf: Node) -> Node:
         shortcut = self._context.index.shortcut
         match leaf:
@@ -97,22 +76,6 @@ class ResolvedQuery:
                     self.named.append(named)
                     return Or((leaf, named))
         return leaf
-
-
-def _with_compounds(nodes: list[Node]) -> tuple[Node, ...]:
-    """`checkbox` satisfies both words of `check box`, even once a tick has come between them."""
-    texts = [(n, each) for n, each in enumerate(nodes) if isinstance(each, Text)]
-    found: defaultdict[int, list[Pattern]] = defaultdict(list)
-    for (before, first), (after, second) in pairwise(texts):
-        pair = [word for each in (first, second) for word in patterns(each)]
-        is_loose = len(pair) == 2 and all(word.stemmed for word in pair)
-        if is_loose and may_join(*(words := [word.words[0] for word in pair])):
-            found[before].append(compound := any_form("".join(words)))
-            found[after].append(compound)
-    for place, text in texts:
-        if place in found:
-            nodes[place] = replace(text, compounds=tuple(found[place]))
-    return tuple(nodes)
 
 
 def wanted(node: Node) -> Iterator[Text]:

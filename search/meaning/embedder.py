@@ -23,6 +23,7 @@ from search.store.texts import Texts
 TEXTS = 2
 LOOKED_UP_AT_ONCE = 200
 MADE_AT_ONCE = 16
+MOST_REMEMBERED = 256
 
 
 class Embedder:
@@ -37,6 +38,7 @@ class Embedder:
         self._versions, self._read_versions = np.zeros((2, capacity), np.uint64)
         """Of each row's texts, in the index and when they were last read here."""
         self._digests = np.zeros(capacity, np.int64)
+        self._asked: dict[int, Vector] = {}
         self._is_pruned = False
         self.done = self.total = 0
 
@@ -59,10 +61,13 @@ class Embedder:
         return self.done < self.total
 
     def vector(self, text: str) -> Vector:
-        """The stored one, if this is a row's."""
-        digest = self._digest(text)
-        stored = self._stored([digest]) if digest in self._digests else {}
-        return stored[digest] if stored else self._model.vector(text)
+        """Of a question, which comes twice. It is the stored one if the text is a row's."""
+        if (digest := self._digest(text)) not in self._asked:
+            if len(self._asked) >= MOST_REMEMBERED:
+                self._asked.clear()
+            stored = self._stored([digest]) if digest in self._digests else {}
+            self._asked[digest] = stored[digest] if stored else self._model.vector(text)
+        return self._asked[digest]
 
     def _note_versions(self, texts: Texts) -> None:
         if texts is self._texts:

@@ -21,15 +21,21 @@ def passage(title: str, text: str = "") -> str:
     return whole.encode(errors="replace").decode()
 
 
-def ask(
-    keys: Keys, title: str, text: str, rows: Integers, allowed: Mask
-) -> tuple[Integers, Floats] | None:
-    """These rows and the most alike of those allowed, ascending, each with a cosine or NaN."""
-    if state.report(keys).state != state.State.READY:
+class Question:
+    """The model starts on the text at once, while the asker chooses rows to compare it with."""
+
+    def __init__(self, keys: Keys, title: str, text: str = "") -> None:
+        self._keys, self._about = keys, packing.from_value([*keys, passage(title, text)])
+        self._is_heard = False
+        if state.report(keys).state == state.State.READY:
+            with suppress(Unavailable):
+                questions.announce(keys, {"about": self._about})
+                self._is_heard = True
+
+    def ask(self, rows: Integers, allowed: Mask) -> tuple[Integers, Floats] | None:
+        """These rows and the most alike of those allowed, ascending, each with a cosine or NaN."""
+        question = {"about": self._about, "rows": rows, "allowed": np.packbits(allowed)}
+        with suppress(Unavailable):
+            if found := self._is_heard and questions.put(self._keys, question, SECONDS_TO_ANSWER):
+                return found["rows"], found["likeness"]
         return None
-    about = packing.from_value([*keys, passage(title, text)])
-    question = {"about": about, "rows": rows, "allowed": np.packbits(allowed)}
-    with suppress(Unavailable):
-        if found := questions.put(keys, question, SECONDS_TO_ANSWER):
-            return found["rows"], found["likeness"]
-    return None

@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -73,19 +74,25 @@ class _Service:
         keys = {index: Status.of(index).keys for index in self._indexes}
         for index, each in keys.items():
             self._reports[index].publish(each)
-        if self._model and (question := questions.take(keys.values(), SECONDS_BETWEEN_LOOKS)):
-            questions.answer(question, self._answer(self._model, question))
+        until = time.monotonic() + SECONDS_BETWEEN_LOOKS
+        while self._model and time.monotonic() < until:
+            if question := questions.take(keys.values(), SECONDS_BETWEEN_LOOKS):
+                self._answer(self._model, question)
         return bool(self._model)
 
-    def _answer(self, sentences: Model, question: Arrays) -> Arrays:
-        """Empty while the rows have other numbers here than in the process that asks."""
+    def _answer(self, sentences: Model, question: Arrays) -> None:
+        """With nothing, while the rows have other numbers here than in the process that asks."""
         installation, generation, text = packing.to_value(question["about"])
+        reply: Arrays = {}
         for embedder in list(self._embedders.values()):
             if embedder.keys == Keys(installation, generation) and sentences.can_read(text):
-                allowed = np.unpackbits(question["allowed"]).view(bool)
-                found = embedder.vectors.compare(embedder.vector(text), question["rows"], allowed)
-                return dict(zip(("rows", "likeness"), found, strict=True))
-        return {}
+                vector = embedder.vector(text)
+                if "rows" in question:
+                    allowed = np.unpackbits(question["allowed"]).view(bool)
+                    found = embedder.vectors.compare(vector, question["rows"], allowed)
+                    reply = dict(zip(("rows", "likeness"), found, strict=True))
+        if "rows" in question:
+            questions.answer(question, reply)
 
     def _load_and_embed(self, folder: Path) -> None:
         if sys.platform == "linux":  # Elsewhere a priority is the whole process's.

@@ -10,8 +10,8 @@ import numpy as np
 from search.arrays import Floats, Integers, Mask, distinct
 from search.meaning.model import DIMENSIONS, Vector
 
-BY_SIGNS = 200
-NEAREST = 50
+BY_SIGNS = 100
+NEAREST = 30
 
 
 class Vectors:

@@ -10,6 +10,7 @@ from search.matching import ordering
 from search.matching.matches import matching
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
+from search.meaning.likeness import Question
 from search.query.pasting import Pasted
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.close import Latitude
@@ -20,7 +21,7 @@ from search.store.columns import LENGTHS
 
 FIRST = 25
 """Close matches and originals have a place only among so many rows."""
-SCORED = 75
+SCORED = 50
 GOOD = 0.5
 """A score for words with which a match of two keywords needs no close ones beside it."""
 
@@ -117,7 +118,7 @@ class Ranking:
         words = keywords.weighed(self._context, words, lenient=is_code)
         self.is_widened = self._may_be_close and self._latitude.is_description
         if len(rows) and (is_short or not self.is_widened):
-            self._scores = Scores(self._context, words, rows)
+            self._scores = Scores(self._context, words, rows, is_code=is_code)
             if self._kinds.is_one_word or is_titled.any() or self._scores.words.max() >= GOOD:
                 self.is_widened = False
         if self.is_widened:
@@ -136,17 +137,15 @@ class Ranking:
 
     def _widen(self, words: list[keywords.Keyword], rows: Integers) -> Integers:
         """These rows and the close ones, with `_scores` for them all."""
-        plan = self._plan()
-        is_code = self._pasted.is_code
-        found = candidates.by_words(plan, words, self._latitude.binding, is_code=is_code)
-        found = found.with_rows(rows)
+        is_code, question = self._pasted.is_code, None
         if self._closeness is Closeness.BY_MEANING:
-            found = found.with_meaning(
-                plan, self._pasted.text if is_code else self._latitude.sentence
-            )
+            sentence = self._pasted.text if is_code else self._latitude.sentence
+            question = Question(self._context.reader.keys, sentence)
+        found = candidates.by_words(self._plan(), words, self._latitude.binding, is_code=is_code)
+        found = found.with_rows(rows).with_meaning(question)
         if not len(found.rows):
             return rows
-        self._scores = scores = Scores(self._context, words, found.rows)
+        self._scores = scores = Scores(self._context, words, found.rows, is_code=is_code)
         if found.likeness is not None:
             scores.add_meaning(found.likeness)
         is_close = close.are_close(scores, found.likeness)

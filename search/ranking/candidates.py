@@ -1,5 +1,6 @@
 """The rows worth scoring when not every word is needed: by Redis's sets, and by the model."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -9,14 +10,17 @@ import numpy as np
 from search.arrays import Floats, Integers, Mask, distinct
 from search.matching import ordering
 from search.matching.plan import Plan
-from search.meaning import likeness
+from search.meaning.likeness import Question
 from search.query.tree import Node
 from search.ranking import scorer
 from search.ranking.keywords import Keyword
 from search.store.columns import LENGTHS
 from search.store.sets import union
 
-BY_WORDS = 150
+BY_WORDS = 80
+CONTENDERS = 4_000
+UNITS = 1_000
+"""Whole numbers add up faster."""
 IN_TITLE = 0.5
 """What a word adds in the title, to the 1 that it gives anywhere."""
 MOST_IN_TITLE = 12
@@ -36,9 +40,8 @@ class Candidates(NamedTuple):
     def with_rows(self, more: Integers) -> "Candidates":
         return self._replace(rows=distinct(np.append(self.rows, more)))
 
-    def with_meaning(self, plan: Plan, title: str, text: str = "") -> "Candidates":
-        context = plan.context
-        if found := likeness.ask(context.reader.keys, title, text, self.rows, self.allowed):
+    def with_meaning(self, question: Question | None) -> "Candidates":
+        if found := question and question.ask(self.rows, self.allowed):
             return Candidates(found[0], self.allowed, found[1])
         return self
 
@@ -54,22 +57,22 @@ def by_words(
     """The visible rows that satisfy the binding clauses, and have most of the keywords' weight."""
     context, columns = plan.context, plan.context.reader.columns
     titled = [] if is_code else keywords[:MOST_IN_TITLE]
-    plan.request.sets = [
-        plan.among_visible(plan.sets_of(binding)),
+    plan.request.sets = [plan.among_visible(plan.sets_of(binding))]
+    plan.request.ranks = [
         *(union(map(plan.word, (each.word, *each.others))) for each in keywords),
-        *(union(plan.in_title(w) for w in (each.word, *each.others)) for each in titled),
+        *(union(map(plan.in_title, (each.word, *each.others))) for each in titled),
     ]
+    weights = [each.weight for each in keywords] + [IN_TITLE * each.weight for each in titled]
     with plan.run() as reply:
-        allowed, sets = np.zeros(len(columns), bool), iter(reply.sets)
-        allowed[next(sets)] = True
-        anywhere, in_title = np.zeros((2, len(columns)))
-        for shares, some in ((anywhere, keywords), (in_title, titled)):
-            for keyword, rows in zip(some, sets, strict=False):
-                np.add.at(shares, rows, keyword.weight)
-        rows = np.flatnonzero(allowed & (anywhere > 0))
-        power = CODE_LENGTH_POWER if is_code else LENGTH_POWER
-        scores = anywhere.take(rows) / wordiness(columns[LENGTHS].take(rows), power)
-        scores += IN_TITLE * in_title.take(rows)
+        rows, allowed = reply.sets[0], np.zeros(len(columns), bool)
+        allowed[rows] = True
+        sums = reply.scores([math.ceil(UNITS * weight) for weight in weights])
+        # Most rows are out of the race before their length and date are looked at.
+        at_least = np.bincount(sums.astype(np.intp))[::-1].cumsum()
+        least = len(at_least) - 1 - at_least.searchsorted(max(CONTENDERS, most))
+        places = np.flatnonzero(sums >= max(least, 1))
+        rows, power = rows.take(places), CODE_LENGTH_POWER if is_code else LENGTH_POWER
+        scores = sums.take(places) / UNITS / wordiness(columns[LENGTHS].take(rows), power)
         if when and context.index.origin:
             scores += scorer.closeness(context, context.index.origin, rows, when)
         best = ordering.page(context.index, columns, rows, scores, (), range(most))

@@ -17,6 +17,9 @@ from search.ranking.keywords import Keyword
 from search.store import occurrences
 from search.store.occurrences import APART
 
+MOST_READ, MOST_READ_FOR_CODE = 1_500, 20_000
+"""Words of each text. Traces are often deep in long logs."""
+
 # BM25F
 SATURATION = 0.9
 LENGTH_EFFECT = 0.5
@@ -42,11 +45,18 @@ LATER = 0.03
 
 
 class Scores:
-    def __init__(self, context: Context, keywords: Sequence[Keyword], rows: Integers) -> None:
+    def __init__(
+        self,
+        context: Context,
+        keywords: Sequence[Keyword],
+        rows: Integers,
+        *,
+        is_code: bool = False,
+    ) -> None:
         """The rows are ascending, and at least one."""
         self._context, self.rows = context, rows
         self._keywords = keywords
-        self._hits = _Hits.of(context, keywords, rows)
+        self._hits = _Hits.of(context, keywords, rows, MOST_READ_FOR_CODE if is_code else MOST_READ)
         counts = self._sum(self._hits.worth)
         near_counts = self._sum(self._hits.worth * _nearness(self._hits))
         weights = np.array([each.weight for each in keywords])
@@ -124,10 +134,12 @@ class _Hits(NamedTuple):
     """By its field, the length of that, and its form."""
 
     @classmethod
-    def of(cls, context: Context, keywords: Sequence[Keyword], rows: Integers) -> "_Hits":
+    def of(
+        cls, context: Context, keywords: Sequence[Keyword], rows: Integers, most: int
+    ) -> "_Hits":
         fields = len(context.index.texts)
         sought = [(*each.word.spellings, *each.others) for each in keywords]
-        found = occurrences.find(context.reader.texts, rows, fields, list(chain(*sought)))
+        found = occurrences.find(context.reader.texts, rows, fields, list(chain(*sought)), most)
         owners = np.array([n for n, each in enumerate(sought) for _ in each], int)
         is_typed = np.diff(owners, prepend=-1) > 0
         is_exact = found.is_exact & is_typed.take(found.patterns)

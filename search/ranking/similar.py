@@ -10,13 +10,13 @@ from search.matching import ordering
 from search.matching.context import Context
 from search.matching.plan import Plan
 from search.matching.words import any_form
+from search.meaning.likeness import Question
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.keywords import Keyword
 from search.ranking.scorer import Scores
 from search.store.feed import Key
 from search.text.filler import FILLER
 from search.text.prose import prose
-from search.text.variants import variants
 from search.text.words import PART, spellings, stem
 
 MOST_READ = 1_000
@@ -32,11 +32,12 @@ def find(
     context: Context, title: str, text: str, when: datetime | None, exclude: Any, limit: int
 ) -> list[Key]:
     columns, when = context.reader.columns, when or context.now
-    if not (words := _keywords(context, title, text)):
+    if not (words := _keywords(title, text)):
         return []
+    question = Question(context.reader.keys, title, text)
     plan, weighed = Plan(context), keywords.weighed(context, words, lenient=True)
     found = candidates.by_words(plan, weighed, when=when, most=max(candidates.BY_WORDS, limit + 1))
-    found = found.with_meaning(plan, title, text)
+    found = found.with_meaning(question)
     if not len(found.rows):
         return []
     scores = Scores(context, weighed, found.rows)
@@ -53,14 +54,13 @@ def find(
     return [key for key in columns.keys(np.array(best, int)) if str(key) != str(exclude)][:limit]
 
 
-def _keywords(context: Context, title: str, text: str) -> list[Keyword]:
+def _keywords(title: str, text: str) -> list[Keyword]:
     """The title's words. Then their parts, and the text's long words, in prose before code."""
     of_title, of_text = _words(title[:MOST_READ]), _words(f"{prose(text)} {text[:MOST_READ]}")
-    found, splits = [], context.reader.texts.splits
-    for root, spelling in islice(of_title.items(), MOST_TITLE_WORDS):
-        word = any_form(spelling.lower())
-        word = word._replace(variants=variants(spelling, word, splits))
-        found.append(Keyword(word, weight=REPEATED if root in of_text else 1))
+    found = [
+        Keyword(any_form(word.lower()), weight=REPEATED if root in of_text else 1)
+        for root, word in islice(of_title.items(), MOST_TITLE_WORDS)
+    ]
     parts = _words(" ".join(PART.findall(" ".join(of_title.values()))))
     others = (
         Keyword(any_form(word.lower()), weight=OF_TEXT)

@@ -2,23 +2,26 @@
 
 So `login` leads to `log in` without trying every place at which it could be cut. The hash is the
 word's bytes as a number, modulo a prime, which NumPy can work out for a pair from its two halves.
+An entry is a hash above the lengths of the two words. The entries are sorted, and cut into buckets.
 """
 
 from collections.abc import Iterable
 from functools import lru_cache
 from heapq import nlargest
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from search.arrays import Integers, distinct
-from search.store import hashed
-from search.store.hashed import Hashed
+from search.arrays import Integers, distinct, edges_of
+from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 from search.store.vocabulary import Vocabulary
 
-NAME = "compounds"
 PRIME = 3_141_592_661
+SCATTER = 2_654_435_761
+"""Short words are small numbers, and would all share the first bucket."""
+PER_BUCKET = 16
 LONGEST_WORD = 30
 LONGEST_NUMBER = 4
 MOST_CHECKED = 4
@@ -34,30 +37,49 @@ def to_arrays(vocabulary: Vocabulary, forms: Integers) -> Arrays:
     usable = (lengths > 0).take(forms)
     places = np.flatnonzero(usable[:-1] & usable[1:])
     pairs = distinct(forms.take(places).astype(np.int64) << 32 | forms.take(places + 1))
-    first, second = pairs >> 32, pairs & hashed.LOW_HALF
-    hashes = (whole.take(first) * shifts.take(second) + cut.take(second)) % PRIME
-    return hashed.to_arrays(NAME, hashes, lengths.take(first) << 8 | lengths.take(second))
+    first, second = np.divmod(pairs, 1 << 32)
+    hashes = _scattered((whole.take(first) * shifts.take(second) + cut.take(second)) % PRIME)
+    entries = distinct(hashes << 16 | lengths.take(first) << 8 | lengths.take(second))
+    size = len(entries) // PER_BUCKET + 1
+    buckets = ((entries >> 16) * size >> 32).astype(np.intp)
+    return {"compounds_edges": edges_of(np.bincount(buckets, minlength=size)), "compounds": entries}
 
 
-def splits(segments: Iterable[Hashed], word: str) -> list[tuple[str, str]]:
+class Compounds:
+    def __init__(self, source: Arrays | MappedFile) -> None:
+        self._entries, self._edges = runs_of(source, "compounds"), source["compounds_edges"]
+
+    def may_have(self, words: tuple[str, ...]) -> bool:
+        """False only if these words are never in a row."""
+        return all(lengths in self.lengths(wanted) for wanted, lengths in _entries(words))
+
+    def lengths(self, wanted: int) -> list[tuple[int, int]]:
+        """Those of the pairs with this hash."""
+        place = wanted * (len(self._edges) - 1) >> 32
+        bucket = self._entries[self._edges.item(place) : self._edges.item(place + 1)]
+        return [(each >> 8 & 255, each & 255) for each in bucket.tolist() if each >> 16 == wanted]
+
+
+def splits(segments: Iterable[Compounds], word: str) -> list[tuple[str, str]]:
     """The pairs that spell it, or its singular or plural. A few are chance, as hashes collide."""
-    wanted = _hash(word.rstrip(ENDINGS))
-    forms = {word, f"{word}s", f"{word}es", word.removesuffix("s"), word.removesuffix("es")}
-    lengths = {divmod(each, 256) for compounds in segments for each in compounds.get(wanted)}
+    wanted = _scattered(_hash(word.rstrip(ENDINGS)))
+    forms = _numbers(word)
+    lengths = {pair for each in segments for pair in each.lengths(wanted)}
     return sorted((w[:a], w[a:]) for a, b in lengths for w in forms if len(w) == a + b)
 
 
-def may_have(compounds: Hashed, words: tuple[str, ...]) -> bool:
-    """False only if these words are never in a row."""
-    return all(lengths in compounds.get(wanted) for wanted, lengths in _entries(words))
+def _numbers(word: str) -> set[str]:
+    if word.endswith("s"):
+        return {word, word[:-1], word.removesuffix("es")}
+    return {word, f"{word}es" if word.endswith(("x", "ch", "sh")) else f"{word}s"}
 
 
 @lru_cache(maxsize=16)
-def _entries(words: tuple[str, ...]) -> list[tuple[int, int]]:
+def _entries(words: tuple[str, ...]) -> list[tuple[int, tuple[int, int]]]:
     """Those of the longest few pairs, which are likely to be the rarest."""
     pairs = [pair for pair in pairwise(words) if all(map(_is_filed, pair))]
     pairs = nlargest(MOST_CHECKED, pairs, key=lambda pair: min(map(len, pair)))
-    return [(_hash(a + b.rstrip(ENDINGS)), len(a) << 8 | len(b)) for a, b in pairs]
+    return [(_scattered(_hash(a + b.rstrip(ENDINGS))), (len(a), len(b))) for a, b in pairs]
 
 
 def _is_filed(word: str) -> bool:
@@ -74,3 +96,8 @@ def _describe(word: str) -> tuple[int, int, int, int]:
 
 def _hash(word: str) -> int:
     return int.from_bytes(word.encode()) % PRIME
+
+
+def _scattered(hashes: Any) -> Any:
+    """Of one, or of an array."""
+    return hashes * SCATTER % (1 << 32)

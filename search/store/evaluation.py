@@ -28,7 +28,7 @@ class Reply:
     changed: bool = False
     """Whether the reader had to take in any writes to get this reply."""
 
-    def scores(self, weights: Sequence[float]) -> Floats:
+    def scores(self, weights: Sequence[int]) -> Floats:
         """For each member of the first set, the sum of the weights of the ranks that it is in."""
         matches = self.sets[0]
         return (

@@ -15,14 +15,18 @@ from search.store.packing import Arrays
 SECONDS_TO_LINGER = 5
 
 
+def announce(keys: Keys, question: Arrays) -> None:
+    """One that wants no answer."""
+    _push(keys.questions, _packed(question))
+
+
 def put(keys: Keys, question: Arrays, seconds: float) -> Arrays | None:
     """The answer, or None if there is none in time."""
     name = keys.questions + get_random_string(12)
     packed = _packed({**question, "answer_to": np.frombuffer(name.encode(), np.uint8)})
+    _push(keys.questions, packed)
     with connected() as client:
-        sent = client.pipeline(transaction=False).rpush(keys.questions, packed)
-        *_, answer = sent.expire(keys.questions, SECONDS_TO_LINGER).blpop(name, seconds).execute()
-        if not answer:
+        if not (answer := client.blpop(name, seconds)):
             client.lrem(keys.questions, 1, packed)
     return packing.unpack(answer[1]) if answer else None
 
@@ -34,9 +38,7 @@ def take(among: Iterable[Keys], seconds: float) -> Arrays | None:
 
 
 def answer(question: Arrays, reply: Arrays) -> None:
-    name = question["answer_to"].tobytes()
-    with connected() as client:
-        client.pipeline().rpush(name, _packed(reply)).expire(name, SECONDS_TO_LINGER).execute()
+    _push(question["answer_to"].tobytes(), _packed(reply))
 
 
 def report(keys: Keys, values: Any, seconds: int, *, ready: bool) -> None:
@@ -48,6 +50,11 @@ def last_report(keys: Keys) -> Any:
     """Of several machines, one that is ready counts. None if no process has reported lately."""
     found = ask("MGET", keys.report(ready=True), keys.report(ready=False))
     return next(map(orjson.loads, filter(None, found)), None)
+
+
+def _push(name: str | bytes, packed: bytes) -> None:
+    with connected() as client:
+        client.pipeline().rpush(name, packed).expire(name, SECONDS_TO_LINGER).execute()
 
 
 def _packed(arrays: Arrays) -> bytes:

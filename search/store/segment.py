@@ -18,7 +18,8 @@ Texts are numbered field by field: every row's title, then every row's second te
     positions   for each form, where it is in `words`
     text_starts a bit for each word, set where a text starts, with a running count of them
     postings    for each field and term, the places in `rows` of the rows that have it there
-    hashed_uses `uses` again, times two, plus one for a stem, under a hash of each term's word
+    form_terms  for each form, its terms: a hash of the word times eight, plus IS_STEM, AT_START
+                and AT_END
     compounds   see compounds.py
 """
 
@@ -33,8 +34,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
-from search.store import compounds, hashed, terms
-from search.store.hashed import Hashed
+from search.store import compounds, terms
 from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 from search.store.vocabulary import Vocabulary
@@ -43,7 +43,7 @@ from search.text.patterns import Pattern
 from search.text.words import VALUE_BREAK, runs
 
 MOST_ROWS = 1 << 16
-AT_START, AT_END = 1, 2
+AT_START, AT_END, IS_STEM = 1, 2, 4
 REMEMBERED = 64
 READ_COST = 150
 """Reading one more form's positions takes as long as checking so many."""
@@ -103,7 +103,8 @@ def with_postings(stored: Arrays) -> Arrays:
     words = (name[len(terms.WORD) :] for name in vocabulary.strings(range(term_count)))
     hashes = np.fromiter(map(hash_of, words), np.uint32).take(term_of_use)
     is_stem = term_of_use >= vocabulary.find(terms.STEM, prefix=True).start
-    hashed_uses = hashed.to_arrays("hashed_uses", hashes, stored["uses"] << 1 | is_stem)
+    flags = stored["uses"] & 3 | is_stem * np.uint32(IS_STEM)
+    form_terms = (hashes << 3 | flags).take(uses.argsort(kind="stable"))
     marks = np.zeros((len(forms) // 64 + 1) * 64, bool)
     marks[starts[:-1]] = True
     text_starts = np.packbits(marks, bitorder="little").view("<u8")
@@ -111,19 +112,20 @@ def with_postings(stored: Arrays) -> Arrays:
         "text_starts": text_starts,
         "text_starts_edges": edges_of(np.bitwise_count(text_starts)),
         "positions_edges": position_edges,
+        "form_terms": form_terms,
+        "form_terms_edges": edges_of(np.bincount(uses, minlength=len(position_edges) - 1)),
         "forms_heads": stored["forms_heads"],
         "terms_heads": stored["terms_heads"],
         **stored,
         "positions": positions,
         "postings": np.concatenate(postings),
         "postings_edges": edges_of(np.concatenate(counts)),
-        **hashed_uses,
         **compounds.to_arrays(Vocabulary(stored, "forms"), forms),
     }
 
 
 def hash_of(word: str) -> int:
-    return crc32(word.encode())
+    return crc32(word.encode()) >> 3
 
 
 class Segment:
@@ -139,10 +141,8 @@ class Segment:
         self._positions_edges = source["positions_edges"]
         self._postings = runs_of(source, "postings")
         self._postings_edges = runs_of(source, "postings_edges")
-        self.hashed_uses, self.compounds = (
-            Hashed(source, "hashed_uses"),
-            Hashed(source, "compounds"),
-        )
+        self._form_terms, self._form_terms_edges = source["form_terms"], source["form_terms_edges"]
+        self.compounds = compounds.Compounds(source)
         self._sequences: dict[Pattern, NDArray[np.uint8] | None] = {}
 
     def lengths(self) -> Integers:
@@ -189,17 +189,19 @@ class Segment:
             mask[[field for field in self.fields if field not in fields]] = False
         return mask
 
-    def uses(self, numbers: range) -> Integers:
-        """Those of some terms, end to end."""
-        edges = self._uses_edges[numbers.start : numbers.stop + 1]
-        return self._uses[edges[0] : edges[-1]]
-
-    def first_words(self, texts: Integers, most: int) -> tuple[list[Integers], Integers]:
-        """The first words of each text that has any, and the length of each whole text."""
+    def first_words(self, texts: Integers, most: int) -> tuple[Integers, Integers]:
+        """The forms of each text's first words, end to end, and the length of each whole text."""
         starts = self._starts.take(texts)
         lengths = self._starts.take(texts + 1) - starts - 1
         spans = zip(starts.tolist(), np.minimum(lengths, most).tolist(), strict=True)
-        return [self._words[start : start + length] for start, length in spans if length], lengths
+        runs = [self._words[start : start + length] for start, length in spans if length]
+        return (np.concatenate([self._words[:0], *runs]) >> 1).astype(np.intp), lengths
+
+    def terms_of(self, forms: Integers) -> tuple[Integers, Integers]:
+        """Their terms end to end, as `form_terms` has them, and how many each form has."""
+        starts = self._form_terms_edges.take(forms).astype(np.intp)
+        counts = self._form_terms_edges[1:].take(forms) - starts
+        return self._form_terms.take(ranges(starts, counts)), counts
 
     def tokens(self, texts: Integers) -> Iterator[list[bytes]]:
         """Each of these texts as its tokens, spelt as `tidy` gives them."""
@@ -215,7 +217,7 @@ class Segment:
     def _occurrences(self, pattern: Pattern) -> Integers:
         """Start where the rarest word is, and look at its neighbours."""
         whole = pattern.words[: len(pattern.words) - pattern.prefix] if pattern.phrase else ()
-        if not compounds.may_have(self.compounds, whole):
+        if not self.compounds.may_have(whole):
             return np.zeros(0, np.intp)
         slots = []
         for place in range(len(pattern.words)):
@@ -260,7 +262,9 @@ class Segment:
         if pattern.phrase or 0 < place < last:
             return self.forms.between(word, f"{word}\n")
         needed = AT_END * (place < last) | AT_START * (place > 0)
-        uses = self.uses(self.terms.find(terms.word(word)))
+        numbers = self.terms.find(terms.word(word))
+        edges = self._uses_edges[numbers.start : numbers.stop + 1]
+        uses = self._uses[edges[0] : edges[-1]]
         forms = distinct(uses.compress(uses & needed == needed) >> 2)
         if len(word) < terms.LONGEST:
             return range(forms.item(), forms.item() + 1) if len(forms) == 1 else forms

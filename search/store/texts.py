@@ -23,7 +23,7 @@ from search.text.patterns import Pattern
 
 LARGEST_UNMAPPED = 100_000
 """Bytes. A segment no larger is not worth a file."""
-MOST_REMEMBERED = 64
+MOST_REMEMBERED = 128
 
 T = TypeVar("T")
 Search = tuple[tuple[Pattern, ...], tuple[int, ...]]

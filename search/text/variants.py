@@ -29,7 +29,7 @@ def may_join(first: str, second: str) -> bool:
     """Not `not able`, which is not `notable`, or `1 2`, or the `view s` of `view's`."""
     return (
         ((first,) not in FILLER or (first, second) == ("can", "not"))
-        and second != "s"
+        and (len(second) > 1 or second.isdigit() or first.isdigit())
         and not (first[-1].isdigit() and second[0].isdigit())
         and (first + second).isascii()
         and SHORTEST_JOINED <= len(first + second) <= LONGEST
@@ -64,7 +64,11 @@ def _variants(text: str, typed: Pattern, splits: Splits) -> Iterator[Pattern]:
     if len(words := tokens(joined)[0]) == 1:
         yield from (Pattern(pair, phrase=True) for pair in splits(words[0]) if may_join(*pair))
     parts = tuple(part.lower() for part in PART.findall(text) if text.isascii())
-    if len(parts) > len(typed.words) and parts[:2] in splits("".join(parts[:2])):
+    if (
+        len(parts) > len(typed.words)
+        and len(parts[0]) > 1
+        and parts[:2] in splits("".join(parts[:2]))
+    ):
         yield Pattern(parts, phrase=True)
 
 

@@ -44,7 +44,7 @@ def test_a_keystroke_leaves_the_model_out_and_its_links_keep_that_order(
     keystroke, visit, items, settings, tmp_path, monkeypatch
 ):
     settings.SEARCH_MODEL_DIR, asked = tmp_path, []
-    monkeypatch.setattr(likeness, "ask", lambda _, title, *rest: asked.append(title))
+    monkeypatch.setattr(likeness, "passage", lambda title, text: asked.append(title))
     page = keystroke(QUERY, caret=len(QUERY))
     assert "data-unrefined" in page.html
     assert "rank=words" in visit(page.link("Nginx upload timeout")).link("Results")

@@ -123,8 +123,15 @@ def one_word(leaf):
 
 def are_halves(first, second):
     whole, is_number = first + second, (first[-1] + second[0]).isdigit()
-    is_odd = (first,) in FILLER or second == "s" or is_number
+    is_odd = (
+        (first,) in FILLER or (len(second) == 1 and (first[-1] + second).isalpha()) or is_number
+    )
     return not is_odd and whole.isascii() and 4 <= len(whole) <= 60
+
+
+def numbers(word):
+    plural = re.sub("(x|ch|sh)$", r"\1e", word) + "s"
+    return {word, word[:-1], word.removesuffix("es")} if word[-1] == "s" else {word, plural}
 
 
 def other_spellings(leaf):
@@ -136,16 +143,12 @@ def other_spellings(leaf):
         yield replace(leaf, text="".join(words), match=Match.WORD)
     if len(joined) >= 4:
         yield replace(leaf, text=joined, match=leaf.match if len(joined) >= 7 else Match.WORD)
-    phrases = [list(chain(*parts))] if len(list(chain(*parts))) > len(words) else []
+    phrases = (
+        [list(chain(*parts))] if len(list(chain(*parts))) > len(words) and parts[0][0][1:] else []
+    )
     if len(whole := spelt(joined)[0]) == 1:
         [word] = whole
-        for each in {
-            word,
-            f"{word}s",
-            f"{word}es",
-            word.removesuffix("s"),
-            word.removesuffix("es"),
-        }:
+        for each in numbers(word):
             cuts = ((each[:cut], each[cut:]) for cut in range(1, len(each)))
             phrases += (pair for pair in cuts if are_halves(*pair) and pair[1].rstrip("es"))
     for phrase in phrases if leaf.text.isascii() else ():

@@ -37,7 +37,7 @@ def having(request, make_item):
         ("nodejs ", "NodeJS 20", "Node.js 18"),
         ("node.js ", "Node.js 18", "Nodejs 20"),
         ("utf8 ", "utf8 names", "UTF-8 files"),
-        ("dont ", "Dont save", "Don't close"),
+        ("won't ", "Won't save", "Wont close"),
         ("send_daily_digest ", "send_daily_digest fails", "SendDailyDigestJob fails"),
         ("SendDailyDigest ", "SendDailyDigest fails", "jobs/send_daily_digest.rb fails"),
         ("user_card.vue ", "user_card.vue is slow", "UserCard.vue is cut"),

@@ -13,7 +13,7 @@ from benchmarks.speed.options import PEERS
 from benchmarks.speed.peers.base import Answer, Question
 from benchmarks.speed.report import Cell, progress, ratio
 from benchmarks.speed.timing import Spread, timed
-from search.matching import resolution
+from search.matching import spellings
 
 SLOW_WARM_UP = 20
 BREADTHS = {"Under 100": (0, 100), "100 to 9,999": (100, 10_000), "More": (10_000, math.inf)}
@@ -71,7 +71,7 @@ def measure(bench: Bench) -> None:
 def _take(bench: Bench, strokes: Sequence[Keystroke]) -> list[Taken]:
     """Peers have no other spellings, so they answer a second search, made without those."""
     times = [timed(bench.search, query)[0] for query in [stroke.query for stroke in strokes]]
-    with patch.object(resolution, "MOST_VARIED", 0):
+    with patch.object(spellings, "MOST_VARIED", 0):
         return list(map(partial(_answer, bench), strokes, times))
 
 

@@ -1,0 +1,72 @@
+"""Give a query's words their other spellings, and the words that they make with a neighbour."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from search.matching.context import Context
+from search.matching.frequencies import exact_rows
+from search.matching.words import any_form, patterns
+from search.query.tree import And, Match, Node, Not, Or, Text, walk
+from search.text.patterns import Pattern
+from search.text.variants import may_join, variants
+
+MOST_VARIED = 12
+"""The words of a longer query only match as they are written."""
+RAREST_HALF = 100
+"""A word is not cut into a half that is so many times rarer: `andr oid` is a broken line."""
+
+
+def of(context: Context, clauses: tuple[Node, ...]) -> tuple[Node, ...]:
+    leaves = [node for node in walk(And(clauses)) if isinstance(node, Text)]
+    if len(leaves) > MOST_VARIED:
+        return clauses
+    texts, found = context.reader.texts, {}
+    for leaf in leaves:
+        if leaf.match in (Match.WORD, Match.TYPING) and len(typed := patterns(leaf)) == 1:
+            found[leaf] = texts.remember(leaf, partial(variants, leaf.text, typed[0], texts.splits))
+    cut = {each.words for some in found.values() for each in some if each.phrase}
+    rows = exact_rows(context, {word for words in cut for word in (*words, "".join(words))})
+    broken = {w for w in cut if RAREST_HALF * min(map(rows.__getitem__, w)) < rows["".join(w)]}
+    kept = {
+        leaf: tuple(each for each in some if not (each.phrase and each.words in broken))
+        for leaf, some in found.items()
+    }
+    return _all_varied(clauses, kept)
+
+
+def _varied(node: Node, found: Mapping[Text, tuple[Pattern, ...]]) -> Node:
+    match node:
+        case Text() if found.get(node):
+            return replace(node, variants=found[node])
+        case Not(child):
+            return Not(_varied(child, found))
+        case Or(children):
+            return Or(tuple(_varied(each, found) for each in children))
+        case And(children):
+            return And(_all_varied(children, found))
+    return node
+
+
+def _all_varied(
+    nodes: tuple[Node, ...], found: Mapping[Text, tuple[Pattern, ...]]
+) -> tuple[Node, ...]:
+    """`checkbox` satisfies both words of `check box`, even once a tick has come between them."""
+    varied = [_varied(each, found) for each in nodes]
+    texts = {place: each for place, each in enumerate(varied) if isinstance(each, Text)}
+    compounds: defaultdict[int, list[Pattern]] = defaultdict(list)
+    for places in pairwise(texts):
+        first, second = (_one_word(texts[place]) for place in places)
+        for place in places if first and second and may_join(first, second) else ():
+            compounds[place].append(any_form(first + second))
+    for place, some in compounds.items():
+        varied[place] = replace(texts[place], compounds=tuple(some))
+    return tuple(varied)
+
+
+def _one_word(text: Text) -> str:
+    """Empty unless it is one plain word."""
+    found = patterns(text)
+    return found[0].words[0] if len(found) == 1 and found[0].stemmed else ""
