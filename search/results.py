@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from search.counting import facets
 from search.counting.facets import Facets
 from search.matching import corrections, ordering
@@ -124,19 +122,19 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
             if not (merits and (plan.request.ranks or pasted.phrase)):
                 rows = ordering.page(context.index, columns, matches, None, query.sort, page.rows)
                 return replace(results, pks=columns.keys(rows))
-            scores = reply.scores(merits.weights())
+            ranked = merits.of(reply)
             break
     # Without the lock, since this may wait for the model.
-    ranking = Ranking(plan, resolved, pasted, page.closeness, merits, matches, scores)
-    listed = ranking.page(page.rows)
-    keys = dict(zip(listed, columns.keys(np.array(listed, int)), strict=True))
+    ranking = Ranking(plan, resolved, pasted, ranked, page.closeness)
+    rows = ranking.page(page.rows)
+    keys = dict(zip(rows.tolist(), columns.keys(rows), strict=True))
     return replace(
         results,
         pks=list(keys.values()),
         close_total=len(ranking.close),
-        lacks={keys[row]: words for row, words in ranking.lacked(keys).items()},
+        lacks={keys[row]: words for row, words in ranking.lacked(rows).items()},
         is_widened=ranking.is_widened,
-        _reasons=map(ranking.reason, listed),
+        _reasons=ranking.reasons(rows),
     )
 
 

@@ -1,5 +1,7 @@
 """What Flyswat's ranking is compared with: Tantivy's BM25, and the model alone."""
 
+from typing import Any
+
 import numpy as np
 from tantivy import Document, Index, SchemaBuilder
 
@@ -38,7 +40,7 @@ class Bm25:
 
 
 def by_meaning(tracker: Tracker, title: str, text: str = "") -> list[int]:
-    def ask(context: Context) -> list[int]:
+    def ask(context: Context) -> list[Any]:
         columns = context.reader.columns
         found = Question(context.reader.keys, title, text).ask(np.zeros(0, int), columns[EXISTS])
         return columns.keys(found[0].take(np.argsort(-found[1]))) if found else []

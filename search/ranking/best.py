@@ -1,11 +1,11 @@
 """The head of a list: the best matches in the scorer's order, with any close ones among them."""
 
-from collections.abc import Container
+from collections.abc import Iterator
 from enum import Enum, auto
 
 import numpy as np
 
-from search.arrays import Floats, Integers, distinct
+from search.arrays import Floats, Integers, Mask, distinct
 from search.matching import ordering
 from search.matching.matches import matching
 from search.matching.plan import Plan
@@ -14,7 +14,8 @@ from search.meaning.likeness import Question
 from search.query.pasting import Pasted
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.close import Latitude
-from search.ranking.merits import BRANCH, NAMED, PASTED, SPELLING, Merits
+from search.ranking.keywords import Keyword
+from search.ranking.merits import BRANCH, NAMED, PASTED, SPELLING, Matches
 from search.ranking.reasons import Reason
 from search.ranking.scorer import Scores
 from search.store.columns import LENGTHS
@@ -40,103 +41,83 @@ class Ranking:
         plan: Plan,
         resolved: ResolvedQuery,
         pasted: Pasted,
+        matches: Matches,
         closeness: Closeness,
-        kinds: Merits,
-        matches: Integers,
-        merits: Floats,
     ) -> None:
         self._context, self._corrections = plan.context, plan.corrections
-        self._resolved, self._pasted, self._closeness = resolved, pasted, closeness
-        self._kinds, self._matches, self._merits = kinds, matches, merits
-        self._columns = plan.context.reader.columns
+        self._resolved, self._pasted, self._matches = resolved, pasted, matches
+        self._closeness, self._may_be_close = closeness, closeness is not Closeness.NONE
         self._latitude = Latitude.of(plan.context, resolved, pasted)
-        self._places = np.full(len(self._columns), -1, np.int32)
-        """Where each row is among the matches."""
-        self._places[matches] = np.arange(len(matches), dtype=np.int32)
         self._scores: Scores | None = None
         self.is_widened = False
         """Whether close matches were sought, so that the model has a say."""
 
-        self._quoting: Integers = np.zeros(0, np.int64)
-        if self._may_be_close or not resolved.query.negates:
-            self._quoting = self._listable(close.quoting(plan.context, pasted, matches))
+        self._quoting = self._find_quoting()
         head = self._best_matches(FIRST)
-        is_settled = len(head) and kinds.are_titled(self._merits_of(head)).all()
-        if len(self._quoting) or (resolved.words + self._latitude.loose and not is_settled):
-            head = self._scored()
-        self._head = self._with_originals(head.tolist())
-        self.close = [row for row in self._head if self._places[row] < 0]
+        is_settled = len(head) and matches.are_titled(matches.merits_of(head)).all()
+        if len(self._quoting) or ((resolved.words or self._latitude.loose) and not is_settled):
+            head = self._by_score(self._score())
+        self._originals = originals.of(plan.context, head[:FIRST]) if resolved.words else {}
+        head = originals.beside(head, self._originals, self._listable)
+        is_exact = matches.have(head)
+        self._head = head[is_exact | (np.arange(len(head)) < FIRST)]
+        self.close = head[:FIRST][~is_exact[:FIRST]]
 
-    def page(self, wanted: range) -> list[int]:
-        found = self._head[wanted.start : wanted.stop]
-        if wanted.stop > len(self._head):
-            merits, places = self._merits.copy(), self._places.take(self._head)
-            merits[places[places >= 0]] = np.inf
-            start, stop = max(wanted.start, len(self._head)), wanted.stop
-            rest = range(start - len(self.close), stop - len(self.close))
-            found += self._in_order(self._matches, merits, rest).tolist()
-        return found
+    def page(self, wanted: range) -> Integers:
+        head, (rows, merits, *_) = self._head, self._matches
+        found = head[wanted.start : wanted.stop]
+        if wanted.stop <= len(head):
+            return found
+        merits = merits.copy()
+        merits[rows.searchsorted(head[self._matches.have(head)])] = np.inf
+        rest = range(max(wanted.start, len(head)) - len(self.close), wanted.stop - len(self.close))
+        return np.append(found, self._in_order(rows, merits, rest))
 
-    def lacked(self, rows: Container[int]) -> dict[int, list[str]]:
+    def lacked(self, rows: Integers) -> dict[int, list[str]]:
         """The words that each of the close ones among these lacks."""
-        close = np.array([row for row in self.close if row in rows], int)
+        close = rows[~self._matches.have(rows)]
         return self._latitude.lacked(self._plan(), close) if len(close) else {}
 
-    def reason(self, row: int) -> Reason:
-        place, scores = self._places.item(row), self._scores
-        merit = int(self._merits[place]) if place >= 0 else 0
-        is_titled = place >= 0 and bool(self._kinds.are_titled(self._merits[place : place + 1])[0])
-        parts = {}
-        if scores and row in scores.rows and not is_titled:
-            parts = {
-                n: each.item(scores.rows.searchsorted(row)) for n, each in scores.parts.items()
-            }
-        return Reason(
-            is_named=merit >= NAMED,
-            is_quoting=row in self._quoting,
-            branches=merit % PASTED // BRANCH,
-            is_as_typed=merit % BRANCH >= 2 * SPELLING,
-            is_titled=is_titled and bool(self._resolved.words),
-            is_original=row in self._originals.values(),
-            parts=parts,
-        )
+    def reasons(self, rows: Integers) -> Iterator[Reason]:
+        merits = self._matches.merits_of(rows)
+        titled = self._matches.are_titled(merits).tolist()
+        for row, merit, is_titled in zip(rows.tolist(), map(int, merits), titled, strict=True):
+            yield Reason(
+                is_named=merit >= NAMED,
+                is_quoting=row in self._quoting,
+                branches=merit % PASTED // BRANCH,
+                is_as_typed=merit % BRANCH >= 2 * SPELLING,
+                is_titled=is_titled,
+                parts=self._scores.parts_of(row) if self._scores and not is_titled else {},
+                is_original=row in self._originals.values(),
+            )
 
-    @property
-    def _may_be_close(self) -> bool:
-        return self._closeness is not Closeness.NONE
+    def _find_quoting(self) -> Integers:
+        if not self._may_be_close and self._resolved.query.negates:
+            return self._matches.rows[:0]
+        rows = close.quoting(self._context, self._pasted, self._matches.rows)
+        return rows if self._may_be_close else rows[self._matches.have(rows)]
 
-    def _scored(self) -> Integers:
-        """Among equal merits the shorter rows are scored, and they lead the rest of the list."""
-        is_titled = self._kinds.are_titled(self._merits)
-        brevity = 1 / candidates.wordiness(self._columns[LENGTHS].take(self._matches))
-        self._merits = self._merits + np.where(is_titled, 0, brevity / 2)
+    def _score(self) -> Integers:
+        """The rows for the head. Among equal merits, the shorter ones are worth scoring."""
+        matches, is_code = self._matches, self._pasted.is_code
+        is_titled = matches.are_titled(matches.merits)
+        brevity = 1 / candidates.wordiness(self._context.reader.columns[LENGTHS].take(matches.rows))
+        self._matches = matches._replace(merits=matches.merits + ~is_titled * brevity / 2)
         rows = distinct(np.append(self._best_matches(SCORED), self._quoting[:FIRST]))
 
-        is_code, is_short = self._pasted.is_code, self._kinds.is_short
         texts = self._latitude.texts if is_code else self._resolved.texts
         words = keywords.of(texts, self._corrections)
         words = keywords.weighed(self._context, words, lenient=is_code)
         self.is_widened = self._may_be_close and self._latitude.is_description
-        if len(rows) and (is_short or not self.is_widened):
+        if len(rows) and (matches.is_short or not self.is_widened):
             self._scores = Scores(self._context, words, rows, is_code=is_code)
-            if self._kinds.is_one_word or is_titled.any() or self._scores.words.max() >= GOOD:
+            if matches.keywords == 1 or is_titled.any() or self._scores.words.max() >= GOOD:
                 self.is_widened = False
-        if self.is_widened:
-            rows = self._widen(words, rows)
-        if not (self._scores and len(rows)):
-            return rows
+        return self._widen(words, rows) if self.is_widened else rows
 
-        scores = self._scores.total.take(self._scores.rows.searchsorted(rows))
-        merits, is_exact = self._merits_of(rows), self._places.take(rows) >= 0
-        tiers = merits - merits % SPELLING
-        # A close match competes with the last tier of the matches.
-        tiers[~is_exact] = (tiers[is_exact] % NAMED).min() if is_exact.any() else 0
-        scores = np.where(self._kinds.are_titled(merits) & is_exact, merits, tiers + scores)
-        scores += PASTED * np.isin(rows, self._quoting)
-        return self._in_order(rows, scores, range(len(rows)))
-
-    def _widen(self, words: list[keywords.Keyword], rows: Integers) -> Integers:
-        """These rows and the close ones, with `_scores` for them all."""
+    def _widen(self, words: list[Keyword], rows: Integers) -> Integers:
+        """These rows and the close ones."""
         is_code, question = self._pasted.is_code, None
         if self._closeness is Closeness.BY_MEANING:
             sentence = self._pasted.text if is_code else self._latitude.sentence
@@ -148,36 +129,37 @@ class Ranking:
         self._scores = scores = Scores(self._context, words, found.rows, is_code=is_code)
         if found.likeness is not None:
             scores.add_meaning(found.likeness)
-        is_close = close.are_close(scores, found.likeness)
         if is_code:
             scores.add_sequence(self._pasted.words)
-            is_close |= scores.parts["sequence"] >= close.LEAST_SEQUENCE
         else:
             scores.add_votes()
-        return found.rows[is_close | np.isin(found.rows, rows)]
+        return found.rows[close.are_close(scores, found.likeness) | np.isin(found.rows, rows)]
 
-    def _with_originals(self, head: list[int]) -> list[int]:
-        self._originals = originals.of(self._context, head[:FIRST]) if self._resolved.words else {}
-        if self._originals and self._may_be_close and self._latitude.loose:
-            with matching(self._plan(), self._latitude.binding) as allowed:
-                head = originals.beside(head, self._originals, allowed)
-        else:
-            head = originals.beside(head, self._originals, self._matches)
-        return head[:FIRST] + [row for row in head[FIRST:] if self._places[row] >= 0]
+    def _by_score(self, rows: Integers) -> Integers:
+        """Within each tier of merit. A close match competes with the last tier."""
+        if not self._scores:
+            return rows
+        merits, is_exact = self._matches.merits_of(rows), self._matches.have(rows)
+        tiers = merits - merits % SPELLING
+        tiers[~is_exact] = min(tiers[is_exact] % NAMED, default=0)
+        scores = tiers + self._scores.total.take(self._scores.rows.searchsorted(rows))
+        scores = np.where(self._matches.are_titled(merits), merits, scores)
+        scores += PASTED * np.isin(rows, self._quoting)
+        return self._in_order(rows, scores, range(len(rows)))
 
-    def _listable(self, rows: Integers) -> Integers:
-        return rows if self._may_be_close else rows[self._places.take(rows) >= 0]
-
-    def _merits_of(self, rows: Integers) -> Floats:
-        places = self._places.take(rows)
-        return np.append(self._merits, 0).take(places)
+    def _listable(self, rows: Integers) -> Mask:
+        if not (self._may_be_close and self._latitude.loose):
+            return self._matches.have(rows)
+        with matching(self._plan(), self._latitude.binding) as allowed:
+            return np.isin(rows, allowed)
 
     def _best_matches(self, most: int) -> Integers:
-        return self._in_order(self._matches, self._merits, range(most))
+        return self._in_order(self._matches.rows, self._matches.merits, range(most))
 
     def _in_order(self, rows: Integers, scores: Floats, wanted: range) -> Integers:
-        with self._context.reader.lock:
-            return ordering.page(self._context.index, self._columns, rows, scores, (), wanted)
+        index, reader = self._context.index, self._context.reader
+        with reader.lock:
+            return ordering.page(index, reader.columns, rows, scores, (), wanted)
 
     def _plan(self) -> Plan:
         return Plan(self._context, self._corrections)

@@ -69,7 +69,7 @@ def by_words(
         sums = reply.scores([math.ceil(UNITS * weight) for weight in weights])
         # Most rows are out of the race before their length and date are looked at.
         at_least = np.bincount(sums.astype(np.intp))[::-1].cumsum()
-        least = len(at_least) - 1 - at_least.searchsorted(max(CONTENDERS, most))
+        least = len(at_least) - 1 - int(at_least.searchsorted(max(CONTENDERS, most)))
         places = np.flatnonzero(sums >= max(least, 1))
         rows, power = rows.take(places), CODE_LENGTH_POWER if is_code else LENGTH_POWER
         scores = sums.take(places) / UNITS / wordiness(columns[LENGTHS].take(rows), power)

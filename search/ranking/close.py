@@ -1,6 +1,7 @@
 """Close matches: what they may lack, what binds them, and how close is close enough."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +38,8 @@ class Latitude(NamedTuple):
     def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Latitude":
         if pasted.is_code:
             binding = _resolved(context, pasted.filters() + pasted.afterthoughts())
-            return cls(
-                list(map(Text, dict.fromkeys(pasted.words)))[: keywords.MOST_COUNTED], binding
-            )
+            words = islice(dict.fromkeys(pasted.words), keywords.MOST_COUNTED)
+            return cls([*map(Text, words)], binding)
         found = cls([], [])
         for typed, clause in zip(resolved.query.clauses, resolved.clauses, strict=True):
             (found.loose if _is_plain(typed) else found.binding).append(clause)
@@ -76,6 +76,7 @@ class Latitude(NamedTuple):
 
 def are_close(scores: Scores, likeness: Floats | None) -> Mask:
     by_words = (scores.words >= LEAST_BY_WORDS) & (scores.keywords_found >= FEWEST_KEYWORDS)
+    by_words |= scores.parts.get("sequence", 0) >= LEAST_SEQUENCE
     return by_words if likeness is None else by_words | (likeness >= LEAST_LIKENESS)
 
 

@@ -5,8 +5,11 @@ Each weight outweighs all those below it. The scorer then reorders the best few.
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from search.arrays import Floats, Mask
+import numpy as np
+
+from search.arrays import Floats, Integers, Mask
 from search.indexing.documents import route
 from search.matching.corrections import as_typed
 from search.matching.frequencies import Frequencies
@@ -15,6 +18,7 @@ from search.matching.resolution import ResolvedQuery
 from search.matching.words import any_form, patterns, set_of
 from search.query.tree import And, Node, Or, selection
 from search.schema import Index, paths
+from search.store.evaluation import Reply
 from search.store.sets import EMPTY, Set, union
 from search.text.filler import telling
 from search.text.patterns import Pattern
@@ -35,6 +39,28 @@ SEQUENCE_RARITY = 48
 """Phrases and tokens of several words are not counted. They are taken to be one row in 64."""
 
 
+class Matches(NamedTuple):
+    rows: Integers
+    """Ascending."""
+    merits: Floats
+    keywords: int
+    """How many the query has."""
+    is_short: bool
+
+    def have(self, rows: Integers) -> Mask:
+        return self.rows.searchsorted(rows, "right") > self.rows.searchsorted(rows)
+
+    def merits_of(self, rows: Integers) -> Floats:
+        """0 for those that are no matches."""
+        merits, have = np.zeros(len(rows)), self.have(rows)
+        merits[have] = self.merits.take(self.rows.searchsorted(rows[have]))
+        return merits
+
+    def are_titled(self, merits: Floats) -> Mask:
+        """Whether each has all of a short query's keywords in its title."""
+        return merits % SPELLING >= TITLED * max(self.keywords, 1)
+
+
 class Merits:
     def __init__(self, plan: Plan, resolved: ResolvedQuery, frequencies: Frequencies) -> None:
         self._plan, self._frequencies = plan, frequencies
@@ -51,7 +77,7 @@ class Merits:
         for word in self._words:
             ranks += self._ranks(word, compounds.get(word, ()))
 
-    def weights(self) -> list[int]:
+    def _weights(self) -> list[int]:
         """One for each of the plan's ranks."""
         weights, total = [*self._fixed], self._frequencies.total
         titled = TITLED * self.is_short
@@ -63,13 +89,11 @@ class Merits:
                 weights += titled + IN_TITLE * rarity, EXACT * rarity, EXACT_IN_TITLE * rarity
         return weights
 
-    def are_titled(self, merits: Floats) -> Mask:
-        """Whether each has all of a short query's keywords in its title."""
-        return merits % SPELLING >= TITLED * len(self._words)
-
-    @property
-    def is_one_word(self) -> bool:
-        return len(self._words) == 1
+    def of(self, reply: Reply) -> Matches:
+        rows, merits = reply.sets[0], reply.scores(self._weights())
+        if not (rows[1:] > rows[:-1]).all():
+            rows, merits = rows.take(order := rows.argsort()), merits.take(order)
+        return Matches(rows, merits, len(self._words), self.is_short)
 
     def _ranks(self, word: Pattern, compounds: tuple[Pattern, ...]) -> tuple[Set, ...]:
         """The rows that have it in the title, and as typed. For one word, also as typed there."""

@@ -1,27 +1,33 @@
 """A row that is marked as a duplicate brings its original with it."""
 
+import math
+from collections.abc import Callable
+from itertools import chain, compress
+
 import numpy as np
 
-from search.arrays import Integers
+from search.arrays import Integers, Mask
 from search.matching.context import Context
 
 
-def of(context: Context, rows: list[int]) -> dict[int, int]:
+def of(context: Context, rows: Integers) -> dict[int, int]:
     """The original of each row that has one, whether or not the viewer may see it."""
-    if not (field := context.index.duplicate_of):
-        return {}
-    columns = context.reader.columns
+    field, columns = context.index.duplicate_of, context.reader.columns
     with context.reader.lock:
-        if not columns.is_filled(field):
+        if not (field and columns.is_filled(field)):
             return {}
-        keys = columns.measure(field).take(rows)
-        marked = {rows[place]: int(keys[place]) for place in np.flatnonzero(~np.isnan(keys))}
+        keys = zip(rows.tolist(), columns.measure(field).take(rows).tolist(), strict=True)
+        marked = {row: int(key) for row, key in keys if not math.isnan(key)}
         numbers = columns.numbers(list(marked.values()))
     return {row: numbers[key] for row, key in marked.items() if key in numbers}
 
 
-def beside(rows: list[int], originals: dict[int, int], allowed: Integers) -> list[int]:
+def beside(
+    rows: Integers, originals: dict[int, int], allow: Callable[[Integers], Mask]
+) -> Integers:
     """With each allowed original right after its duplicate, unless it comes earlier."""
-    kept = set(np.intersect1d(list(originals.values()), allowed).tolist()) if originals else set()
-    followed = (each for row in rows for each in (row, *kept & {originals.get(row)}))
-    return list(dict.fromkeys(followed))
+    if not originals:
+        return rows
+    allowed = dict(compress(originals.items(), allow(np.array(list(originals.values())))))
+    pairs = ((row, allowed.get(row, row)) for row in rows.tolist())
+    return np.array(list(dict.fromkeys(chain(*pairs))))

@@ -70,6 +70,11 @@ class Scores:
     def total(self) -> Floats:
         return np.sum(list(self.parts.values()), axis=0).round(9)  # So that equal rows are equal.
 
+    def parts_of(self, row: int) -> dict[str, float]:
+        """Empty if it was not scored."""
+        places = np.flatnonzero(self.rows == row).tolist()
+        return {name: each.item(place) for place in places for name, each in self.parts.items()}
+
     def add_sequence(self, words: Sequence[str]) -> None:
         """For a trace: how much of it a row has in the same order, however long the row."""
         numbers = {each.word.words[0]: n for n, each in enumerate(self._keywords)}

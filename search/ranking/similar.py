@@ -4,8 +4,6 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from search.matching import ordering
 from search.matching.context import Context
 from search.matching.plan import Plan
@@ -49,9 +47,9 @@ def find(
     scores.add_votes()
     with context.reader.lock:
         rows, total = found.rows[is_like], scores.total[is_like]
-        best = ordering.page(context.index, columns, rows, total, (), range(limit + 1)).tolist()
-    best = originals.beside(best, originals.of(context, best), np.flatnonzero(found.allowed))
-    return [key for key in columns.keys(np.array(best, int)) if str(key) != str(exclude)][:limit]
+        best = ordering.page(context.index, columns, rows, total, (), range(limit + 1))
+    best = originals.beside(best, originals.of(context, best), found.allowed.take)
+    return [key for key in columns.keys(best) if str(key) != str(exclude)][:limit]
 
 
 def _keywords(title: str, text: str) -> list[Keyword]:

@@ -33,7 +33,7 @@ _BARE = str.maketrans(UMLAUTS, "aouaoAOUAO")
 _SPELT_OUT = str.maketrans(
     dict(zip(UMLAUTS, ["ae", "oe", "ue", "aa", "oe", "Ae", "Oe", "Ue", "Aa", "Oe"], strict=True))
 )
-_NO_UMLAUTS = re.compile(f"[^{UMLAUTS}]+")
+_NO_UMLAUTS = re.compile(rf"(?:[^{UMLAUTS}]+|.(?=#|\+\+))+")  # As in C#, those end a word.
 _KEPT = regex.compile(r"[\p{L}\p{N}\p{M}\p{Extended_Pictographic}\x00-\x7f]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 # What folds as one: a letter with its marks, or Korean letters that join into syllables.

@@ -58,8 +58,7 @@ def test_they_are_only_offered_while_a_row_is_in_use(how, page, box):
 
 def test_a_quick_enter_goes_to_the_best_row(page, box):
     box.fill(QUERY)
-    page.keyboard.press("Enter")
-    page.keyboard.press("Enter")
+    page.keyboard.type("\njk\n")
     expect(page).to_have_url(re.compile("/items/PUB-1"))
 
 

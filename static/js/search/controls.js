@@ -16,8 +16,11 @@ export function connectControls(search, refine) {
   box.addEventListener("blur", () => search.rest());
 
   async function enter() {
-    const text = box.value;
-    await refine();
+    const [text, refining] = [box.value, refine()];
+    if (refining) {
+      box.blur(); // The next keys are meant for the rows, and wait for them.
+      await refining;
+    }
     if (box.value !== text) return;
     search.rest();
     document.dispatchEvent(new Event("query-entered"));

@@ -9,10 +9,10 @@ const IN_USE = ":is(.row, .reason, a):hover, .row.current, :focus";
 
 const orderOf = (root) => [...root.querySelectorAll(ROWS)].map((link) => link.getAttribute("href").split("?")[0]).join();
 
-// Returns a function that brings the better rows now, unless they are already on offer.
+// Returns a function that asks at once, and gives a promise if there is still something to wait for.
 export function refineAtPauses(search) {
   const { root } = search;
-  let timer, asking, offered;
+  let timer, isDue, asking, offered;
 
   const isInUse = () => Boolean(search.view.querySelector(IN_USE));
 
@@ -26,22 +26,29 @@ export function refineAtPauses(search) {
   }
 
   async function refine() {
-    clearTimeout(timer);
     const html = await search.askWithMeaning();
     if (html && isInUse() && orderOf(parse(html)) !== orderOf(search.view)) offer(html);
     else show(html);
   }
 
+  function hurry() {
+    if (isDue) {
+      const own = (asking = refine().finally(() => asking === own && (asking = null)));
+      isDue = false;
+    }
+    return asking;
+  }
+
   function start() {
     clearTimeout(timer);
     offer(null);
-    asking = "unrefined" in search.view.dataset ? null : Promise.resolve();
-    if (!asking) timer = setTimeout(() => (asking = refine()), PAUSE_MILLISECONDS);
+    [isDue, asking] = ["unrefined" in search.view.dataset, null];
+    if (isDue) timer = setTimeout(hurry, PAUSE_MILLISECONDS);
   }
 
   search.on("view-shown", start);
   search.signal.addEventListener("abort", () => clearTimeout(timer));
   root.addEventListener("click", ({ target }) => target.closest("#refine") && show(offered));
   start();
-  return () => (asking ??= refine());
+  return hurry;
 }
