@@ -107,17 +107,16 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
                 if fields
                 else {}
             )
-            waiting = count_waiting(context, resolved)
             results = Results(
-                query,
-                len(matches),
-                [],
-                counted,
-                context.importing,
-                waiting,
-                resolved,
-                chosen,
-                pasted,
+                query=query,
+                total=len(matches),
+                pks=[],
+                facets=counted,
+                importing=context.importing,
+                waiting=count_waiting(context, resolved),
+                _resolved=resolved,
+                _corrections=chosen,
+                _pasted=pasted,
             )
             if not (merits and (plan.request.ranks or pasted.phrase)):
                 rows = ordering.page(context.index, columns, matches, None, query.sort, page.rows)

@@ -17,8 +17,9 @@ from search.matching.context import Context, Viewer, answer
 from search.matching.explanation import Step
 from search.matching.matches import matching, plan_for, totals
 from search.matching.plan import Plan
-from search.matching.resolution import ResolvedQuery
-from search.query.parser import parse
+from search.matching.resolution import ResolvedQuery, check_cost
+from search.query.parser import MOST_CHARACTERS, parse
+from search.query.pasting import Pasted
 from search.query.tree import Node, Query
 from search.ranking import similar
 from search.ranking.best import Closeness
@@ -167,9 +168,19 @@ class Searcher:
         )
 
     def _parse(self, query: Asked) -> Query:
-        if isinstance(query, str):
-            return parse(query, self.index.grammar)
-        return query if isinstance(query, Query) else Query(query)
+        if not isinstance(query, str):
+            check_cost(built := query if isinstance(query, Query) else Query(query))
+            return built
+        try:
+            check_cost(parsed := parse(query, self.index.grammar))
+        except QueryError:
+            if (
+                len(query) > MOST_CHARACTERS
+                or not (pasted := Pasted(query, self.index.grammar)).is_code
+            ):
+                raise
+            check_cost(parsed := pasted.as_plain_words())
+        return parsed
 
 
 def _require(field: str, allowed: Collection[str], use: str) -> None:

@@ -17,6 +17,7 @@ from search.store.segment import AT_END, AT_START, Located, SegmentInfo, parts, 
 from search.store.terms import LONGEST, STEM, WORD
 from search.store.vocabulary import Vocabulary
 from search.text.folding import bare, spelt_out
+from search.text.variants import starts_like_no_hash
 from search.text.words import VALUE_BREAK, chunks, stem, tidy
 
 RowTexts = tuple[int, Mapping[int, bytes]]
@@ -134,6 +135,9 @@ def _terms(forms: Iterable[str]) -> Arrays:
         for run, where in ((form, AT_START | AT_END),) if is_plain else parts(spelling):
             owners.append(numbered[WORD + run[:LONGEST]])
             uses.append(number + where)
+        for start in starts_like_no_hash(form):
+            owners.append(numbered[WORD + start])
+            uses.append(number + AT_START)
         if not spelling.isascii() and (longer := spelt_out(spelling)) != spelling:
             for run, where in parts(longer):  # Müller is another form of Mueller.
                 owners.append(numbered[STEM + stem(run[:LONGEST])])

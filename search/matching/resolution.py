@@ -33,7 +33,6 @@ MOST_OPEN_PHRASES = 3
 
 class ResolvedQuery:
     def __init__(self, context: Context, query: Query) -> None:
-        _check_cost(query)
         self.query = query
         self._context = context
         self._alone = sum(isinstance(node, Text) for node in walk(query.root)) == 1
@@ -86,7 +85,7 @@ def wanted(node: Node) -> Iterator[Text]:
             yield from wanted(child)
 
 
-def _check_cost(query: Query) -> None:
+def check_cost(query: Query) -> None:
     """Words side by side are cheap however many: each is only checked against the rarest."""
     plain = (Match.WORD, Match.TYPING, Match.QUOTED)
     leaves = {

@@ -54,8 +54,8 @@ class Model:
 
     def __init__(self, folder: Path) -> None:
         paths = {name: _find(folder, name) for name in CHECKSUMS}
-        for name in (name for name, path in paths.items() if not path):
-            raise ModelUnavailable(f"{folder} lacks {name} of {REPOSITORY}, or it is damaged.")
+        if lacked := " and ".join(name for name, path in paths.items() if not path):
+            raise ModelUnavailable(f"{folder} has no sound copy of {lacked}, from {REPOSITORY}.")
         # Only the process that runs the model should pay for these. Without that variable, ONNX
         # Runtime reports to its maker.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -60,9 +60,8 @@ class _Service:
             try:
                 has_more, trouble = work(), None
             except Exception as error:
-                if str(error) != trouble and not isinstance(
-                    error, Unavailable
-                ):  # Upkeep says that.
+                is_news = str(error) != trouble and not isinstance(error, Unavailable)
+                if is_news:  # Upkeep reports an outage.
                     logger.exception("The search model's work failed.")
                 has_more, trouble = False, str(error)
                 close_old_connections()

@@ -35,11 +35,15 @@ class Grammar:
         return name if name in KEYWORDS or name in self.fields else None
 
     def field_like(self, name: str) -> str | None:
-        """The field that a name is a slip of, or the start of."""
+        """The field or the scope that a name is a slip of, or the start of."""
         name = name.lower()
-        for each in (*self.fields, *self.aliases, "sort") if len(name) >= SHORTEST_SLIP else ():
+        for each in (
+            (*self.fields, *self.aliases, *self.scopes, "sort")
+            if len(name) >= SHORTEST_SLIP
+            else ()
+        ):
             if each.startswith(name) or OSA.distance(name, each) <= 1 + (len(name) >= LONG_SLIP):
-                return self.field_named(each)
+                return self.aliases.get(each, each)
         return None
 
     def choices(self, name: str) -> tuple[str, ...]:

@@ -1,41 +1,48 @@
 """Read a query as text that was pasted, in which a minus or a quotation mark is no operator."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 
-from search.query.filters import QUOTES
+from search.errors import QueryError
+from search.query.editing import as_plain_text
 from search.query.grammar import Grammar
 from search.query.lexer import MINUS
 from search.query.parser import parse
-from search.query.tree import Guess, Match, Node, Text, walk
+from search.query.tree import Guess, Node, Query, Sort, Text, all_of, walk
 from search.text.patterns import Pattern
 from search.text.words import tokens
 
-FEWEST_WORDS = 15
+FEWEST_WORDS, FEWEST_WITH_A_PATH = 15, 8
 FEWEST_SIGNS = 3
 LONG_SENTENCE = 6
 """So many words in a row are no coincidence."""
-_FILTER = re.compile(rf"(?<![^\s(])-?([A-Za-z_]+):(?:[{QUOTES}][^{QUOTES}]*[{QUOTES}]|[^\s)])+")
-_SPACED_FILTER = re.compile(r"\b([A-Za-z_]+): +")
+
+# What people type is tidier than the parser demands, and than the look-alikes in code.
+_FILTER = r"""-?\(?-?[A-Za-z_]+:(?:"[^"]*"|[^\s"(){}\[\];])+(?<!,)\)?"""
+_FILTERS = re.compile(rf"(?<!\S)(?:NOT )?{_FILTER}(?: (?:OR|AND) {_FILTER})*(?!\S)")
+_STRICT = r"""(?:-\w[\w-]*\*?|-"[^"]*"|"[^"/\\ ]+ [^"/\\]+")"""
+_FORETHOUGHT = re.compile(rf"\s*(?:{_STRICT}\s+)+")
+_AFTERTHOUGHT = re.compile(rf"(?:\s+(?:{_STRICT}|NOT \w+))+\Z")
+_LONGEST_AFTERTHOUGHT = 200
+
+_SPACED_FILTER = re.compile(r"\b([A-Za-z_]+): ")
 _NEGATION = re.compile(rf"(?<![^\s(])(?:{MINUS.pattern}|-\d|NOT\s)")
 _SIGN_OF_CODE = re.compile(r"(?<!\S)\S*?(?:\w[:/\\(=_.]\w|[<>\[\]{}]|\b0x|\):|,\sline\s)\S*")
+_FULL_PATH = re.compile(r"(?<![\w./:])(?:/[\w.-]+){3}|\b[A-Z]:\\\w")
 _PARTICULAR = re.compile(r"(?:(?<=[:(])|(?<=line )|(?<=[+(] ))\d+\b|\b0x[\da-fA-F]+\b")
-_AFTERTHOUGHT = re.compile(r"""(?:\s(?:-|NOT\s)\w+|\s-?"[\w' ]+"){1,8}\s*\Z""")
 
 
 class Pasted:
     def __init__(self, typed: str, grammar: Grammar) -> None:
-        def unless_field(found: re.Match[str]) -> str:
-            return " " if grammar.field_named(found[1]) else found[0]
-
-        self._typed, self._grammar = typed, grammar
-        self.text = _FILTER.sub(unless_field, typed)
-        """Without its filters. `state: closed`, with a space, is likelier to be from an error."""
+        self._grammar = grammar
+        self._sort: list[Sort] = []
+        self.filters: list[Node] = []
+        """Not `state: closed`, with a space, which is likelier to be from an error."""
+        self.text = _FILTERS.sub(self._unless_filter, typed)
         words = tuple(chain(*tokens(self.text)))
-        self.is_code = (
-            len(words) >= FEWEST_WORDS and len(_SIGN_OF_CODE.findall(self.text)) >= FEWEST_SIGNS
-        )
+        self.is_code = _is_code(self.text, len(words))
         """Whether it looks like a trace or a log."""
         self.has_syntax = bool(_NEGATION.search(self.text)) or any(
             map(grammar.field_named, _SPACED_FILTER.findall(self.text))
@@ -44,15 +51,19 @@ class Pasted:
         self.phrase = Pattern(words, phrase=True) if is_sought else None
         """What a row needs, to have the text itself. None if that would mean little."""
 
-    def filters(self) -> list[Node]:
-        clauses = parse(_SPACED_FILTER.sub(r"\1 ", self._typed), self._grammar).clauses
-        return [c for c in clauses if not any(isinstance(node, Text | Guess) for node in walk(c))]
+    def typed_around(self) -> tuple[Node, ...]:
+        """The exclusions and phrases at its ends, which are probably no part of the paste."""
+        end = self.text.rstrip()[-_LONGEST_AFTERTHOUGHT:]
+        ends = filter(None, [_FORETHOUGHT.match(self.text), _AFTERTHOUGHT.search(end)])
+        clauses = parse("".join(each[0] for each in ends) + " ", self._grammar).clauses
+        return tuple(
+            each for each in clauses if not (isinstance(each, Text) and each.text[0] == "-")
+        )
 
-    def afterthoughts(self) -> list[Node]:
-        """The exclusions and phrases at its end, which were probably typed after the paste."""
-        found = _AFTERTHOUGHT.search(self.text.rstrip()[-200:])
-        clauses = parse(found[0], self._grammar).clauses if found else ()
-        return [c for c in clauses if not isinstance(c, Text) or c.match is Match.QUOTED]
+    def as_plain_words(self) -> Query:
+        """For a paste that is no query, as with `type:'button'` in it."""
+        words = parse(as_plain_text(self.text), self._grammar).clauses
+        return Query(all_of([*self.filters, *words]), tuple(self._sort))
 
     @cached_property
     def words(self) -> list[str]:
@@ -62,6 +73,21 @@ class Pasted:
     def is_in(self, text: str) -> bool:
         """With its punctuation, which the index does not keep."""
         return bool(re.search(rf"(?<!\w){re.escape(_plain(self.text))}", _plain(text)))
+
+    def _unless_filter(self, found: re.Match[str]) -> str:
+        with suppress(QueryError):
+            query = parse(f"{found[0]} ", self._grammar)
+            if not any(isinstance(node, Text | Guess) for node in walk(query.root)):
+                self.filters += query.clauses
+                self._sort += query.sort
+                return " "
+        return found[0]
+
+
+def _is_code(text: str, words: int) -> bool:
+    if words >= FEWEST_WITH_A_PATH and _FULL_PATH.search(text):
+        return True
+    return words >= FEWEST_WORDS and len(_SIGN_OF_CODE.findall(text)) >= FEWEST_SIGNS
 
 
 def _plain(text: str) -> str:

@@ -37,7 +37,7 @@ class Latitude(NamedTuple):
     @classmethod
     def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Latitude":
         if pasted.is_code:
-            binding = _resolved(context, pasted.filters() + pasted.afterthoughts())
+            binding = _resolved(context, [*pasted.filters, *pasted.typed_around()])
             words = islice(dict.fromkeys(pasted.words), keywords.MOST_COUNTED)
             return cls([*map(Text, words)], binding)
         found = cls([], [])
@@ -63,7 +63,8 @@ class Latitude(NamedTuple):
         mask = np.zeros(len(plan.context.reader.columns), bool)
         mask[rows] = True
         found: dict[int, list[Text]] = {row: [] for row in rows.tolist()}
-        texts = list(dict.fromkeys(self.texts))[: keywords.MOST_COUNTED] if found else []
+        unnamed = (each for each in self.loose if isinstance(each, Text))
+        texts = list(dict.fromkeys(unnamed))[: keywords.MOST_COUNTED]
         if texts:
             among = plan.mask(lambda: mask)
             plan.request.sets = [intersection([among, plan.set_of(text)]) for text in texts]
@@ -87,7 +88,7 @@ def quoting(context: Context, pasted: Pasted, matches: Integers) -> Integers:
         return matches[:0]
     having = reader.texts.having([((pasted.phrase,), ())], reader.layout.capacity)
     if (pasted.has_syntax or pasted.is_code) and having.any():
-        with matching(Plan(context), _resolved(context, pasted.filters())) as allowed:
+        with matching(Plan(context), _resolved(context, pasted.filters)) as allowed:
             matches = allowed
     rows = matches[having.take(matches, mode="clip")]
     rows = rows.take(np.lexsort([columns.tie_breakers(rows), columns[LENGTHS].take(rows)]))

@@ -31,7 +31,7 @@ class Occurrences(NamedTuple):
 def find(
     texts: Texts, rows: Integers, fields: int, patterns: Sequence[Pattern], most: int
 ) -> Occurrences:
-    """In each text's first `most` words. The rows are ascending. Several words are a phrase."""
+    """In each text's first `most` words. The rows are ascending. A phrase takes whole words."""
     slots = [[Pattern((w,)) for w in each.words] if each.words[1:] else [each] for each in patterns]
     words = list(dict.fromkeys(word for each in slots for word in each))
     positions, which, is_exact, lengths = _find_words(texts, rows, fields, words, most)
@@ -46,10 +46,10 @@ def find(
             continue
         own = np.flatnonzero(which == words.index(first))
         for step, word in enumerate(rest, 1):
-            following = np.append(positions[which == words.index(word)], -1)
+            following = np.append(positions[is_exact & (which == words.index(word))], -1)
             wanted = positions.take(own) + step
             own = own[following.take(following[:-1].searchsorted(wanted)) == wanted]
-        places.append(own)
+        places.append(own[is_exact.take(own)] if rest else own)
         numbers.append(np.full(len(own), number))
     places.append(np.flatnonzero(direct.take(which) >= 0))
     numbers.append(direct.take(which.take(places[-1])))

@@ -66,8 +66,9 @@ def _mistyped_filter(query: Query, grammar: Grammar) -> QueryError | None:
             isinstance(leaf, Text) and leaf.match is not Match.QUOTED and _NAMED.match(leaf.text)
         )
         if found and (field := grammar.field_like(found[1])):
+            text = to_text(query, grammar)
             typed = re.compile(rf"(?<![^\s(-]){found[1]}: ?")
-            better = typed.sub(f"{field}:", to_text(query, grammar))
+            better = typed.sub(f"{field}:" if grammar.field_named(field) else f"in:{field} ", text)
             return QueryError(f"There is no filter “{found[1]}”.", better)
     return None
 

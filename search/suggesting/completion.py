@@ -13,7 +13,7 @@ from search.matching.corrections import exact_set, round_sizes
 from search.matching.frequencies import exact_rows
 from search.matching.matches import matching, plan_for
 from search.matching.plan import Plan
-from search.matching.resolution import ResolvedQuery
+from search.matching.resolution import ResolvedQuery, check_cost
 from search.query.filters import QUOTES
 from search.query.grammar import KEYWORDS, simplify
 from search.query.parser import parse
@@ -75,7 +75,7 @@ def complete(context: Context, text: str, caret: int, limit: int) -> list[Comple
 def _rest(context: Context, text: str, field: str | None) -> tuple[Plan, list[Node]]:
     """What the rest of the query demands. Options are counted within it."""
     with suppress(QueryError):
-        query = parse(text, context.index.grammar)
+        check_cost(query := parse(text, context.index.grammar))
         if "OR" not in text.split() or not isinstance(query.root, Or):
             resolved = ResolvedQuery(context, query)
             others = [clause for name, clause in resolved.selections() if not name or name != field]

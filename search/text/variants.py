@@ -15,6 +15,7 @@ LONGEST = 60
 SHORTEST_JOINED = 4
 SHORTEST_JOINED_PREFIX = 7
 SHORT_HASHES = range(7, 13)
+LONG_HASH = 40
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,64}")
 _SPELT_OUT = re.compile(r"(?<=[aou])e(?!s?$)|(?<=a)a")
 _JOINT = re.compile(r"(?<=[^\W\d_])[-_'’](?=[^\W_])|(?<=\d)[-_](?=[^\W\d_])")
@@ -23,6 +24,12 @@ _JOINT = re.compile(r"(?<=[^\W\d_])[-_'’](?=[^\W_])|(?<=\d)[-_](?=[^\W\d_])")
 def is_hash(word: str) -> bool:
     """Such as a commit's, which people cut short."""
     return bool(_HASH.fullmatch(word))
+
+
+def starts_like_no_hash(word: str) -> list[str]:
+    """The short forms of a long hash that a query would take for a number or a word."""
+    is_long = len(word) >= LONG_HASH and is_hash(word)
+    return [word[:n] for n in SHORT_HASHES if not is_hash(word[:n])] if is_long else []
 
 
 def may_join(first: str, second: str) -> bool:

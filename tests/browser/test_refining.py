@@ -36,12 +36,12 @@ def test_they_replace_the_rows_at_a_pause(page, box):
     expect(box).to_be_focused()
 
 
-@pytest.mark.parametrize("how", ["pointer", "keys"])
+@pytest.mark.parametrize("how", ["pointer", "pointer leaving", "keys"])
 def test_they_are_only_offered_while_a_row_is_in_use(how, page, box):
     with held(page, REFINEMENT):
         box.fill(QUERY)
         expect_rows(page, BY_WORDS)
-        if how == "pointer":
+        if how != "keys":
             page.locator(".row").hover()
         else:
             box.blur()
@@ -50,10 +50,12 @@ def test_they_are_only_offered_while_a_row_is_in_use(how, page, box):
     expect_rows(page, BY_WORDS)
     if how == "pointer":
         page.locator("#refine").dblclick()
+    elif how == "pointer leaving":
+        box.hover()
     else:
         page.keyboard.press("r")
     expect_rows(page, BY_MEANING)
-    expect(page.locator(".row.current .key")).to_have_text([] if how == "pointer" else BY_WORDS)
+    expect(page.locator(".row.current .key")).to_have_text(BY_WORDS if how == "keys" else [])
 
 
 def test_a_quick_enter_goes_to_the_best_row(page, box):

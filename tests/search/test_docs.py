@@ -10,9 +10,12 @@ import pytest
 from django.conf import settings
 
 from search import QueryError
-from search.matching.frequencies import MOST_CORRECTED, MOST_WORDS
+from search.matching.frequencies import MOST_CORRECTED
 from search.matching.resolution import MOST_COSTLY, MOST_OPEN_PHRASES
+from search.matching.spellings import MOST_VARIED
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
+from search.ranking.keywords import MOST_KEPT
+from search.ranking.scorer import MOST_READ
 from tracker.models import Item, User
 from tracker.search_index import searcher_for
 
@@ -60,7 +63,7 @@ def test_the_references_examples(jeff):
 def test_the_references_limits():
     stated = [int(re.sub(r"\D", "", value)) for _, value, _ in rows("Limit")]
     refused = [MOST_CHARACTERS, MOST_NESTING, MOST_COSTLY, MOST_OPEN_PHRASES]
-    assert stated == [*refused, MOST_WORDS, MOST_CORRECTED]
+    assert stated == [*refused, MOST_VARIED, MOST_KEPT, MOST_CORRECTED, MOST_READ]
 
 
 def test_the_guide_makes_a_working_project(tmp_path):

@@ -129,8 +129,34 @@ def test_a_trace_from_another_machine_finds_its_item(make_item, listed):
     pasted = TRACE.format(home="/Users/bob/code", line=57)
     assert listed(pasted)[0] == ("Checkout fails", "users", "bob", "code")
     assert listed(pasted.replace("\n", " ") + " label:web")[0][0] == "Checkout fails"
-    for strict in ("-label:web", "-fails", '"shop basket total"'):
-        assert "Checkout fails" not in [row[0] for row in listed(f"{pasted} {strict}")]
+    exclusions = ["-label:web", "-fails", "-fail*", "-checkout-fails -fails"]
+    for strict in (*exclusions, '"shop basket total"', "label:ios OR label:android"):
+        for query in (f"{pasted} {strict}", f"{strict} {pasted}"):
+            assert "Checkout fails" not in [row[0] for row in listed(query)], strict
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        'FileNotFoundError: could not open settings file "/home/NAME/app.ini" for reading',
+        "gcc -c /home/NAME/a.c -o a.o failed: undefined reference to deflate",
+        TRACE.format(home="/srv", line=4) + ' for user "NAME"',
+        'send({kind:1, type:[click], label:"Go", url:api.base}) failed for NAME in main(app.js)',
+    ],
+)
+def test_what_looks_like_syntax_in_a_paste_binds_nothing(error, make_item, listed, searcher):
+    make_item("Has it", description=error.replace("NAME", "ada"))
+    pasted = error.replace("NAME", "bob")
+    assert listed(pasted) == [("Has it", "bob")]
+    assert listed(f"is:closed {pasted}") == []
+    assert searcher.count(pasted) == 0
+
+
+def test_words_that_are_neighbours_in_a_hidden_item_change_no_score(make_item, public_project):
+    make_item("One", description="acme MergerPlan x x acmemerger", project=public_project)
+    before = searcher_for(AnonymousUser()).search("acmemerger ").reasons
+    make_item("acme merger")
+    assert searcher_for(AnonymousUser()).search("acmemerger ").reasons == before
 
 
 def test_an_original_follows_its_duplicate_if_it_may_be_listed(make_item, listed, public_project):

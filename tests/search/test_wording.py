@@ -6,6 +6,7 @@ from search import upkeep
 from search.query.parser import parse
 from search.query.printer import to_text
 from search.query.tree import Not, Query, Text
+from tracker.models import Item
 from tracker.search_index import item_index
 
 HASH = "4be91c07aa35d2f6e8107b9c3d5a1f20c6e7d984"
@@ -87,6 +88,20 @@ def test_an_umlaut_still_matches_without_its_dots_until_it_is_edited_out(make_it
     assert titles("muller ") == titles("mueller ") == []
 
 
+def test_a_short_hash_may_look_like_a_number(make_item, titles):
+    make_item(title := f"Broke in 12345678{HASH[8:]}")
+    assert titles("1234567 ") == [title]
+
+
+def test_a_word_is_not_cut_where_only_a_broken_line_does_that(make_item, titles, project):
+    make_item("andr oid")
+    assert titles("android ") == ["andr oid"]
+    Item.objects.bulk_create(
+        Item(project=project, number=n, title="Android") for n in range(9, 120)
+    )
+    assert "andr oid" not in titles("android ")
+
+
 def test_words_in_two_texts_are_no_compound(make_item, titles):
     make_item("Open the log", description="Out of memory")
     assert titles("logout ") == []
@@ -138,6 +153,7 @@ def test_an_address_names_its_item(text, make_item, titles):
         ("asignee:jeff", "owner:jeff"),
         ("prio:high", "priority:high"),
         ("Satus: open", "status:open"),
+        ("titel:crash", "in:title crash"),
         ("TypeError: nothing", None),
         ("https://example.org", None),
         ("std::vector", None),

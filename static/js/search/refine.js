@@ -1,5 +1,6 @@
 // A keystroke is answered by words alone. At a pause this asks again, with the model's say. If the
-// new order would move a row that someone is pointing at or has gone to, it is only offered.
+// new order would move a row that someone is pointing at or has gone to, it is only offered,
+// until the pointer leaves the list.
 
 import { parse } from "./morph.js";
 
@@ -49,6 +50,7 @@ export function refineAtPauses(search) {
   search.on("view-shown", start);
   search.signal.addEventListener("abort", () => clearTimeout(timer));
   root.addEventListener("click", ({ target }) => target.closest("#refine") && show(offered));
+  root.addEventListener("pointerover", ({ target }) => target.closest("#view, #summary") || isInUse() || show(offered));
   start();
   return hurry;
 }

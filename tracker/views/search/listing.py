@@ -24,16 +24,14 @@ def listing(request: Request) -> HttpResponse:
 
 def _show(search: CompletedSearch) -> Context:
     results, page = search.results, search.params.page
-    pks, lacks, gone = results.pks, results.lacks, set()
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
-    if kept := _kept(search.request):
+    kept, lacks, gone = _kept(search.request), results.lacks, set()
+    found = rows.load(kept or results.pks, search.request.user)
+    if kept:
         whole = search.searcher.search(
             search.params.text, limit=None, close=True, meaning=not search.params.by_words
         )
-        pks, lacks = kept, whole.lacks
-    found = rows.load(pks, search.request.user)
-    if kept:
-        gone = {row.pk for row in found}.difference(whole.pks)
+        lacks, gone = whole.lacks, {row.pk for row in found}.difference(whole.pks)
     highlights = {}
     if results.highlighter.words:
         highlights = snippets.gather(found, results.query, results.highlighter, lacks)

@@ -3,6 +3,7 @@
 SYNTAX = {
     "Words": [
         ("nginx timeout", "Both words, anywhere"),
+        ("app hangs when I sign in", "Or close matches"),
         ('"null pointer"', "This exact phrase"),
         ("conf*", "Words that start so"),
         ("in:title crash", "Or in:body, in:comments"),
