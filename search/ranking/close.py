@@ -84,7 +84,7 @@ def are_close(scores: Scores, likeness: Floats | None) -> Mask:
 def quoting(context: Context, pasted: Pasted, matches: Integers) -> Integers:
     """The rows that have the typed text itself, the shortest first. Only filters bind them."""
     index, reader, columns = context.index, context.reader, context.reader.columns
-    if not (pasted.phrase and (pasted.has_syntax or pasted.is_code or len(matches))):
+    if not (pasted.phrase and (pasted.has_syntax or pasted.is_code or len(matches) > 1)):
         return matches[:0]
     having = reader.texts.having([((pasted.phrase,), ())], reader.layout.capacity)
     if (pasted.has_syntax or pasted.is_code) and having.any():

@@ -55,7 +55,9 @@ def weighed(context: Context, keywords: list[Keyword], *, lenient: bool = False)
     A word that the viewer's rows all lack still takes its share, so that nonsense scores little,
     unless this is `lenient`.
     """
-    rows, total = rows_having(context, {w for each in keywords for w in (each.word, *each.others)})
+    rows, total = rows_having(context, {each.word for each in keywords})
+    doubtful = (each for each in keywords if not (each.word.stemmed and rows[each.word]))
+    rows |= rows_having(context, {word for each in doubtful for word in each.others})[0]
     known, unknown = [], 0.0
     for each in keywords:
         if size := _size(each, rows):
@@ -68,7 +70,7 @@ def weighed(context: Context, keywords: list[Keyword], *, lenient: bool = False)
 
 
 def _size(keyword: Keyword, rows: Mapping[Pattern, int]) -> int:
-    return max(rows[word] for word in (keyword.word, *keyword.others))
+    return max(rows.get(word, 0) for word in (keyword.word, *keyword.others))
 
 
 def _rarity(rows: int, total: int) -> float:

@@ -10,6 +10,8 @@ from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 
 PAST_ALL = "\U0010ffff"
+REMEMBERED = 64
+"""Searches, since each keystroke of a phrase repeats its words."""
 BLOCK = 32
 HEAD = "S16"
 """The start of the first string of each block says which blocks to read."""
@@ -28,6 +30,7 @@ class Vocabulary:
         self._text, self._edges = runs_of(source, name), runs_of(source, f"{name}_edges")
         self._heads = source[f"{name}_heads"]
         self._length = len(source[f"{name}_edges"]) - 1
+        self._found: dict[tuple[str, str], range] = {}
 
     def __len__(self) -> int:
         return self._length
@@ -37,7 +40,13 @@ class Vocabulary:
 
     def between(self, low: str, high: str) -> range:
         """The numbers of the strings from `low`, up to but without `high`."""
-        bounds = low.encode(), high.encode()
+        if (found := self._found.get((low, high))) is None:
+            if len(self._found) >= REMEMBERED:
+                self._found.clear()
+            found = self._found[low, high] = self._search(low.encode(), high.encode())
+        return found
+
+    def _search(self, *bounds: bytes) -> range:
         heads = np.array(bounds, HEAD)
         firsts = self._heads.searchsorted(heads, "left").tolist()
         ends = self._heads.searchsorted(heads, "right").tolist()
