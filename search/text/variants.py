@@ -14,6 +14,8 @@ Splits = Callable[[str], Iterable[tuple[str, str]]]
 LONGEST = 60
 SHORTEST_JOINED = 4
 SHORTEST_JOINED_PREFIX = 7
+NO_ENDINGS = ("an", "and", "are", "as", "is", "of", "or", "the")
+"""Unlike `in`, `up` and `out`, these end no compound: `err or` is not `error`."""
 SHORT_HASHES = range(7, 13)
 LONG_HASH = 40
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{7,64}")
@@ -37,6 +39,7 @@ def may_join(first: str, second: str) -> bool:
     return (
         ((first,) not in FILLER or (first, second) == ("can", "not"))
         and (len(second) > 1 or second.isdigit() or first.isdigit())
+        and second not in NO_ENDINGS
         and not (first[-1].isdigit() and second[0].isdigit())
         and (first + second).isascii()
         and SHORTEST_JOINED <= len(first + second) <= LONGEST

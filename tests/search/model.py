@@ -12,6 +12,7 @@ import Stemmer
 
 from search.query.tree import And, Is, Match, Not, Or, Range, Text, walk
 from search.text.filler import FILLER
+from search.text.variants import NO_ENDINGS
 from tracker.models import Item
 
 ORDERS = {
@@ -123,6 +124,8 @@ def one_word(leaf):
 
 def are_halves(first, second):
     whole, is_number = first + second, (first[-1] + second[0]).isdigit()
+    if second in NO_ENDINGS:
+        return False
     is_odd = (
         (first,) in FILLER or (len(second) == 1 and (first[-1] + second).isalpha()) or is_number
     )
