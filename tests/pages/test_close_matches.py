@@ -1,5 +1,7 @@
 import csv
 import io
+import re
+from html import unescape
 
 import pytest
 
@@ -52,6 +54,12 @@ def test_a_keystroke_leaves_the_model_out_and_its_links_keep_that_order(
     assert asked == []
     assert "data-unrefined" not in visit(q=QUERY).html
     assert asked == [QUERY.strip()]
+
+
+def test_a_keystroke_leaves_a_close_matchs_snippet_for_later(keystroke, visit, items):
+    page = keystroke(QUERY, caret=len(QUERY))
+    assert "Lacks proxy" in page.text and "schedule" not in page.text
+    assert "schedule" in visit(unescape(re.search(r'data-late="([^"]+)', page.html)[1])).text
 
 
 def test_a_duplicate_names_its_original_to_those_who_see_it(

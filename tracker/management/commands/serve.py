@@ -50,9 +50,9 @@ class Command(BaseCommand):
         has_index = self.bring_index_up_to_date()
         meaning.announce_start()
         server = Server(listener, workers, lambda: self.say(f"Flyswat is running at {url}"))
-        # Workers are forked from here, so each starts with its templates and index files loaded.
+        # Workers are forked from here, so each starts with its templates and columns loaded.
         if has_index:  # Otherwise this could start a thread to repair it, just before the fork.
-            request = RequestFactory(HTTP_HOST="localhost").get("/?q=first", secure=True)
+            request = RequestFactory(HTTP_HOST="localhost").get("/", secure=True)
             server.application.get_response(request)
         gc.freeze()
         server.run()

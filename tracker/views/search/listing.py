@@ -32,15 +32,16 @@ def _show(search: CompletedSearch) -> Context:
             search.params.text, limit=None, close=True, meaning=not search.params.by_words
         )
         lacks, gone = whole.lacks, {row.pk for row in found}.difference(whole.pks)
-    highlights = {}
+    # A keystroke's close matches say what they lack, and get their snippets at the next pause.
+    highlights, unread = {}, () if search.params.caret is None else lacks
     if results.highlighter.words:
-        highlights = snippets.gather(found, results.query, results.highlighter, lacks)
+        highlights = snippets.gather(found, results.query, results.highlighter, lacks, unread)
     # Rows that no longer match still take up room, so the last matches may be a page further on.
     last = max(math.ceil((results.listed + len(gone)) / PAGE_SIZE), 1)
     return {
         "rows": found,
         "highlights": highlights,
-        "unfinished": [pk for pk, each in highlights.items() if each.missing],
+        "unfinished": [pk for pk, each in highlights.items() if each.missing or pk in unread],
         "gone": gone,
         "kept": kept,
         "lacks": lacks,

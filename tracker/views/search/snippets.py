@@ -5,7 +5,7 @@ left unfinished, and the page asks for the rest once the typing pauses.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from search.query.tree import Guess, Query, Text, walk
@@ -43,12 +43,17 @@ class RowHighlights:
 
 
 def gather(
-    rows: list[ListRow], query: Query, highlighter: Highlighter, lacks: Mapping[int, list[str]]
+    rows: list[ListRow],
+    query: Query,
+    highlighter: Highlighter,
+    lacks: Mapping[int, list[str]],
+    unread: Collection[int] = (),
 ) -> dict[int, RowHighlights]:
-    """`lacks` has the words that are not worth looking for in each close match."""
+    """`lacks` has the words not to look for in each close match. `unread` rows get no snippet."""
     scopes = _scopes(query)
     found = {row.pk: _from_heading(row, highlighter, scopes, lacks.get(row.pk)) for row in rows}
-    for pk, description, markup in sql.description_starts(list(found), TEXT_START):
+    read = [pk for pk in found if pk not in unread]
+    for pk, description, markup in sql.description_starts(read, TEXT_START):
         highlights = found[pk]
         if "body" in scopes and highlights.missing:
             _quote(highlights, highlighter, description, markup)
@@ -57,9 +62,7 @@ def gather(
             highlights.snippet = (
                 highlighter.mark(opening) if "body" in scopes else [(opening, False)]
             )
-    lacking = [
-        pk for pk, highlights in found.items() if highlights.missing and "comments" in scopes
-    ]
+    lacking = [pk for pk in read if found[pk].missing and "comments" in scopes]
     for pk, author, body, markup in sql.comment_starts(lacking, TEXT_START):
         _quote(found[pk], highlighter, body, markup, author or "Someone")
     return found
