@@ -10,6 +10,7 @@ from benchmarks.speed.meaning import model_running
 from benchmarks.speed.peers.base import PAGE
 from benchmarks.speed.report import Cell, ratio
 from benchmarks.speed.timing import spread
+from search.meaning import state
 from tracker.search_index import FACETS
 
 TIMES_AN_ORDINARY_KEYSTROKE = 3
@@ -58,7 +59,7 @@ def _kinds(bench: Bench) -> dict[str, tuple[Callable[[Any], object], Iterable[An
         "A 60-word paste": (search, kinds.pastes(items)),
         "Aggregates": (partial(searcher.aggregate, by="owner", of="estimate"), kinds.words(items)),
         "Close matches of a title, by words": (partial(close, meaning=False), titles[::2]),
-        "Close matches of a title, with the model": (close, titles[1::2]),
+        "Close matches of a title, with the model": (close, titles[1::2] if state.folder() else []),
         "Similar to a title": (searcher.similar, (item.title for item in items)),
         "Similar to an item": (
             lambda item: searcher.similar(item.title, item.description, item.created, item.pk),
