@@ -13,7 +13,7 @@ from search.store.columns import EXISTS
 from search.text.words import spellings
 
 BOOSTS = {"title": 0.75, "body": 1.0}
-"""The best on the tuned half, of 0.25 to 3 for the title. The body is every text."""
+"""The best on all the pairs, of 0.25 to 3 for the title. The body is every text."""
 
 
 class Bm25:
