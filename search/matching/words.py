@@ -45,10 +45,9 @@ def has_sets(pattern: Pattern, fields: tuple[int, ...]) -> bool:
 @lru_cache(maxsize=1 << 10)
 def set_of(layout: Layout, pattern: Pattern, *, title: bool = False) -> Set:
     """The rows that have each of its words as typed, in whatever order."""
-    *first, last = pattern.words[-MOST_WORDS:]
-    if first:
-        each = [*(Pattern((word,)) for word in first), Pattern((last,), prefix=pattern.prefix)]
-        return intersection(set_of(layout, word, title=title) for word in each)
+    if pattern.words[1:]:
+        singles = pattern.singles()[-MOST_WORDS:]
+        return intersection(set_of(layout, word, title=title) for word in singles)
     wanted = terms.of_word(pattern)
     return layout.set_of(
         [(terms.in_title(term), prefix) for term, prefix in wanted] if title else wanted

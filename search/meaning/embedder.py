@@ -13,6 +13,7 @@ from search.meaning import model
 from search.meaning.likeness import passage
 from search.meaning.model import Model, Vector
 from search.meaning.vectors import Vectors
+from search.memo import Memo
 from search.models import Embedding
 from search.schema import Index
 from search.store import files
@@ -38,7 +39,7 @@ class Embedder:
         self._versions, self._read_versions = np.zeros((2, capacity), np.uint64)
         """Of each row's texts, in the index and when they were last read here."""
         self._digests = np.zeros(capacity, np.int64)
-        self._asked: dict[int, Vector] = {}
+        self._remember = Memo(MOST_REMEMBERED)
         self._is_pruned = False
         self.done = self.total = 0
 
@@ -62,12 +63,13 @@ class Embedder:
 
     def vector(self, text: str) -> Vector:
         """Of a question, which comes twice. It is the stored one if the text is a row's."""
-        if (digest := self._digest(text)) not in self._asked:
-            if len(self._asked) >= MOST_REMEMBERED:
-                self._asked.clear()
+        digest = self._digest(text)
+
+        def find() -> Vector:
             stored = self._stored([digest]) if digest in self._digests else {}
-            self._asked[digest] = stored[digest] if stored else self._model.vector(text)
-        return self._asked[digest]
+            return stored[digest] if stored else self._model.vector(text)
+
+        return self._remember(digest, find)
 
     def _note_versions(self, texts: Texts) -> None:
         if texts is self._texts:

@@ -42,8 +42,7 @@ def _split(
     elif not pattern.words[1:]:
         yield Keyword(pattern, compounds)
     else:
-        *first, last = pattern.words
-        words = [*(Pattern((word,)) for word in first), Pattern((last,), prefix=pattern.prefix)]
+        words = pattern.singles()
         joined = tuple(each for each in pattern.variants if not each.words[1:])
         for word in [each for each in words if each.words not in FILLER] or words:
             yield Keyword(word, joined)

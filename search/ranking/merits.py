@@ -100,9 +100,8 @@ class Merits:
         plan, meant = self._plan, self._plan.corrections.get(word, ())
         in_title = union(map(plan.in_title, (word, *map(any_form, meant), *compounds)))
         if word.words[1:]:
-            return in_title, plan.word(
-                word.spellings[0]
-            ) if word.variants and self.is_short else EMPTY
+            is_varied = word.variants and self.is_short
+            return in_title, plan.word(word.spellings[0]) if is_varied else EMPTY
         exact, layout = Pattern(tuple(meant[:1]) or word.words), plan.context.reader.layout
         return in_title, set_of(layout, exact), set_of(layout, exact, title=True)
 

@@ -33,8 +33,12 @@ def unpack(buffer: Any, start: int = 0) -> dict[str, NDArray[Any]]:
     return arrays
 
 
+def to_bytes(arrays: Arrays) -> bytes:
+    return b"".join(pack(arrays))
+
+
 def compress(arrays: Arrays) -> bytes:
-    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(b"".join(pack(arrays)))
+    return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(to_bytes(arrays))
 
 
 def decompress(compressed: bytes) -> dict[str, NDArray[Any]]:

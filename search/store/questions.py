@@ -17,13 +17,13 @@ SECONDS_TO_LINGER = 5
 
 def announce(keys: Keys, question: Arrays) -> None:
     """One that wants no answer."""
-    _push(keys.questions, _packed(question))
+    _push(keys.questions, packing.to_bytes(question))
 
 
 def put(keys: Keys, question: Arrays, seconds: float) -> Arrays | None:
     """The answer, or None if there is none in time."""
     name = keys.questions + get_random_string(12)
-    packed = _packed({**question, "answer_to": np.frombuffer(name.encode(), np.uint8)})
+    packed = packing.to_bytes({**question, "answer_to": np.frombuffer(name.encode(), np.uint8)})
     _push(keys.questions, packed)
     with connected() as client:
         if not (answer := client.blpop(name, seconds)):
@@ -38,7 +38,7 @@ def take(among: Iterable[Keys], seconds: float) -> Arrays | None:
 
 
 def answer(question: Arrays, reply: Arrays) -> None:
-    _push(question["answer_to"].tobytes(), _packed(reply))
+    _push(question["answer_to"].tobytes(), packing.to_bytes(reply))
 
 
 def report(keys: Keys, values: Any, seconds: int, *, ready: bool) -> None:
@@ -55,7 +55,3 @@ def last_report(keys: Keys) -> Any:
 def _push(name: str | bytes, packed: bytes) -> None:
     with connected() as client:
         client.pipeline().rpush(name, packed).expire(name, SECONDS_TO_LINGER).execute()
-
-
-def _packed(arrays: Arrays) -> bytes:
-    return b"".join(packing.pack(arrays))

@@ -34,6 +34,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
+from search.memo import Memo
 from search.store import compounds, terms
 from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
@@ -143,7 +144,7 @@ class Segment:
         self._postings_edges = runs_of(source, "postings_edges")
         self._form_terms, self._form_terms_edges = source["form_terms"], source["form_terms_edges"]
         self.compounds = compounds.Compounds(source)
-        self._sequences: dict[Pattern, NDArray[np.uint8] | None] = {}
+        self._remember = Memo(REMEMBERED)
 
     def lengths(self) -> Integers:
         """For each field and row, how many words the text has."""
@@ -178,10 +179,7 @@ class Segment:
         if terms.decide(pattern):
             return self.with_terms(terms.of_word(pattern), fields)
         # Each keystroke repeats the tokens and phrases before the one being typed.
-        if (bits := self._sequences.get(pattern, ...)) is ...:
-            if len(self._sequences) >= REMEMBERED:
-                self._sequences.clear()
-            bits = self._sequences[pattern] = self._texts_at(self._occurrences(pattern))
+        bits = self._remember(pattern, lambda: self._texts_at(self._occurrences(pattern)))
         if bits is None:
             return None
         mask = np.unpackbits(bits, count=self.digests.size).view(bool).reshape(self.digests.shape)

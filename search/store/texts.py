@@ -5,15 +5,15 @@ Where several segments have a row's text, the last one holds.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
 
 import numpy as np
 from zstandard import ZstdError
 
 from search.arrays import Integers, Mask
 from search.errors import IndexLost
+from search.memo import Memo
 from search.store import compounds, files, packing
 from search.store.connection import ask, connected
 from search.store.keys import Keys
@@ -25,7 +25,6 @@ LARGEST_UNMAPPED = 100_000
 """Bytes. A segment no larger is not worth a file."""
 MOST_REMEMBERED = 128
 
-T = TypeVar("T")
 Search = tuple[tuple[Pattern, ...], tuple[int, ...]]
 """Patterns of which to find any, and in which fields. No fields means any."""
 
@@ -42,7 +41,8 @@ class Texts:
         self._keys, self.built, self.edits = keys, built, edits
         self._end = max((each.last_row + 1 for each in (*built, *edits)), default=0)
         self._opened: dict[str, Segment] = {}
-        self._remembered: dict[Hashable, Any] = {}
+        self.remember = Memo(MOST_REMEMBERED)
+        """What follows from these texts alone. Each keystroke repeats the words of the last."""
 
     def with_edit(self, new: SegmentInfo, replaced: Sequence[str]) -> Texts:
         """With a segment at the end, or in the place of those that were merged into it."""
@@ -74,14 +74,6 @@ class Texts:
     def segments(self) -> Iterator[tuple[Segment, Mask]]:
         """Each, with whether a later one has replaced its text for each field and row."""
         return zip(map(self.open, [*self.built, *self.edits]), self._replaced, strict=True)
-
-    def remember(self, key: Hashable, work: Callable[[], T]) -> T:
-        """What follows from these texts alone. Each keystroke repeats the words of the last."""
-        if (found := self._remembered.get(key)) is None:
-            if len(self._remembered) >= MOST_REMEMBERED:
-                self._remembered.clear()
-            found = self._remembered[key] = work()
-        return found
 
     def having(self, searches: Sequence[Search], length: int) -> Mask:
         """The rows that have all of these, in a mask of this length or more."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from search.arrays import Integers
+from search.memo import Memo
 from search.store.mapped import MappedFile, runs_of
 from search.store.packing import Arrays
 
@@ -30,7 +31,7 @@ class Vocabulary:
         self._text, self._edges = runs_of(source, name), runs_of(source, f"{name}_edges")
         self._heads = source[f"{name}_heads"]
         self._length = len(source[f"{name}_edges"]) - 1
-        self._found: dict[tuple[str, str], range] = {}
+        self._remember = Memo(REMEMBERED)
 
     def __len__(self) -> int:
         return self._length
@@ -40,11 +41,7 @@ class Vocabulary:
 
     def between(self, low: str, high: str) -> range:
         """The numbers of the strings from `low`, up to but without `high`."""
-        if (found := self._found.get((low, high))) is None:
-            if len(self._found) >= REMEMBERED:
-                self._found.clear()
-            found = self._found[low, high] = self._search(low.encode(), high.encode())
-        return found
+        return self._remember((low, high), lambda: self._search(low.encode(), high.encode()))
 
     def _search(self, *bounds: bytes) -> range:
         heads = np.array(bounds, HEAD)

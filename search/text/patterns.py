@@ -42,6 +42,11 @@ class Pattern(_Fields):
         """As it was typed, and then its variants."""
         return (self._replace(variants=()), *self.variants) if self.variants else (self,)
 
+    def singles(self) -> list["Pattern"]:
+        """Each of several words by itself. Only the last may be a prefix."""
+        *first, last = self.words
+        return [*(Pattern((word,)) for word in first), Pattern((last,), prefix=self.prefix)]
+
     def occurs_in(self, text: str) -> bool:
         return next(self.find(text, text.lower()), None) is not None
 
