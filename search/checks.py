@@ -14,7 +14,7 @@ from more_itertools import duplicates_everseen
 
 from search.indexing.documents import route, steps
 from search.query.grammar import KEYWORDS
-from search.schema import Index, indexes
+from search.schema import Index, Text, indexes
 from search.store import files
 from search.store.connection import ALIAS
 from search.tracking import TrackedModel, TrackedQuerySet
@@ -60,19 +60,21 @@ def check_index(index: Index) -> Iterator[CheckMessage]:
             yield checks.Warning(
                 f"{name} misses some writes to this model.", hint, model, "search.W001"
             )
-    names = [*KEYWORDS, *(each.name for each in index.valued)]
+    declared = (each.name for each in index.fields if not isinstance(each, Text))
+    names = [*KEYWORDS, *declared, *index.derivations]
     for twice in duplicates_everseen(names):
         hint = f"Give each its own name, and none of these: {', '.join(KEYWORDS)}."
         yield Error(
             f"In a query, “{twice}:” would mean two things.", hint, index.model, "search.E004"
         )
+    sortable = (*index.signatures, *index.grammar.groups)
     options: dict[str, tuple[str | None, Collection[str]]] = {
         "guard": (index.guard, index.lookups),
         "secret": (index.secret, index.lookups),
         "recency": (index.recency, index.measures),
         "origin": (index.origin, index.measures),
         "duplicate_of": (index.duplicate_of, index.measures),
-        **{f"sort by {each}": (each, index.signatures) for each in chain(*index.sorts.values())},
+        **{f"sort by {each}": (each, sortable) for each in chain(*index.sorts.values())},
     }
     for option, (field, allowed) in options.items():
         if field and field not in allowed:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from search.counting import facets
+from search.counting import facets, sections
 from search.counting.facets import Facets
+from search.counting.sections import Sectioning, Sections
 from search.matching import corrections, ordering
 from search.matching.context import Context
 from search.matching.frequencies import Frequencies
@@ -45,6 +46,8 @@ class Results:
     is_widened: bool = False
     """Whether close matches were sought. If not, meaning makes no difference."""
     _reasons: Iterable[Reason] = field(default=(), repr=False)
+    sections: Sections | None = None
+    """In place of `pks`, where they were asked for and there is a field to divide by."""
     seconds: float = 0.0
 
     @property
@@ -81,19 +84,24 @@ class Page(NamedTuple):
     closeness: Closeness
     typed: str
     """The query's text, if it came as text."""
+    sectioning: Sectioning | None
 
 
 def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
     """Most words are spelt right, so the first try assumes that each new one is."""
     query, columns = resolved.query, context.reader.columns
     fields = [each for each in page.facets if columns.is_filled(each)]
-    pasted = Pasted(page.typed, context.index.grammar)
+    pasted = Pasted(page.typed, context.grammar)
     frequencies = Frequencies(context, resolved.words)
     chosen = frequencies.corrections_so_far()
     while True:
         plan = Plan(context, chosen)
         selected = _ask_for_matches(plan, resolved, fields)
-        merits = Merits(plan, resolved, frequencies) if page.rows and not query.sort else None
+        merits = (
+            Merits(plan, resolved, frequencies)
+            if (page.rows or page.sectioning) and not query.sort
+            else None
+        )
         frequencies.ask(plan)
         with plan.run() as reply:
             frequencies.read(reply.counts)
@@ -118,11 +126,18 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
                 _corrections=chosen,
                 _pasted=pasted,
             )
-            if not (merits and (plan.request.ranks or pasted.phrase)):
-                rows = ordering.page(context.index, columns, matches, None, query.sort, page.rows)
-                return replace(results, pks=columns.keys(rows))
-            ranked = merits.of(reply)
-            break
+            is_ranked = bool(plan.request.ranks or pasted.phrase)
+            ranked = merits.of(reply) if merits and is_ranked else None
+            if page.sectioning and (by := query.group or page.sectioning.by):
+                rows, scores = (ranked.rows, ranked.merits) if ranked else (matches, None)
+                asked = page.sectioning._replace(by=by)
+                found = sections.find(context, rows, scores, query.sort, asked)
+                return replace(results, sections=found)
+            if ranked:
+                break
+            sort = ordering.sort_keys(context, query.sort)
+            rows = ordering.page(context.index, columns, matches, None, sort, page.rows)
+            return replace(results, pks=columns.keys(rows))
     # Without the lock, since this may wait for the model.
     ranking = Ranking(plan, resolved, pasted, ranked, page.closeness)
     rows = ranking.page(page.rows)

@@ -1,6 +1,6 @@
 """How a model describes itself to the engine. Each `path` is spelt as in `values_list`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import chain
 from typing import Any
@@ -8,10 +8,12 @@ from typing import Any
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model
 from django.dispatch import Signal
+from more_itertools import map_reduce
 from xxhash import xxh3_64_hexdigest
 
+from search.memo import Memo
 from search.query.grammar import Grammar
-from search.query.tree import Node
+from search.query.tree import Is, Node
 
 FORMAT = 4
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
@@ -47,6 +49,10 @@ class Lookup:
 
     The viewer is shown the first, and any other only if they can see a row that has it.
     """
+    hidden: bool = False
+    """Whether it is for shortcuts alone, and unknown to query text."""
+    within: str | None = None
+    """For a run-time field, the value of the guard that a viewer must see to know of it."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +64,34 @@ class Number:
     _: KW_ONLY
     hidden: bool = False
     """Whether it is for sorts and shortcuts alone, and unknown to query text."""
+    within: str | None = None
+    """As for a lookup."""
 
 
 @dataclass(frozen=True)
 class Date(Number):
     pass
+
+
+@dataclass(frozen=True)
+class Day(Date):
+    """A day of the calendar, which is the same in every time zone."""
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A filter with no column, because it follows from others or depends on who asks."""
+
+    name: str
+    meaning: Callable[[Any, Any], Node]
+    """Given its `Is` or `Range` and the viewer, the tree that it stands for."""
+    _: KW_ONLY
+    is_date: bool = False
+    values: Callable[[Any], Iterable[tuple[Any, str]]] | None = None
+    """Given the viewer, each row's key with each of its values, in ascending order of those.
+
+    With this it also completes, sorts and groups.
+    """
 
 
 Field = Text | Lookup | Number
@@ -92,8 +121,9 @@ class Index:
     """A number: the primary key of the row that a row duplicates, which then ranks beside it."""
     sorts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """What `sort:` offers besides numbers and dates, each with the fields that it sorts by."""
-    shorthands: Mapping[str, Node] = field(default_factory=dict)
-    """What each value of `is:` stands for."""
+    shorthands: Mapping[str, Node | Callable[[Any], Node]] = field(default_factory=dict)
+    """What each value of `is:` stands for. A function is given the viewer."""
+    derived: Sequence[Derived] = ()
     shortcut: Callable[[str, bool], Node | None] | None = None
     """Given a word and whether it is the only one, the rows that it names. Those come first."""
     runtime_fields: Callable[[], Iterable[Lookup | Number]] | None = None
@@ -109,32 +139,53 @@ class Index:
         """Changes whenever the texts would have to be read again."""
         self.watched_paths = [*chain(*map(paths, self.fields)), *self.runtime_paths]
         self.fields_version: str | None = None
-        self._named_sorts = dict(self.sorts)
+        self.derivations = {each.name: each for each in self.derived}
         self.define(())
         indexes[self.name] = self
 
     def define(self, runtime_fields: Iterable[Lookup | Number]) -> None:
         """Work out all that follows from the lookups, numbers and dates."""
-        valued = [each for each in (*self.fields, *runtime_fields) if not isinstance(each, Text)]
-        self.lookups = {each.name: each for each in valued if isinstance(each, Lookup)}
-        self.measures = {each.name: each for each in valued if isinstance(each, Number)}
-        self.valued: Sequence[Lookup | Number] = valued
-        self.signatures = {each.name: signature_of(each) for each in valued}
-        shown = [each for each in self.measures.values() if not each.hidden]
-        self.numbers = tuple(each.name for each in shown if not isinstance(each, Date))
-        self.dates = tuple(each.name for each in shown if isinstance(each, Date))
-        self.sorts = {name: (name,) for name in self.dates + self.numbers} | self._named_sorts
+        declared = [each for each in (*self.fields, *runtime_fields) if not isinstance(each, Text)]
+        self._named = map_reduce(declared, lambda each: each.name)
+        stored = {name: _stored(some) for name, some in self._named.items()}
+        self.valued: Sequence[Lookup | Number] = list(chain(*stored.values()))
+        self.lookups = {each.name: each for each in self.valued if isinstance(each, Lookup)}
+        self.measures = {each.name: each for each in self.valued if isinstance(each, Number)}
+        self.signatures = {name: "".join(map(signature_of, some)) for name, some in stored.items()}
         self.worded = tuple(name for name, each in self.lookups.items() if each.worded)
         # Lookups with few values, each of which many rows have.
         self.broad = tuple(n for n, each in self.lookups.items() if each.choices or n == self.guard)
-        self.grammar = Grammar(
-            lookups={name: each.choices for name, each in self.lookups.items()},
-            numbers=self.numbers,
-            dates=self.dates,
+        self._guards = frozenset(each.within for each in declared if each.within)
+        self._grammars = Memo(most=64)
+        self.grammar = self.grammar_for(None)
+
+    def grammar_for(self, within: Collection[str] | None) -> Grammar:
+        """What a viewer who sees these values of the guard may name."""
+        seen = self._guards if within is None else self._guards.intersection(within)
+        return self._grammars(seen, lambda: self._grammar({None, *seen}))
+
+    def _grammar(self, seen: Collection[str | None]) -> Grammar:
+        known = ([each for each in some if each.within in seen] for some in self._named.values())
+        shown = [each for some in known for each in _stored(some)[:1] if not each.hidden]
+        lookups = [each for each in shown if isinstance(each, Lookup)]
+        listed = tuple(each.name for each in self.derived if each.values)
+        sorted_by = (each.name for each in shown if isinstance(each, Number) or each.within)
+        return Grammar(
+            lookups={each.name: each.choices for each in lookups},
+            derived=tuple(each.name for each in self.derived if not each.is_date),
+            numbers=tuple(each.name for each in shown if type(each) is Number),
+            dates=(
+                *(each.name for each in shown if isinstance(each, Date)),
+                *(each.name for each in self.derived if each.is_date),
+            ),
             scopes=tuple(text.name for text in self.texts if text.scope),
-            sorts=tuple(self.sorts),
-            aliases={alias: name for name, each in self.lookups.items() for alias in each.aliases},
-            shorthands=self.shorthands,
+            sorts=tuple(dict.fromkeys((*sorted_by, *self.sorts))),
+            groups=(*(each.name for each in lookups), *listed),
+            aliases={alias: each.name for each in lookups for alias in each.aliases},
+            shorthands={
+                name: Is("is", name) if callable(each) else each
+                for name, each in self.shorthands.items()
+            },
         )
 
     def text_places(self, names: tuple[str, ...]) -> tuple[int, ...]:
@@ -143,6 +194,18 @@ class Index:
     def touch(self, pks: Iterable[Any], paths: Iterable[str] = ()) -> None:
         """Index these rows again, as after raw SQL: whole, or what lies along these paths."""
         touched.send(self, pks=pks, paths=paths)
+
+
+def _stored(namesakes: Sequence[Lookup | Number]) -> list[Lookup | Number]:
+    """Run-time fields of one name are one field. If their kinds differ, that is a lookup.
+
+    A measure is then kept beside it, for the viewers who know of one kind only.
+    """
+    kinds = {type(each): each for each in namesakes}
+    if len(kinds) < 2:
+        return list(kinds.values())
+    *_, measure = (kinds[kind] for kind in (Number, Date, Day) if kind in kinds)
+    return [Lookup(measure.name, measure.path, within=measure.within), measure]
 
 
 def signature_of(field: Field) -> str:

@@ -7,17 +7,23 @@ from datetime import UTC, date, datetime, tzinfo
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from search.counting import aggregates, facets
 from search.counting.aggregates import Group
 from search.counting.facets import FacetValue
+from search.counting.sections import Sectioning
 from search.errors import QueryError
 from search.indexing.status import Status
 from search.matching import explanation
 from search.matching.context import Context, Viewer, answer
+from search.matching.division import divide
 from search.matching.explanation import Step
 from search.matching.matches import matching, plan_for, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery, check_cost
+from search.query.grammar import Grammar
 from search.query.parser import MOST_CHARACTERS, parse
 from search.query.pasting import Pasted
 from search.query.tree import Node, Query
@@ -25,11 +31,21 @@ from search.ranking import similar
 from search.ranking.best import Closeness
 from search.results import Page, Results, count_waiting, find_page
 from search.schema import Index
+from search.store.sets import intersection
 from search.suggesting import advice, completion
 from search.suggesting.advice import Relaxation
 from search.suggesting.completion import Completion
 
-__all__ = ["Completion", "FacetValue", "Group", "Relaxation", "Results", "Searcher", "Step"]
+__all__ = [
+    "Completion",
+    "FacetValue",
+    "Group",
+    "Relaxation",
+    "Results",
+    "Searcher",
+    "Sectioning",
+    "Step",
+]
 
 T = TypeVar("T")
 Asked = str | Query | Node
@@ -53,6 +69,11 @@ class Searcher:
             Status.of(index)  # So that its queries may name the fields that there are now.
         self._viewer = Viewer(index, within, frozenset(cleared), user, timezone, patient)
 
+    @property
+    def grammar(self) -> Grammar:
+        """What this viewer's queries may name."""
+        return self._viewer.grammar
+
     def search(
         self,
         query: Asked,
@@ -63,15 +84,18 @@ class Searcher:
         facet_size: int = 10,
         close: bool = False,
         meaning: bool = True,
+        sections: Sectioning | None = None,
     ) -> Results:
         """`close` lists close matches too. With `meaning`, that may wait briefly for the model."""
         started = time.perf_counter()
         for field in facets:
-            _require(field, self.index.lookups, "count by")
+            _require(field, self.grammar.lookups, "count by")
         wanted = range(offset, sys.maxsize if limit is None else offset + limit)
         closeness = Closeness.BY_MEANING if meaning else Closeness.BY_WORDS
         typed = query if isinstance(query, str) else ""
-        page = Page(wanted, facets, facet_size, closeness if close else Closeness.NONE, typed)
+        page = Page(
+            wanted, facets, facet_size, closeness if close else Closeness.NONE, typed, sections
+        )
         results = self._ask(query, partial(find_page, page=page))
         results.seconds = time.perf_counter() - started
         return results
@@ -96,7 +120,7 @@ class Searcher:
         self, query: Asked, field: str, *, containing: str = "", size: int = 20
     ) -> list[FacetValue]:
         """One facet's values that have some text in them."""
-        _require(field, self.index.lookups, "count by")
+        _require(field, self.grammar.lookups, "count by")
 
         def find(context: Context, resolved: ResolvedQuery) -> list[FacetValue]:
             columns = context.reader.columns
@@ -112,26 +136,47 @@ class Searcher:
         return self._ask(query, find)
 
     def aggregate(self, query: Asked, *, by: str, of: str | None = None) -> list[Group]:
-        _require(by, self.index.lookups, "group by")
+        """The largest first: by sum, then by count."""
+        _require(by, self.grammar.groups, "group by")
         if of is not None:
-            _require(of, self.index.numbers, "sum")
+            _require(of, self.grammar.numbers, "sum")
 
         def group(context: Context, resolved: ResolvedQuery) -> list[Group]:
             with matching(plan_for(context, resolved), resolved.clauses) as rows:
-                return aggregates.groups(context.reader.columns, rows, by, of)
+                division = divide(context, rows, by)
+                return aggregates.groups(context.reader.columns, rows, division, of)
 
-        return self._ask(query, group)
+        return sorted(self._ask(query, group), key=lambda each: (-each.sum, -each.count))
+
+    def columns(self, query: Asked, wanted: Sequence[str | Node]) -> list[NDArray[Any]]:
+        """For the matches, each number or date that is named, and whether each tree holds.
+
+        A date is in microseconds since 1970, and NaN stands for no value.
+        """
+        for name in wanted:
+            if isinstance(name, str):
+                _require(name, self._measures, "read")
+
+        def read(context: Context, resolved: ResolvedQuery) -> list[NDArray[Any]]:
+            plan, columns = plan_for(context, resolved), context.reader.columns
+            matches = plan.request.share(plan.among_visible(plan.sets_of(resolved.clauses)))
+            trees = [each for each in wanted if not isinstance(each, str)]
+            plan.request.sets = [matches, *(intersection([matches, plan.set_of(t)]) for t in trees)]
+            with plan.run() as reply:
+                rows, having = reply.sets[0], dict(zip(trees, reply.sets[1:], strict=True))
+                return [
+                    columns.measure(each).take(rows)
+                    if isinstance(each, str)
+                    else np.isin(rows, having[each], kind="table")
+                    for each in wanted
+                ]
+
+        return self._ask(query, read)
 
     def by_month(self, query: Asked, field: str) -> list[tuple[date, int]]:
-        _require(field, self.index.dates, "count months by")
-
-        def group(context: Context, resolved: ResolvedQuery) -> list[tuple[date, int]]:
-            with matching(plan_for(context, resolved), resolved.clauses) as rows:
-                return aggregates.by_month(
-                    context.reader.columns, rows, field, self._viewer.timezone
-                )
-
-        return self._ask(query, group)
+        dates = [name for name in self._measures if name in self.grammar.dates]
+        _require(field, dates, "count months by")
+        return aggregates.by_month(self.columns(query, [field])[0], self._viewer.timezone)
 
     def similar(
         self,
@@ -161,6 +206,11 @@ class Searcher:
     def explain(self, query: Asked) -> Step:
         return self._ask(query, explanation.explain)
 
+    @property
+    def _measures(self) -> list[str]:
+        named = (*self.grammar.numbers, *self.grammar.dates)
+        return [name for name in named if name in self.index.measures]
+
     def _ask(self, query: Asked, question: Callable[[Context, ResolvedQuery], T]) -> T:
         parsed = self._parse(query)
         return answer(
@@ -172,12 +222,9 @@ class Searcher:
             check_cost(built := query if isinstance(query, Query) else Query(query))
             return built
         try:
-            check_cost(parsed := parse(query, self.index.grammar))
+            check_cost(parsed := parse(query, self.grammar))
         except QueryError:
-            if (
-                len(query) > MOST_CHARACTERS
-                or not (pasted := Pasted(query, self.index.grammar)).is_code
-            ):
+            if len(query) > MOST_CHARACTERS or not (pasted := Pasted(query, self.grammar)).is_code:
                 raise
             check_cost(parsed := pasted.as_plain_words())
         return parsed

@@ -1,12 +1,12 @@
 """Find items from Python, without writing query text."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from search.query.parser import parse
 from search.query.tree import Is, Node, Query, all_of, any_of
 from tracker.models.people import Viewer
-from tracker.search_index import item_index, searcher_for
+from tracker.search_index import searcher_for
 
 Values = str | int | Iterable[str | int | None] | None
 """One value or several, of which an item needs any. Alone, None is no filter; among several,
@@ -37,13 +37,13 @@ class ItemFilter:
     text: str = ""
     """Anything else, as typed in the search box."""
 
-    def query(self) -> Query:
-        typed = parse(self.text, item_index.grammar)
-        return Query(all_of([*self._clauses(), typed.root]), typed.sort)
+    def query(self, viewer: Viewer | None = None) -> Query:
+        typed = parse(self.text, searcher_for(viewer).grammar)
+        return replace(typed, root=all_of([*self._clauses(), typed.root]))
 
     def execute(self, viewer: Viewer | None = None) -> list[int]:
         """The ids of all the matches, in order. With no viewer, those of every project."""
-        return searcher_for(viewer).search(self.query(), limit=None).pks
+        return searcher_for(viewer).search(self.query(viewer), limit=None).pks
 
     def _clauses(self) -> Iterator[Node]:
         for attribute, field in _FIELDS.items():

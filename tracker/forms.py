@@ -24,9 +24,12 @@ class RememberingForm(forms.ModelForm[Any]):
     def __getitem__(self, name: str) -> forms.BoundField:
         # Here, since a subclass may replace a field after `__init__`.
         if field := self.fields.get(name):
-            is_stored = self.instance.pk and name in (self._meta.fields or ())
+            is_stored = self.instance.pk and self.is_remembered(name)
             field.show_hidden_initial = bool(self.remembers and is_stored and not field.disabled)
         return super().__getitem__(name)
+
+    def is_remembered(self, name: str) -> bool:
+        return name in (self._meta.fields or ())
 
     def save(self, commit: bool = True) -> Any:
         if not (commit and self.instance.pk):

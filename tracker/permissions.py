@@ -9,7 +9,17 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 
-from tracker.models import BulkEdit, Comment, Item, Membership, Project, Role, SavedSearch, User
+from tracker.models import (
+    BulkEdit,
+    Comment,
+    Item,
+    Label,
+    Membership,
+    Project,
+    Role,
+    SavedSearch,
+    User,
+)
 from tracker.models.items import ItemQuerySet, naming
 from tracker.models.people import WITHOUT_PASSWORD, Viewer
 
@@ -60,6 +70,12 @@ def visible_items(actor: Actor) -> ItemQuerySet:
     return Item.objects.filter(sees_item(reader(actor)))
 
 
+def visible_labels(actor: Actor) -> QuerySet[Label]:
+    """Those on an item that the actor sees."""
+    uses = Item.labels.through.objects.filter(sees_item(reader(actor), "item__"))
+    return Label.objects.filter(Exists(uses.filter(label=OuterRef("pk"))))
+
+
 def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
     shared = Q(project__in=visible_projects(viewer))
     return SavedSearch.objects.filter(shared | Q(owner_id=viewer.pk, project=None))
@@ -77,6 +93,7 @@ def named_on_items(actor: Actor, projects: Collection[int]) -> Q:
     return Q(
         naming(Item, "owner", "project", projects, sees_item(who)),
         naming(Item, "reporter", "project", projects, sees_item(who)),
+        naming(Item, "closer", "project", projects, sees_item(who)),
         naming(Comment, "author", "item__project", projects, sees_item(who, "item__")),
         _connector=Q.OR,
     )
@@ -117,6 +134,20 @@ def require_everywhere(actor: Actor, projects: Collection[Project], role: Role) 
 def require_superuser(actor: Actor) -> None:
     if reader(actor) is not None:
         raise PermissionDenied("Only an administrator of this Flyswat can do that.")
+
+
+def editable_labels(actor: Actor) -> QuerySet[Label]:
+    """Those of which the actor administers every project that uses them."""
+    if reader(actor) is None:
+        return Label.objects.all()
+    uses = Item.labels.through.objects.filter(label=OuterRef("pk"))
+    elsewhere = uses.exclude(is_member(reader(actor), "item__project", Role.ADMIN))
+    return Label.objects.filter(Exists(uses), ~Exists(elsewhere))
+
+
+def require_label(actor: Actor, label: Label) -> None:
+    if not editable_labels(actor).contains(label):
+        raise PermissionDenied(f"You need the admin role in every project that uses “{label}”.")
 
 
 def role_to_delete(actor: Actor, author_id: int | None) -> Role:

@@ -13,12 +13,25 @@ from typing import Any, Generic, ParamSpec
 import orjson
 from django.contrib.sessions.models import Session
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
-from django.db.models import CharField, Count, Expression, F, ForeignKey, Model, QuerySet, TextField
+from django.db.models import (
+    CharField,
+    Count,
+    Expression,
+    F,
+    ForeignKey,
+    Max,
+    Model,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+)
 from django.db.models.functions import Left
 from django.db.models.lookups import In
+from more_itertools import map_reduce
 
 from tracker import permissions
-from tracker.models import Comment, Item, Project, User
+from tracker.models import Comment, Item, Label, Project, Status, User
 
 P = ParamSpec("P")
 Rows = QuerySet[Any, Any]
@@ -109,6 +122,38 @@ def label_names(pks: list[int]) -> Rows:
 
 
 @prepared
+def label_styles_version() -> Rows:
+    styled = Label.objects.filter(styled__isnull=False).order_by()
+    return (
+        styled.values(all=Value(1))
+        .annotate(n=Count("*"), last=Max("styled"))
+        .values_list("n", "last")
+    )
+
+
+@prepared
+def linked(pks: list[int], link: tuple[Any, str, str]) -> Rows:
+    table, near, far = link
+    return table.objects.filter(In(F(near), pks)).values_list(near, far)
+
+
+@prepared
+def open_blockers(reader: permissions.Reader, pks: list[int] | None) -> Rows:
+    """These items or all, each once for every open item that the reader sees blocking it."""
+    links = Item.blocks.through.objects.filter(permissions.sees_item(reader, "from_item__"))
+    chosen = links if pks is None else links.filter(In(F("to_item"), pks))
+    return chosen.exclude(from_item__status=Status.CLOSED).values_list("to_item")
+
+
+@prepared
+def sub_item_counts(reader: permissions.Reader, pks: list[int]) -> Rows:
+    """Each of these that is a parent, with how many of its sub-items are closed, and how many."""
+    children = Item.objects.filter(permissions.sees_item(reader), In(F("parent"), pks))
+    closed = Count("pk", filter=Q(status=Status.CLOSED))
+    return children.values_list("parent").annotate(done=closed, count=Count("*")).order_by()
+
+
+@prepared
 def comment_counts(pks: list[int]) -> Rows:
     return (
         Comment.objects.filter(_of_items(pks))
@@ -155,26 +200,45 @@ def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     """
     if not rows:
         return
+    fields = [
+        f for f in model._meta.local_concrete_fields if f.attname in rows[0] or f.has_default()
+    ]
+    columns = ", ".join(_quoted(field.column) for field in fields)
+    slots = ", ".join(["%s"] * len(fields))
+    _execute(
+        f"INSERT INTO {_quoted(model._meta.db_table)} ({columns}) VALUES ({slots})", fields, rows
+    )
+
+
+def update(model: type[Model], rows: Mapping[int, Mapping[str, Any]]) -> None:
+    """The same for `bulk_update`. Each row, under its id, has the columns that it is to get."""
+    for names, pks in map_reduce(rows, lambda pk: tuple(rows[pk])).items():
+        fields: list[Any] = [*map(model._meta.get_field, names)]
+        columns = ", ".join(f"{_quoted(field.column)} = %s" for field in fields)
+        statement = f"UPDATE {_quoted(model._meta.db_table)} SET {columns} WHERE id = %s"
+        _execute(statement, [*fields, model._meta.pk], [{**rows[pk], "id": pk} for pk in pks])
+
+
+def _quoted(name: str | None) -> str:
+    return connection.ops.quote_name(str(name))
+
+
+def _execute(statement: str, fields: Sequence[Any], rows: Sequence[Mapping[str, Any]]) -> None:
     database = connections[DEFAULT_DB_ALIAS]
-    columns: list[str] = []
     values: list[list[Any]] = []
-    for field in model._meta.local_concrete_fields:
-        if field.attname in rows[0] or field.has_default():
-            given = (
-                row[field.attname] if field.attname in row else field.get_default() for row in rows
-            )
-            columns.append(database.ops.quote_name(str(field.column)))
-            if isinstance(field, models.JSONField):
-                values.append([orjson.dumps(each, default=list).decode() for each in given])
-            elif isinstance(field, models.DateTimeField):
-                values.append([*map(database.ops.adapt_datetimefield_value, given)])
-            elif isinstance(field, _STORED_AS_GIVEN):
-                values.append([*given])
-            else:
-                values.append([field.get_db_prep_save(each, database) for each in given])
-    table, slots = database.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(columns))
+    for field in fields:
+        given = (
+            row[field.attname] if field.attname in row else field.get_default() for row in rows
+        )
+        if isinstance(field, models.JSONField):
+            values.append([orjson.dumps(each, default=list).decode() for each in given])
+        elif isinstance(field, models.DateTimeField):
+            values.append([*map(database.ops.adapt_datetimefield_value, given)])
+        elif isinstance(field, _STORED_AS_GIVEN):
+            values.append([*given])
+        else:
+            values.append([field.get_db_prep_save(each, database) for each in given])
     with database.cursor() as cursor:
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({slots})"
         cursor.executemany(statement, list(zip(*values, strict=True)))
 
 

@@ -1,11 +1,12 @@
-"""Group the matches by a lookup or by month."""
+"""Group the matches by a field or by month."""
 
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
 
 import numpy as np
 
-from search.arrays import Integers
+from search.arrays import Floats, Integers
+from search.matching.division import Division
 from search.query.ranges import microseconds
 from search.store.columns import Columns
 
@@ -21,34 +22,30 @@ class Group(NamedTuple):
     maximum: float | None = None
 
 
-def groups(columns: Columns, rows: Integers, by: str, of: str | None) -> list[Group]:
-    """The largest first: by sum, then by count. A row with several values is in each's group."""
-    codes = columns.codes(by).take(rows)
-    lookups, order = columns.lookups, columns.lookups.order
-    size = len(order.places)
-    counts = lookups.count(codes)
-    numbers = columns.measure(of).take(rows) if of else np.full(len(rows), np.nan)
-    given = ~np.isnan(numbers)
-    values, lengths = lookups.spread(codes[given])
-    numbers = numbers[given].repeat(lengths)
+def groups(columns: Columns, rows: Integers, division: Division, of: str | None) -> list[Group]:
+    """In the order of their values. A row with several values is in each's group."""
+    places, values, spellings = division
+    size = len(spellings)
+    counts = np.bincount(values, minlength=size)
+    numbers = columns.measure(of).take(rows).take(places) if of else np.zeros(0)
+    given = np.flatnonzero(~np.isnan(numbers))
+    values, numbers = values.take(given), numbers.take(given)
     sums, known = np.bincount(values, numbers, size), np.bincount(values, minlength=size)
     lowest, highest = np.full(size, np.inf), np.full(size, -np.inf)
     np.minimum.at(lowest, values, numbers)
     np.maximum.at(highest, values, numbers)
 
-    shown = np.flatnonzero((order.fields == lookups.names.index(by)) & (counts > 0))
-    shown = shown[np.lexsort([order.places[shown], -counts[shown], -sums[shown]])]
-    table = (each[shown].tolist() for each in (order.places, counts, known, sums, lowest, highest))
+    shown = np.flatnonzero(counts)
+    table = (each.take(shown).tolist() for each in (counts, known, sums, lowest, highest))
     return [
-        Group(order.spellings[place], count, *((total, total / n, low, high) if n else ()))
-        for place, count, n, total, low, high in zip(*table, strict=True)
+        Group(spellings[value], count, *((total, total / n, low, high) if n else ()))
+        for value, count, n, total, low, high in zip(shown.tolist(), *table, strict=True)
     ]
 
 
-def by_month(columns: Columns, rows: Integers, field: str, zone: tzinfo) -> list[tuple[date, int]]:
+def by_month(moments: Floats, zone: tzinfo) -> list[tuple[date, int]]:
     """Every month from the first to the last, also those with no rows."""
-    moments = np.sort(columns.measure(field).take(rows))
-    moments = moments[~np.isnan(moments)]
+    moments = np.sort(moments[~np.isnan(moments)])
     if not len(moments):
         return []
     first, last = (_month(moment, zone) for moment in (moments[0], moments[-1]))

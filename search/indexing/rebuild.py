@@ -13,7 +13,6 @@ from search.indexing import analysis, documents, folding, inversion, jobs, updat
 from search.indexing.analysis import RowTexts
 from search.indexing.status import Status
 from search.models import PendingChange, Task
-from search.schema import signature_of
 from search.store import connection, files, loader, terms
 from search.store.columns import LENGTHS, Columns
 from search.store.layout import Layout
@@ -119,7 +118,7 @@ class _Build:
 
     def _read(self) -> Iterator[RowTexts]:
         index, columns, fields = self._index, self._columns, self._index.valued
-        columns.fields = {each.name: signature_of(each) for each in fields}
+        columns.fields = dict(index.signatures)
         for some in map(documents.Run, chunked(self._keys, BATCH)):
             values = documents.read_values(index, some, fields)
             rows = range(columns.size, columns.size + len(values))

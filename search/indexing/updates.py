@@ -15,7 +15,7 @@ from more_itertools import chunked, constrained_batches
 
 from search.arrays import Integers
 from search.indexing import analysis, differences, documents
-from search.schema import Index, Lookup, Number, signature_of
+from search.schema import Index, Lookup, Number
 from search.store import terms
 from search.store.columns import EXISTS, LENGTHS, WAITS, measure_column
 from search.store.feed import Change, Key, Values
@@ -75,7 +75,7 @@ class Update:
 
     def __init__(self, index: Index, reader: Reader) -> None:
         self._index, self._reader = index, reader
-        self._valued = index.valued
+        self._valued, self._signatures = index.valued, index.signatures
         self._fields: Sequence[Lookup | Number] = ()
 
     def writes(self, changed: Changed, filling: Collection[str] = ()) -> Iterator[Write]:
@@ -174,7 +174,7 @@ class Update:
             self._move_between_lookups(write, numbers)
             waits, lengths, texts = columns[WAITS][numbers], columns[LENGTHS][numbers], reader.texts
             # A field that this process does not know of is about to fall behind.
-            known = {(each.name, signature_of(each)) for each in self._valued}
+            known = set(self._signatures.items())
             if not known.issuperset(columns.fields.items()):
                 change.fields = dict(known.intersection(columns.fields.items()))
         if any(deferred := [row.is_deferred for row in rows]):

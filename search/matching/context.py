@@ -11,6 +11,7 @@ from search.errors import CatchingUp, FieldUnfilled, IndexLost
 from search.indexing import jobs, sync
 from search.indexing.status import Status
 from search.models import Task
+from search.query.grammar import Grammar
 from search.schema import Index
 from search.store.evaluation import Reply
 from search.store.reader import Reader
@@ -33,6 +34,10 @@ class Viewer:
     patient: bool
     """Whether to wait for a rebuild or for large texts, however long they take."""
 
+    @property
+    def grammar(self) -> Grammar:
+        return self.index.grammar_for(self.within)
+
 
 class Unconfirmed(Exception):
     """Redis has a write that SQL does not know of.
@@ -47,6 +52,7 @@ class Context:
         self.viewer, self.index = viewer, viewer.index
         self.now = datetime.now(viewer.timezone)
         self.status = Status.of(self.index).require_built(self.index)
+        self.grammar = viewer.grammar
         # What an open transaction has changed must not reach Redis: it may be rolled back.
         self.may_sync = not changes.is_uncommitted(self.index)
         self._wary = wary and self.may_sync

@@ -12,12 +12,29 @@ from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
 from search.matching.words import has_sets, patterns, set_of
 from search.query.printer import describe
-from search.query.tree import EVERYTHING, NOTHING, And, Is, Node, Not, Or, Text, rewrite, walk
+from search.query.tree import (
+    EVERYTHING,
+    NOTHING,
+    Among,
+    And,
+    Is,
+    Node,
+    Not,
+    Or,
+    Text,
+    rewrite,
+    walk,
+)
 from search.store import terms
 from search.store.layout import Layout
 from search.store.sets import Set
 
-_OPERATIONS: dict[type, str] = {And: "intersection", Or: "union", Not: "difference"}
+_OPERATIONS: dict[type, str] = {
+    And: "intersection",
+    Or: "union",
+    Not: "difference",
+    Among: "mask from the database",
+}
 MOST_KEYS = 6
 
 
@@ -39,7 +56,7 @@ def explain(context: Context, resolved: ResolvedQuery) -> Step:
 
     def step(node: Node, negated: bool) -> Step:
         children = tuple(step(*child) for child in _children(node, negated))
-        label = "everything" if node == EVERYTHING else describe(node, context.index.grammar)
+        label = "everything" if node == EVERYTHING else describe(node, context.grammar)
         return Step(label, *_source(plan, node, negated), sizes[node, negated], children)
 
     return step(root, False)
@@ -65,6 +82,8 @@ def _without_unseen_values(context: Context, resolved: ResolvedQuery) -> Node:
 
 
 def _children(node: Node, negated: bool) -> list[tuple[Node, bool]]:
+    if isinstance(node, Expanded):
+        return _children(node.meaning, negated)
     if isinstance(node, Not):
         return [(node.child, True)]
     return [(child, negated) for child in node.children] if isinstance(node, And | Or) else []
@@ -79,6 +98,8 @@ def _nodes(node: Node, negated: bool) -> Iterator[tuple[Node, bool]]:
 def _source(plan: Plan, node: Node, negated: bool) -> tuple[str, str]:
     context = plan.context
     keys = context.reader.keys
+    if isinstance(node, Expanded):
+        return _source(plan, node.meaning, negated)
     if node == EVERYTHING:
         return keys.sets + terms.EVERYTHING, "set"
     if isinstance(node, Is) and not node.prefix:

@@ -1,12 +1,14 @@
 """Find one page of the matches in order, without sorting the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers
+from search.matching.context import Context
+from search.matching.division import least_values
 from search.query.tree import Sort
 from search.schema import Index
 from search.store.columns import Columns
@@ -23,38 +25,42 @@ def page(
     columns: Columns,
     rows: Integers,
     scores: Floats | None,
-    sort: Sequence[Sort],
+    sort: Sequence[SortKey],
     wanted: range,
 ) -> Integers:
+    """By score, if there is one, and then as sorted. With no sort, the latest come first."""
     start, stop = wanted.start, min(wanted.stop, len(rows))
     if start >= stop:
         return rows[:0]
-    keys = list(_keys(index, columns, sort))
+    keys = [*sort, columns.tie_breakers]
+    if index.recency and not sort:
+        latest = _key(columns.measure(index.recency), descending=True)
+        keys = [latest, lambda rows: ~columns.tie_breakers(rows)]
     if scores is None:
         return _window(rows, keys[0](rows), keys[1:], start, stop)
     return _window(rows, -scores, keys, start, stop)
 
 
-def _keys(index: Index, columns: Columns, sort: Sequence[Sort]) -> Iterator[SortKey]:
+def sort_keys(context: Context, sort: Sequence[Sort]) -> list[SortKey]:
+    index, columns = context.index, context.reader.columns
+
     def by(field: str, descending: bool) -> SortKey:
-        column: NDArray[Any] = (
-            columns.codes(field) if field in index.lookups else columns.measure(field)
-        )
-        places = columns.lookups.sort_keys(field) if field in index.lookups else None
+        if field in index.derivations:
+            return _key(least_values(context, field), descending)
+        if field in index.measures and field not in context.grammar.lookups:
+            return _key(columns.measure(field), descending)
+        codes, key = columns.codes(field), _key(columns.lookups.sort_keys(field), descending)
+        return lambda rows: key(codes.take(rows))
 
-        def key(rows: Integers) -> Floats:
-            values = column.take(rows) if places is None else places.take(column.take(rows))
-            return np.fmin(-values if descending else values, np.inf)  # Empty values go last.
+    return [by(each, way) for name, way in sort for each in index.sorts.get(name, (name,))]
 
-        return key
 
-    for name, descending in sort:
-        yield from (by(field, descending) for field in index.sorts[name])
-    if sort or not index.recency:
-        yield columns.tie_breakers
-    else:
-        yield by(index.recency, descending=True)
-        yield lambda rows: ~columns.tie_breakers(rows)
+def _key(column: Floats, descending: bool) -> SortKey:
+    def key(rows: Integers) -> Floats:
+        values = column.take(rows)
+        return np.fmin(-values if descending else values, np.inf)  # Empty values go last.
+
+    return key
 
 
 def _window(

@@ -9,7 +9,8 @@ from search.indexing.documents import is_count
 from search.matching import words
 from search.matching.context import Context
 from search.query.ranges import interval
-from search.query.tree import And, Is, Node, Not, Or, Range, Text
+from search.query.tree import Among, And, Expanded, Is, Node, Not, Or, Range, Text
+from search.schema import Date, Day
 from search.store import terms
 from search.store.evaluation import Reply
 from search.store.sets import EMPTY, Request, Set, complement, intersection, union
@@ -139,8 +140,15 @@ class Plan:
             case Range(field, None, None) if is_count(index, index.measures[field]):
                 return self.set_of(Range(field, "1"))  # `has:` means one or more.
             case Range(field):
-                low, high = interval(node, self.context.now if field in index.dates else None)
+                measure = index.measures[field]
+                is_date = isinstance(measure, Date) and field not in self.context.grammar.numbers
+                now = self.context.now if is_date else None
+                low, high = interval(node, now, in_days=isinstance(measure, Day))
                 return self.mask(lambda: columns.between(field, low, high))
+            case Among(_, pks):
+                return self.mask(lambda: columns.among(pks)) if pks else EMPTY
+            case Expanded(_, meaning):
+                return self.set_of(meaning)
             case Not(child):
                 return complement(self.set_of(child, negated=True))
             case And(children) if children:

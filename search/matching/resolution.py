@@ -18,6 +18,7 @@ from search.query.tree import (
     Not,
     Or,
     Query,
+    Range,
     Text,
     all_of,
     any_of,
@@ -56,12 +57,18 @@ class ResolvedQuery:
             yield picked and picked[0], clause
 
     def values(self, field: str, typed: str | None) -> list[str | None]:
-        resolve = self._context.index.lookups[field].resolve
+        lookup = self._context.index.lookups.get(field)
+        resolve = lookup and lookup.resolve
         return list(resolve(typed, self._context.viewer.user)) if resolve and typed else [typed]
 
     def _settle(self, leaf: Node) -> Node:
-        shortcut = self._context.index.shortcut
+        index, user = self._context.index, self._context.viewer.user
+        shortcut = index.shortcut
         match leaf:
+            case Is("is", str(name)) if callable(meaning := index.shorthands[name]):
+                return rewrite(meaning(user), self._settle)
+            case Is(field) | Range(field) if field in index.derivations:
+                return rewrite(index.derivations[field].meaning(leaf, user), self._settle)
             case Is(field, value, prefix=False):
                 return any_of(Is(field, each) for each in self.values(field, value))
             case Guess(field, word):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from search.query.filters import QUOTES
-from search.query.grammar import Grammar
+from search.query.grammar import NAME, Grammar
 from search.query.parser import parse
 from search.query.printer import to_text
 from search.query.tree import (
@@ -14,7 +14,6 @@ from search.query.tree import (
     Is,
     Match,
     Node,
-    Query,
     Sort,
     Text,
     all_of,
@@ -27,7 +26,7 @@ from search.text.words import tokens
 
 _SYNTAX = re.compile(rf"[(){QUOTES}*\0]|(?<![^\s(){QUOTES}*\0])-(?!-)")
 _OPERATOR = re.compile(r"\b(AND|OR|NOT)\b")
-_FIELD = re.compile(r"(?<!\S)([A-Za-z_]+):(?!:|//)")
+_FIELD = re.compile(rf"(?<!\S)({NAME}):(?!:|//)")
 
 
 def select(text: str, grammar: Grammar, field: str, values: Iterable[str | None]) -> str:
@@ -51,7 +50,7 @@ def select(text: str, grammar: Grammar, field: str, values: Iterable[str | None]
         del clauses[place]
     start = places[0] if places else _before_caret(clauses)
     clauses[start:start] = [any_of(Is(field, each) for each in group) for group in groups if group]
-    return to_text(Query(all_of(clauses), query.sort), grammar)
+    return to_text(replace(query, root=all_of(clauses)), grammar)
 
 
 def narrow(text: str, grammar: Grammar, field: str, value: str | None) -> str:
@@ -60,11 +59,15 @@ def narrow(text: str, grammar: Grammar, field: str, value: str | None) -> str:
     clauses = list(query.clauses)
     if Is(field, value) not in clauses:
         clauses.insert(_before_caret(clauses), Is(field, value))
-    return to_text(Query(all_of(clauses), query.sort), grammar)
+    return to_text(replace(query, root=all_of(clauses)), grammar)
 
 
 def with_sort(text: str, grammar: Grammar, columns: Iterable[Sort]) -> str:
     return to_text(replace(parse(text, grammar), sort=tuple(columns)), grammar)
+
+
+def with_group(text: str, grammar: Grammar, field: str | None) -> str:
+    return to_text(replace(parse(text, grammar), group=field), grammar)
 
 
 def exactly(text: str, grammar: Grammar, corrections: Mapping[str, Sequence[str]]) -> str:
@@ -84,7 +87,7 @@ def exactly(text: str, grammar: Grammar, corrections: Mapping[str, Sequence[str]
         return all_of(replace(word, scope=leaf.scope) for word in pinned)
 
     query = parse(text, grammar)
-    return to_text(Query(rewrite(query.root, pin), query.sort), grammar)
+    return to_text(replace(query, root=rewrite(query.root, pin)), grammar)
 
 
 def as_plain_text(text: str) -> str:

@@ -34,6 +34,10 @@ class Order(NamedTuple):
     columns: tuple[Sort, ...]
 
 
+class Grouping(NamedTuple):
+    field: str
+
+
 def scan_values(text: str, position: int) -> tuple[list[Value], int]:
     """The comma-separated values that start at `position`, and where they end."""
     values = []
@@ -57,7 +61,7 @@ class FilterReader:
         self._text = text
         self._grammar = grammar
 
-    def read(self, field: str, values: list[Value]) -> Node | Scope | Order | None:
+    def read(self, field: str, values: list[Value]) -> Node | Scope | Order | Grouping | None:
         """What the filter means, or None if too little of it has been typed."""
         grammar = self._grammar
         nodes: list[Node]
@@ -69,6 +73,8 @@ class FilterReader:
             chosen = [choice for value in values for choice in self._choices(field, value)]
             if field == "in":
                 return Scope(tuple(chosen))
+            if field == "group":
+                return Grouping(chosen[-1]) if chosen else None
             if field == "sort":
                 columns = (choice.rpartition("-") for choice in chosen)
                 return Order(tuple(Sort(name, way == "desc") for name, _, way in columns))
@@ -78,7 +84,7 @@ class FilterReader:
         return all_of(nodes) if field in ("no", "has") else any_of(nodes)
 
     def _meaning(self, field: str, choice: str) -> Node:
-        is_lookup = choice in self._grammar.lookups
+        is_lookup = choice in self._grammar.lookups or choice in self._grammar.derived
         match field:
             case "is":
                 return self._grammar.shorthands[choice]
@@ -91,9 +97,14 @@ class FilterReader:
     def _choices(self, field: str, value: Value) -> list[str]:
         options = self._grammar.choices(field)
         typed = value.text
-        if field in ("no", "has"):
+        if field in ("no", "has", "group"):
             singular = typed.lower().removesuffix("s")
             typed = self._grammar.field_named(typed) or self._grammar.field_named(singular) or typed
+        elif field == "sort":
+            name, dash, way = typed.partition("-")
+            typed = (self._grammar.field_named(name) or name) + dash + way
+        if typed in options and not value.prefix:
+            return [typed]
         typed = simplify(typed)
         # A column with no direction sorts as on GitHub: descending.
         exact = [option for option in options if simplify(option) in (typed, f"{typed}desc")]
@@ -122,7 +133,7 @@ class FilterReader:
                     return Range(field, node.low)
                 if is_unfinished(bound, date=date) or typed.endswith("."):
                     return None
-            kind = "a date, such as 2024-03-01, 2024-03, today or -2w" if date else "a number"
+            kind = "a date, such as 2024-03-01, 2024-03, today, -2w or +3d" if date else "a number"
             fixed = (nearest(bound, DAYS_AGO) or "today") if date else "1"
             raise self._wrong(
                 value,

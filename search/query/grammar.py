@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from search.query.tree import Node
 
-KEYWORDS = ("is", "no", "has", "in", "sort")
+KEYWORDS = ("is", "no", "has", "in", "sort", "group")
+NAME = r"[^\W\d][\w-]{0,63}"
+"""What may stand before a filter's colon."""
 SHORTEST_SLIP, LONG_SLIP = 4, 7
 
 
@@ -17,17 +20,20 @@ SHORTEST_SLIP, LONG_SLIP = 4, 7
 class Grammar:
     lookups: Mapping[str, tuple[str, ...]]
     """Each lookup field, with its choices, or with none if it takes any value."""
+    derived: tuple[str, ...] = ()
+    """They take any value as well, but have no counts."""
     numbers: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()
     scopes: tuple[str, ...] = ()
     sorts: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     shorthands: Mapping[str, Node] = field(default_factory=dict)
     """What each value of `is:` stands for."""
 
-    @property
+    @cached_property
     def fields(self) -> tuple[str, ...]:
-        return (*self.lookups, *self.numbers, *self.dates)
+        return (*self.lookups, *self.derived, *self.numbers, *self.dates)
 
     def field_named(self, name: str) -> str | None:
         name = name.lower()
@@ -38,7 +44,7 @@ class Grammar:
         """The field or the scope that a name is a slip of, or the start of."""
         name = name.lower()
         for each in (
-            (*self.fields, *self.aliases, *self.scopes, "sort")
+            (*self.fields, *self.aliases, *self.scopes, "sort", "group")
             if len(name) >= SHORTEST_SLIP
             else ()
         ):
@@ -55,6 +61,8 @@ class Grammar:
                 return self.fields
             case "in":
                 return self.scopes
+            case "group":
+                return self.groups
             case "sort":
                 return tuple(f"{sort}-{way}" for sort in self.sorts for way in ("desc", "asc"))
         return self.lookups.get(name, ())

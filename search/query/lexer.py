@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import Enum
 
 from search.errors import QueryError
-from search.query.filters import QUOTES, FilterReader, Order, Scope, scan_values
-from search.query.grammar import Grammar
+from search.query.filters import QUOTES, FilterReader, Grouping, Order, Scope, scan_values
+from search.query.grammar import NAME, Grammar
 from search.query.tree import Guess, Match, Node, Text
 from search.text.words import tokens
 
@@ -20,7 +20,7 @@ class Symbol(Enum):
     NOISE = "punctuation with no word in it"
 
 
-Lexeme = Symbol | Node | Scope | Order
+Lexeme = Symbol | Node | Scope | Order | Grouping
 
 # The minus is text in `--force`, `->`, `-=`, `-[Cart reload]` and a negative number.
 MINUS = re.compile(r"-(?![\s>=\[-]|(?:\d+(?:\.\d+)?|0x[\da-fA-F]+)[^\w\s]*(?!\S))")
@@ -29,7 +29,7 @@ _START = re.compile(
         (?P<symbol>[()]|(?:AND|OR|NOT)(?=[\s(){QUOTES}]|\Z))
       | (?P<minus>{MINUS.pattern})
       | [{QUOTES}](?P<quoted>[^{QUOTES}]*)(?P<closed>[{QUOTES}]?)(?P<star>\*?)
-      | (?P<word>(?:(?P<name>[A-Za-z_]+):(?!:))?\S*)
+      | (?P<word>(?:(?P<name>{NAME}):(?!:))?\S*)
     )""",
     re.VERBOSE,
 )
@@ -95,6 +95,8 @@ class Lexer:
     def _spaced_filter(self, field: str, name: str, position: int) -> Lexeme:
         """`status: open` is a filter, but `status: 500` comes from an error message."""
         values, end = scan_values(self._text, position)
+        if field in self._grammar.derived:
+            return Text(name)
         if field in self._grammar.lookups and not self._grammar.choices(field):
             found = _START.match(self._text, position)
             if found and found["word"] and not found["name"]:

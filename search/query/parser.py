@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import replace
 
 from search.errors import QueryError
-from search.query.filters import Order, Scope
+from search.query.filters import Grouping, Order, Scope
 from search.query.grammar import Grammar
 from search.query.lexer import Lexeme, Lexer, Symbol
 from search.query.tree import (
@@ -39,13 +39,14 @@ def parse(text: str, grammar: Grammar) -> Query:
         Symbol.NOISE in lexemes or (text.strip() and not any(map(str.isalnum, text)))
     ):
         root = NOTHING
-    return Query(root or EVERYTHING, tuple(parser.sort.values()))
+    return Query(root or EVERYTHING, tuple(parser.sort.values()), parser.grouped_by)
 
 
 class _Parser:
     def __init__(self, lexemes: list[Lexeme]) -> None:
         self._lexemes = deque(lexemes)
         self.sort: dict[str, Sort] = {}
+        self.grouped_by: str | None = None
 
     def group(self, depth: int) -> Node | None:
         """Everything up to the closing bracket: alternatives, each a list of conditions."""
@@ -73,6 +74,8 @@ class _Parser:
                 case Order(columns):
                     for column in columns:
                         self.sort.setdefault(column.field, column)
+                case Grouping(field):
+                    self.grouped_by = field
                 case _:
                     node = lexeme
             if node is not None:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from search.errors import QueryError
 from search.query.editing import as_plain_text
-from search.query.grammar import Grammar
+from search.query.grammar import NAME, Grammar
 from search.query.lexer import MINUS
 from search.query.parser import parse
 from search.query.tree import Guess, Node, Query, Sort, Text, all_of, walk
@@ -20,14 +20,14 @@ LONG_SENTENCE = 6
 """So many words in a row are no coincidence."""
 
 # What people type is tidier than the parser demands, and than the look-alikes in code.
-_FILTER = r"""-?\(?-?[A-Za-z_]+:(?:"[^"]*"|[^\s"(){}\[\];])+(?<!,)\)?"""
+_FILTER = rf"""-?\(?-?{NAME}:(?:"[^"]*"|[^\s"(){{}}\[\];])+(?<!,)\)?"""
 _FILTERS = re.compile(rf"(?<!\S)(?:NOT )?{_FILTER}(?: (?:OR|AND) {_FILTER})*(?!\S)")
 _STRICT = r"""(?:-\w[\w-]*\*?|-"[^"]*"|"[^"/\\ ]+ [^"/\\]+")"""
 _FORETHOUGHT = re.compile(rf"\s*(?:{_STRICT}\s+)+")
 _AFTERTHOUGHT = re.compile(rf"(?:\s+(?:{_STRICT}|NOT \w+))+\Z")
 _LONGEST_AFTERTHOUGHT = 200
 
-_SPACED_FILTER = re.compile(r"\b([A-Za-z_]+): ")
+_SPACED_FILTER = re.compile(rf"\b({NAME}): ")
 _NEGATION = re.compile(rf"(?<![^\s(])(?:{MINUS.pattern}|-\d|NOT\s)")
 _SIGN_OF_CODE = re.compile(r"(?<!\S)\S*?(?:\w[:/\\(=_.]\w|[<>\[\]{}]|\b0x|\):|,\sline\s)\S*")
 _FULL_PATH = re.compile(r"(?<![\w./:])(?:/[\w.-]+){3}|\b[A-Z]:\\\w")
@@ -38,6 +38,7 @@ class Pasted:
     def __init__(self, typed: str, grammar: Grammar) -> None:
         self._grammar = grammar
         self._sort: list[Sort] = []
+        self._group: str | None = None
         self.filters: list[Node] = []
         """Not `state: closed`, with a space, which is likelier to be from an error."""
         self.text = _FILTERS.sub(self._unless_filter, typed)
@@ -63,7 +64,7 @@ class Pasted:
     def as_plain_words(self) -> Query:
         """For a paste that is no query, as with `type:'button'` in it."""
         words = parse(as_plain_text(self.text), self._grammar).clauses
-        return Query(all_of([*self.filters, *words]), tuple(self._sort))
+        return Query(all_of([*self.filters, *words]), tuple(self._sort), self._group)
 
     @cached_property
     def words(self) -> list[str]:
@@ -80,6 +81,7 @@ class Pasted:
             if not any(isinstance(node, Text | Guess) for node in walk(query.root)):
                 self.filters += query.clauses
                 self._sort += query.sort
+                self._group = query.group or self._group
                 return " "
         return found[0]
 

@@ -8,7 +8,9 @@ from search.query.lexer import MINUS
 from search.query.tree import (
     EVERYTHING,
     NOTHING,
+    Among,
     And,
+    Expanded,
     Guess,
     Is,
     Match,
@@ -34,6 +36,8 @@ def to_text(query: Query, grammar: Grammar) -> str:
     if query.sort:
         columns = (f"{name}-{'desc' if descending else 'asc'}" for name, descending in query.sort)
         settings.append(f"sort:{','.join(columns)}")
+    if query.group:
+        settings.append(f"group:{query.group}")
     conditions = "" if query.root == EVERYTHING else printer.node(query.root)
     typed, caret, rest = conditions.rpartition(_CARET)
     if caret and not rest.strip(")"):
@@ -76,6 +80,8 @@ class _Printer:
                 return f"{field}:{_value(node)}"
             case Range(field):
                 return f"{field}:{_bounds(node)}"
+            case Among(label) | Expanded(label):
+                return label
             case Not(child):
                 text = self._operand(child)
                 return f"-{text}" if MINUS.match(f"-{text}") else f"NOT {text}"
@@ -132,4 +138,8 @@ def _bounds(node: Range) -> str:
         return f">{equals}{node.low}"
     if node.low is None:
         return f"<{equals}{node.high}"
-    return node.low if node.low == node.high and node.low[0] != "-" else f"{node.low}..{node.high}"
+    return (
+        node.low
+        if node.low == node.high and node.low[0] not in "-+"
+        else f"{node.low}..{node.high}"
+    )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import MAXYEAR, datetime, timedelta
+from datetime import MAXYEAR, UTC, datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -11,7 +11,7 @@ from search.query.tree import Range
 _COMPARISON = re.compile(r"([<>]=?|=)?(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})")
 _CALENDAR = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
-_AGO = re.compile(r"-([0-9]{1,5})([hdwmy])")
+_OFFSET = re.compile(r"([-+][0-9]{1,5})([hdwmy])")
 _UNITS = {
     "h": relativedelta(hours=1),
     "d": relativedelta(days=1),
@@ -19,8 +19,8 @@ _UNITS = {
     "m": relativedelta(months=1),
     "y": relativedelta(years=1),
 }
-DAYS_AGO = {"today": 0, "yesterday": 1}
-_UNFINISHED_DATE = re.compile(r"[0-9]{0,3}|[0-9]{4}([-/][0-9]{1,2})?[-/]0?|-[0-9]{0,5}")
+DAYS_AGO = {"today": 0, "yesterday": 1, "tomorrow": -1}
+_UNFINISHED_DATE = re.compile(r"[0-9]{0,3}|[0-9]{4}([-/][0-9]{1,2})?[-/]0?|[-+][0-9]{0,5}")
 
 
 def read_range(field: str, text: str) -> Range:
@@ -32,7 +32,9 @@ def read_range(field: str, text: str) -> Range:
     if ".." in value:
         low, high = (None if end in ("", "*") else end for end in value.split("..", 1))
         return Range(field, low, high)
-    return Range(field, value, None if _AGO.fullmatch(value) else value)
+    if _OFFSET.fullmatch(value):
+        return Range(field, low=value) if value[0] == "-" else Range(field, "today", value)
+    return Range(field, value, value)
 
 
 def is_unfinished(bound: str, *, date: bool) -> bool:
@@ -44,17 +46,19 @@ def is_unfinished(bound: str, *, date: bool) -> bool:
     return bound in ("", "-", "+", ".", "-.")
 
 
-def interval(node: Range, now: datetime | None) -> tuple[float, float]:
+def interval(node: Range, now: datetime | None, *, in_days: bool = False) -> tuple[float, float]:
     """The lowest value in the range, and the first one above it.
 
     Dates, which need `now` in the viewer's time zone, are in microseconds. A bound that
-    cannot be read raises ValueError with that bound as its message.
+    cannot be read raises ValueError with that bound as its message. `in_days` is for days
+    of the calendar, which are indexed in UTC.
     """
+    now = now.replace(tzinfo=UTC) if now and in_days else now
     low, high = -math.inf, math.inf
     if node.low is not None:
-        low = _extent(node.low, now)[0 if node.inclusive else 1]
+        low = _extent(node.low, now, in_days)[0 if node.inclusive else 1]
     if node.high is not None:
-        high = _extent(node.high, now)[1 if node.inclusive else 0]
+        high = _extent(node.high, now, in_days)[1 if node.inclusive else 0]
     return low, high
 
 
@@ -62,22 +66,22 @@ def microseconds(moment: datetime) -> float:
     return float(round(moment.timestamp() * 1e6))
 
 
-def _extent(bound: str, now: datetime | None) -> tuple[float, float]:
+def _extent(bound: str, now: datetime | None, in_days: bool) -> tuple[float, float]:
     if now is None:
         if not _NUMBER.fullmatch(bound):
             raise ValueError(bound)
         return float(bound), math.nextafter(float(bound), math.inf)
     try:
-        start, end = _period(bound, now)
+        start, end = _period(bound, now, in_days)
         return microseconds(start), microseconds(end)
     except (ValueError, OverflowError):
         raise ValueError(bound) from None
 
 
-def _period(bound: str, now: datetime) -> tuple[datetime, datetime]:
-    if ago := _AGO.fullmatch(bound):
-        moment = now - _UNITS[ago[2]] * int(ago[1])
-        return moment, moment
+def _period(bound: str, now: datetime, in_days: bool) -> tuple[datetime, datetime]:
+    if offset := _OFFSET.fullmatch(bound):
+        moment = now + _UNITS[offset[2]] * int(offset[1])
+        return _period("today", moment, in_days) if in_days else (moment, moment)
     if bound in DAYS_AGO:
         start = now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(DAYS_AGO[bound])
         return start, start + _UNITS["d"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from search.text.patterns import Pattern
 
@@ -56,6 +56,22 @@ class Range:
 
 
 @dataclass(frozen=True, slots=True)
+class Among:
+    """The rows with these primary keys. Only a derived filter or a program gives one."""
+
+    label: str
+    pks: frozenset[Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Expanded:
+    """A derived filter with the tree that it stands for. It is still one condition, and a leaf."""
+
+    label: str
+    meaning: Node
+
+
+@dataclass(frozen=True, slots=True)
 class Not:
     child: Node
 
@@ -70,7 +86,7 @@ class Or:
     children: tuple[Node, ...]
 
 
-Node = Text | Is | Guess | Range | Not | And | Or
+Node = Text | Is | Guess | Range | Among | Expanded | Not | And | Or
 EVERYTHING = And(())
 NOTHING = Or(())
 
@@ -84,6 +100,7 @@ class Sort(NamedTuple):
 class Query:
     root: Node = EVERYTHING
     sort: tuple[Sort, ...] = ()
+    group: str | None = None
 
     @property
     def clauses(self) -> tuple[Node, ...]:

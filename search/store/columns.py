@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -125,6 +125,9 @@ class Columns:
     def between(self, field: str, low: float, high: float) -> Mask:
         values = self.measure(field)
         return (values >= low) & (values < high)
+
+    def among(self, keys: Collection[Key]) -> Mask:
+        return np.isin(self[KEYS], list(keys))
 
     def starting_with(self, field: str, prefix: str) -> Mask:
         codes, prefix = self.codes(field), prefix.casefold()

@@ -50,6 +50,7 @@ class Lookups:
         self._fields: list[int] = []
         self._values: dict[tuple[int, str | None], int] = {}
         self._words: dict[str, dict[tuple[str, ...], list[str]]] = {}
+        self._tables: dict[str, tuple[Integers, Integers]] = {}
         self._combinations: dict[tuple[int, ...], int] = {(): 0}
         """Those made since loading. Repeating a loaded one costs less than remembering them all."""
         # Combination 0 is the empty one, of a row that does not exist.
@@ -137,6 +138,20 @@ class Lookups:
         lengths = self._lengths.take(codes)
         return self._members.take(ranges(self._starts.take(codes), lengths)), lengths
 
+    def pairs(self, field: str, codes: Integers) -> tuple[Integers, Integers]:
+        """Each of this field's values in these combinations: which one has it, and its place."""
+        if field not in self._tables:
+            own = self.order.fields.take(self._members) == self.names.index(field)
+            counts = np.bincount(self._owners[own], minlength=len(self._lengths))
+            self._tables[field] = self._members[own], counts
+        members, lengths = self._tables[field]
+        places, starts = self.order.places.take(members), lengths.cumsum() - lengths
+        if len(members) and lengths.max() == 1:
+            return np.arange(len(codes)), places.take(starts, mode="clip").take(codes)
+        lengths = lengths.take(codes)
+        owners = np.arange(len(codes)).repeat(lengths)
+        return owners, places.take(ranges(starts.take(codes), lengths))
+
     def count(self, codes: Integers) -> Integers:
         """How often each value occurs in these combinations."""
         if len(codes) < 2_000:
@@ -199,6 +214,7 @@ class Lookups:
         return number
 
     def _extend(self, members: Integers, lengths: Integers) -> None:
+        self._tables.clear()
         self._starts = np.append(self._starts, len(self._members) + lengths.cumsum() - lengths)
         self._members = np.append(self._members, members)
         self._lengths = np.append(self._lengths, lengths)

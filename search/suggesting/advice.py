@@ -1,6 +1,7 @@
 """What to tell someone whose query finds nothing."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from search.counting import facets
@@ -9,13 +10,13 @@ from search.matching.context import Context
 from search.matching.matches import matching, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.query.grammar import Grammar, nearest
+from search.query.grammar import NAME, Grammar, nearest
 from search.query.printer import describe, to_text
 from search.query.tree import NOTHING, Is, Match, Query, Text, all_of, rewrite, walk
 
 MOST_CLAUSES = 16
 MOST_OFFERED = 3
-_NAMED = re.compile(r"([A-Za-z_]+):(?![:/])")
+_NAMED = re.compile(rf"({NAME}):(?![:/])")
 
 
 class Relaxation(NamedTuple):
@@ -27,10 +28,10 @@ class Relaxation(NamedTuple):
 def relax(context: Context, resolved: ResolvedQuery) -> list[Relaxation]:
     """The clauses without which there would be matches. Those that give the most come first."""
     query = resolved.query
-    grammar, typed = context.index.grammar, query.clauses
+    grammar, typed = context.grammar, query.clauses
     if not 2 <= len(typed) <= MOST_CLAUSES:
         return []
-    shorter = [Query(all_of(typed[:n] + typed[n + 1 :]), query.sort) for n in range(len(typed))]
+    shorter = [replace(query, root=all_of(typed[:n] + typed[n + 1 :])) for n in range(len(typed))]
     found = [
         Relaxation(describe(dropped, grammar), to_text(rest, grammar), total)
         for dropped, rest, total in zip(typed, shorter, totals(context, shorter), strict=True)
@@ -41,14 +42,14 @@ def relax(context: Context, resolved: ResolvedQuery) -> list[Relaxation]:
 
 def hint(context: Context, resolved: ResolvedQuery) -> QueryError | None:
     """Names a filter that there is not, or a value that no visible row has. Offers the nearest."""
-    query, grammar, columns = resolved.query, context.index.grammar, context.reader.columns
+    query, grammar, columns = resolved.query, context.grammar, context.reader.columns
     if query.root == NOTHING:
         return QueryError("Symbols alone are not searched. Add a word or a number.")
     if mistyped := _mistyped_filter(query, grammar):
         return mistyped
     leaves = (node for node in walk(query.root) if isinstance(node, Is) and not node.prefix)
     for leaf in dict.fromkeys(leaves):
-        if leaf.value is None or grammar.choices(leaf.field):
+        if leaf.value is None or leaf.field not in grammar.lookups or grammar.choices(leaf.field):
             continue
         with matching(Plan(context), ()) as rows:
             counts = facets.tally(columns, rows, [leaf.field])
@@ -80,4 +81,4 @@ def _unknown(context: Context, query: Query, leaf: Is, known: list[str]) -> Quer
     if typed.startswith("@") or not (better := next(begun, None) or nearest(typed, known)):
         return QueryError(message)
     root = rewrite(query.root, lambda node: Is(leaf.field, better) if node == leaf else node)
-    return QueryError(message, to_text(Query(root, query.sort), context.index.grammar))
+    return QueryError(message, to_text(replace(query, root=root), context.grammar))

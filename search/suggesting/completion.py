@@ -6,16 +6,17 @@ from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from search.counting import facets
+from search.counting import aggregates, facets
 from search.errors import QueryError
 from search.matching.context import Context
 from search.matching.corrections import exact_set, round_sizes
+from search.matching.division import divide
 from search.matching.frequencies import exact_rows
 from search.matching.matches import matching, plan_for
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery, check_cost
 from search.query.filters import QUOTES
-from search.query.grammar import KEYWORDS, simplify
+from search.query.grammar import KEYWORDS, NAME, simplify
 from search.query.parser import parse
 from search.query.printer import quote
 from search.query.tree import Node, Or
@@ -25,12 +26,12 @@ from search.text.folding import fold
 SHORTEST_WORD = 2
 CANDIDATES = 12
 _FILTER = re.compile(
-    rf"""(?<![^\s(])(?P<minus>-?)(?P<name>[A-Za-z_]+):
+    rf"""(?<![^\s(])(?P<minus>-?)(?P<name>{NAME}):
     (?:(?:[{QUOTES}][^{QUOTES}]*[{QUOTES}]|[^\s,(){QUOTES}]*),)*
     (?P<value>[{QUOTES}][^{QUOTES}]*|[^\s,(){QUOTES}]*)\Z""",
     re.VERBOSE,
 )
-_WORD = re.compile(r"(?<![^\s(])(?P<minus>-?)(?P<value>[^\W\d]+)\Z")
+_WORD = re.compile(r"(?<![^\s(])(?P<minus>-?)(?P<value>[^\W\d]+(?:-[^\W\d]*)?)\Z")
 _REST_OF_WORD = re.compile(r"[^\s,()]*\s?")
 _LOOKED_BACK = 600
 
@@ -55,7 +56,7 @@ def complete(context: Context, text: str, caret: int, limit: int) -> list[Comple
     before, start = text[:caret], max(caret - _LOOKED_BACK, 0)
     after = _REST_OF_WORD.sub("", text[caret:], count=1)
     found = _FILTER.search(before, start)
-    field = found and context.index.grammar.field_named(found["name"])
+    field = found and context.grammar.field_named(found["name"])
     if not field:
         found = _WORD.search(before, start)
     if not found or sum(map(before[: found.start()].count, QUOTES)) % 2:
@@ -68,14 +69,14 @@ def complete(context: Context, text: str, caret: int, limit: int) -> list[Comple
     kept = before[: found.start("value")]
     return [
         Completion(kept + inserted + after, len(kept + inserted), label, kind, rows)
-        for inserted, label, kind, rows in list(options)[:limit]
+        for inserted, label, kind, rows in islice(options, limit)
     ]
 
 
 def _rest(context: Context, text: str, field: str | None) -> tuple[Plan, list[Node]]:
     """What the rest of the query demands. Options are counted within it."""
     with suppress(QueryError):
-        check_cost(query := parse(text, context.index.grammar))
+        check_cost(query := parse(text, context.grammar))
         if "OR" not in text.split() or not isinstance(query.root, Or):
             resolved = ResolvedQuery(context, query)
             others = [clause for name, clause in resolved.selections() if not name or name != field]
@@ -85,10 +86,10 @@ def _rest(context: Context, text: str, field: str | None) -> tuple[Plan, list[No
 
 def _values(plan: Plan, others: list[Node], field: str, typed: str) -> Iterator[_Option]:
     context = plan.context
-    if choices := context.index.grammar.choices(field):
+    if choices := context.grammar.choices(field):
         begun = [each for each in choices if simplify(each).startswith(simplify(typed))]
         yield from (_Option(f"{each} ", each, "value") for each in begun)
-    elif field in context.index.lookups:
+    elif field in context.grammar.lookups:
         columns = context.reader.columns
         with matching(plan, others) as rows:
             counts = facets.tally(columns, rows, [field])
@@ -96,16 +97,23 @@ def _values(plan: Plan, others: list[Node], field: str, typed: str) -> Iterator[
         for value, count, _ in found[:CANDIDATES]:
             if value is not None:
                 yield _Option(f"{quote(value)} ", value, "value", count)
+    elif field in context.grammar.groups:
+        with matching(plan, others) as rows:
+            division = divide(context, rows, field)
+            groups = aggregates.groups(context.reader.columns, rows, division, None)
+        for value, count, *_ in sorted(groups, key=lambda each: -each.count):
+            if value and typed.casefold() in value.casefold():
+                yield _Option(f"{quote(value)} ", value, "value", count)
 
 
 def _fields_and_words(plan: Plan, others: list[Node], typed: str) -> Iterator[_Option]:
     context, prefix = plan.context, fold(typed).lower()
     if len(prefix) < SHORTEST_WORD:
         return
-    for name in (*context.index.grammar.fields, *KEYWORDS):
+    for name in (*context.grammar.fields, *KEYWORDS):
         if name.startswith(prefix):
             yield _Option(f"{name}:", f"{name}:", "field")
-    rows = _commonest(context, prefix)
+    rows = {} if "-" in prefix else _commonest(context, prefix)
     if rows and others:
         within = plan.request.share(plan.among_visible(plan.sets_of(others)))
         plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in rows]

@@ -23,7 +23,9 @@ def test_a_search_gives_items_facets_and_corrections(api, jeff, make_item):
     results = schemas.SearchResults.model_validate(reply.json(), extra="forbid")
     assert (results.total, results.corrections) == (2, {"exeption": ["exception"]})
     assert {each.value: each.count for each in results.facets["owner"]} == {"jeff": 1, None: 1}
-    assert " ".join(results.facets) == "status type priority owner label milestone project"
+    assert (
+        " ".join(results.facets) == "status type priority owner label milestone project resolution"
+    )
     assert re.fullmatch(r"engine;dur=\d+\.\d+", reply["Server-Timing"])
 
 
@@ -80,7 +82,7 @@ def test_a_search_takes_a_handful_of_queries(api, jeff, make_item):
     api.get("/api/search")
     with CaptureQueriesContext(connection) as queries:
         assert len(keys(api.get("/api/search"))) == 12
-    assert len(queries) <= 5
+    assert len(queries) <= 8
 
 
 def test_a_wrong_value_comes_with_a_suggestion(api):

@@ -1,4 +1,5 @@
 from axe_playwright_python.sync_playwright import Axe
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from tracker import actions
@@ -10,6 +11,12 @@ PAGES = [
     "/?q=exception+status:qa+",
     "/?q=status:opne+",
     "/insights?by=label&measure=sum",
+    "/insights?q=milestone:2.0+",
+    "/board",
+    "/?q=group:label+",
+    "/labels",
+    "/projects/WEB/fields",
+    "/projects/WEB/fields/new",
     "/explain?q=exception+-status:qa",
     "/searches/new?q=exception",
     "/items/WEB-1?q=exception",
@@ -56,6 +63,11 @@ def test_the_main_pages_have_no_serious_violation(page, sign_in, ada, jeff, make
     actions.add_comment(
         jeff, item, "Again, @ada, in {{save}}. See #2\n```js\nlet a = 'b' // c\n```"
     )
+    actions.define_field(ada, item.project, "sprint", is_facet=True)
+    child = actions.create_item(ada, item.project, title="Step", parent="WEB-1", blocks=["WEB-1"])
+    actions.edit_item(ada, item, due="2020-01-01", fields={"sprint": "7"})
+    actions.edit_item(ada, child, description="For WEB-1", due=str(timezone.localdate()))
+    actions.add_comment(ada, item, "- [ ] Check\n- [x] Done")
     for number in range(26):
         make_item(f"Fault {number}", status="open")
     SavedSearch.objects.create(owner=ada, name="Faults", query="fault")

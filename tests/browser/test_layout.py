@@ -46,8 +46,8 @@ def test_a_first_page_counts_months_in_the_browsers_zone(
     Item.objects.update(created=datetime(2020, 1, 31, 20, tzinfo=UTC))
     with browser.new_context(base_url=live_server.url, timezone_id="Asia/Tokyo") as context:
         page = context.new_page()
-        page.goto("/insights")
-        expect(page.get_by_role("link", name="Feb 2020: 1 item")).to_be_attached()
+        page.goto("/insights?step=month")
+        expect(page.get_by_role("link", name="Feb 2020: 1 created")).to_be_attached()
         context.clear_cookies()
         page.goto("/items/PUB-1")
         expect(page.locator(".item-byline time")).to_have_text("1 Feb 2020")

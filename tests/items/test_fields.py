@@ -11,10 +11,20 @@ from tests.api.conftest import api_as
 from tests.items.test_forms import hidden_fields
 from tracker import fields, sql
 from tracker.fields import DETAILS, FIELDS
-from tracker.models import ApiToken, Item, Status
+from tracker.models import ApiToken, Item, Label, Status
 from tracker.search_index import FACETS
 
-EXAMPLES = {"person": "jeff", "labels": ["a b"], "milestone": "2.0", "number": 1.5}
+EXAMPLES = {
+    "person": "jeff",
+    "labels": ["a b"],
+    "milestone": "2.0",
+    "number": 1.5,
+    "day": "2027-03-01",
+    "item": "WEB-4",
+    "items": ["WEB-4"],
+}
+# Moves have their own tests, and the item format has blocked_by as the other item's blocks.
+TRIED = {name: field for name, field in DETAILS.items() if field.exported}
 
 
 def example(field):
@@ -25,7 +35,7 @@ def example(field):
     return EXAMPLES[field.kind]
 
 
-@pytest.mark.parametrize("field", DETAILS.values(), ids=DETAILS)
+@pytest.mark.parametrize("field", TRIED.values(), ids=TRIED)
 def test_a_field_works_everywhere(client, jeff, make_item, field):
     client.force_login(jeff)
     api, value, name = api_as(jeff), example(field), field.name
@@ -60,7 +70,16 @@ def test_released_names_keep_their_places(client):
         "key,title,type,status,priority,owner,reporter,labels,milestone,estimate,created,updated,"
         "description,comments,original,"
     )
-    assert FACETS == ("status", "type", "priority", "owner", "label", "milestone", "project")
+    assert FACETS == (
+        "status",
+        "type",
+        "priority",
+        "owner",
+        "label",
+        "milestone",
+        "project",
+        "resolution",
+    )
 
 
 def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
@@ -69,6 +88,9 @@ def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
         for title in "abc"
     ]
     items[0].comments.create(author=jeff, body="Seen")
+    items[0].blocks.add(items[1])
+    items[0].children.add(items[1])
+    Label(name="bug", colour="red").save()
     client.force_login(jeff)
     token = ApiToken(user=jeff, last_used=timezone.now().date())
     token.issue()
@@ -78,6 +100,10 @@ def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
         sql.projects: [jeff.pk],
         sql.item_columns: [jeff.pk, pks, paths],
         sql.label_names: [pks],
+        sql.label_styles_version: [],
+        sql.linked: [pks, (Item.blocks.through, "from_item", "to_item")],
+        sql.open_blockers: [jeff.pk, pks],
+        sql.sub_item_counts: [jeff.pk, pks],
         sql.comment_counts: [pks],
         sql.description_starts: [pks, 2],
         sql.comment_starts: [pks, 2],

@@ -3,7 +3,7 @@ from django.contrib.auth.models import AnonymousUser
 
 from tracker import limits
 from tracker.markdown import jira
-from tracker.markdown.references import mentions
+from tracker.markdown.mentions import people
 from tracker.markdown.rendering import render_all
 
 
@@ -21,7 +21,7 @@ def render(project, jeff):
         ("[ERROR]: timeout", "[ERROR]: timeout"),
         ("Call Ti.API.info", "<p>Call Ti.API.info</p>"),
         ("See https://example.com/a.", 'href="https://example.com/a"'),
-        ("- [x] done", '<li class="task">☑ done'),
+        ("- [x] done", 'aria-label="done" checked=""'),
         ("|a|b|\n|-|-|\n|1|2|", "<td>2</td>"),
         ("<details><summary>Log</summary>\n\nlong\n\n</details>", "<summary>Log</summary>"),
         ("```python\ndef f(): pass\n```", '<span class="hl-keyword">def</span>'),
@@ -120,7 +120,7 @@ def test_a_person_outside_the_project_is_not_confirmed_to_exist(render, otto):
 
 
 def test_mentions_leave_out_code_and_addresses():
-    assert mentions("@ada, see `@property` or a@b.c\n```\n@jeff\n```\n(@vera.w.)") == {
+    assert people("@ada, see `@property` or a@b.c\n```\n@jeff\n```\n(@vera.w.)") == {
         "ada",
         "vera.w",
     }

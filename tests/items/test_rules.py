@@ -191,7 +191,7 @@ def test_an_imported_owner_must_be_known_in_each_project(jeff, make_item, public
 def test_an_older_bulk_edit_still_names_its_original(client, jeff):
     edit = BulkEdit.objects.create(actor=jeff, fields={"duplicate_of": "WEB-2"}, chosen=1)
     client.force_login(jeff)
-    assert "of WEB-2" in client.get(edit.get_absolute_url()).text
+    assert ">WEB-2</a>" in client.get(edit.get_absolute_url()).text
 
 
 def test_an_edit_whose_milestone_is_deleted_under_it_is_told_to_try_again(

@@ -99,3 +99,26 @@ def test_deleting_a_milestone_keeps_its_items_and_says_so_in_history(client, mil
 @pytest.mark.parametrize("query", ["q=%00", "project=%00", "page=1e99", "page=-1", "show=%ff"])
 def test_an_odd_filter_still_answers(client, milestone, query):
     assert client.get(f"/milestones?{query}").status_code == 200
+
+
+def test_what_was_dropped_is_not_delivered(client, jeff, project, make_item):
+    milestone = project.milestones.create(name="2.0")
+    for resolution in ("done", "", "duplicate", "wontfix"):
+        make_item("Closed", milestone=milestone, status="closed", resolution=resolution)
+    make_item("Open", milestone=milestone)
+    client.force_login(jeff)
+    page = client.get("/milestones").text
+    assert "2 of 3" in page and "2 dropped" in page
+
+
+def test_closing_a_milestone_moves_its_open_items(client, jeff, project, make_item):
+    old, new = (project.milestones.create(name=name) for name in ("1.0", "2.0"))
+    items = [make_item(status, milestone=old, status=status) for status in ("closed", "qa")]
+    client.force_login(jeff)
+    assert "1 item in it is still open" in client.get(f"/milestones/{old.pk}/close").text
+    client.post(f"/milestones/{old.pk}/close", {"open_items": new.pk})
+    assert (old.items.get(), new.items.get()) == tuple(items)
+    offered = client.get("/items/quick-edit", {"project": "WEB", "field": "milestone"}).text
+    assert "2.0" in offered and "1.0" not in offered
+    client.post(f"/milestones/{old.pk}/reopen")
+    assert not project.milestones.filter(is_closed=True).exists()

@@ -16,8 +16,9 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from tests.permissions.visits import BOX
 from tracker import actions
-from tracker.models import ApiToken, ImportJob, Invitation, User
+from tracker.models import ApiToken, ImportJob, Invitation, Item, User
 
 MARKER = "zanzibar"
 
@@ -34,8 +35,10 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     imported = User.objects.create_user(f"{MARKER}.person")
     item = make_item(f"Crash in {MARKER}", owner=imported, reporter=ada, description=MARKER)
     attachment = actions.upload(ada, SimpleUploadedFile(f"{MARKER}.txt", MARKER.encode()))
-    comment = actions.add_comment(ada, item, f"{MARKER} PUB-1 {attachment.get_absolute_url()}")
-    actions.edit_item(jeff, item, description=f"More {MARKER}", milestone=MARKER, estimate=3)
+    comment = actions.add_comment(
+        ada, item, f"{MARKER} PUB-1 {attachment.get_absolute_url()}\n{BOX}"
+    )
+    actions.edit_item(jeff, item, description=f"More {MARKER}\n{BOX}", milestone=MARKER, estimate=3)
     bulk_edit = actions.bulk_edit(ada, [item.pk], add_labels=[MARKER])
     make_item(f"Again {MARKER}", status="closed", duplicate_of=public)
 
@@ -45,6 +48,17 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     membership.delete()
 
     secret = confidential_item(public, ada, otto, imported, make_item)
+
+    custom = actions.define_field(ada, project, f"{MARKER}s", choices=[MARKER], is_facet=True)
+    actions.define_field(ada, project, "customer")
+    actions.define_field(ada, public_project, "stage", choices=[MARKER], is_facet=True)
+    links = {"blocks": [public.key], "related": [public.key], "parent": public.key}
+    actions.edit_item(ada, item, fields={custom.name: MARKER, "customer": MARKER}, **links)
+    actions.edit_item(ada, secret, fields={"stage": MARKER}, **links)
+    public.children.add(make_item(f"Below {MARKER}"))
+    public.blocks.add(make_item(f"After {MARKER}"))
+    Item.objects.filter(pk=public.pk).update(parent=make_item(f"Above {MARKER}"))
+    label = actions.edit_label(ada, item.labels.get(), colour="red", description=MARKER)
 
     (token := ApiToken(user=ada, name=MARKER)).issue()
     (invitation := Invitation(inviter=ada, email=f"{MARKER}@example.com")).issue()
@@ -58,13 +72,15 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
         "bulk_edit": bulk_edit.pk,
         "change": item.changes.get(field="description").pk,
         "comment": comment.pk,
+        "custom_field": custom.pk,
+        "label": label.pk,
         "imported": imported.pk,
         "invitation": invitation.pk,
         "item": item.pk,
         "jeff": jeff.pk,
         "job": job.pk,
         "milestone": item.milestone_id,
-        "notification": ada.notifications.get().pk,
+        "notification": ada.notifications.first().pk,
         "public_invitation": public_secret,
         "saved_search": ada.saved_searches.create(project=project, name=MARKER, query=MARKER).pk,
         "token": token.pk,

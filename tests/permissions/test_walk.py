@@ -9,6 +9,7 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from tests.permissions.conftest import MARKER
 from tests.permissions.visits import ADMIN, ANONYMOUS, NONE_OF_THEM, OUTSIDER, VISITS, Who, get
+from tracker import actions
 from tracker.models import ApiToken, BulkEdit, ImportJob, Item, Label, Notification, User
 
 
@@ -61,7 +62,7 @@ def test_what_is_private_or_confidential_looks_exactly_like_nothing(walker, who,
         (True, False)
     ] * 2
 
-    project.delete()
+    actions.delete_project(None, project)
     Item.objects.filter(confidential=True).delete()
     User.objects.filter(username__startswith=MARKER).delete()
     ApiToken.objects.filter(name=MARKER).delete()

@@ -7,6 +7,10 @@ and the confidential items PUB-2 and PUB-4.
 from dataclasses import dataclass
 from enum import IntEnum
 
+from tracker.markdown.checklists import name_of
+
+BOX = "- [ ] Check"
+
 
 class Who(IntEnum):
     ANONYMOUS = 0
@@ -58,6 +62,15 @@ QUERIES = [
     "PUB-2",
     "is:confidential+",
     "milestone:launch+",
+    "customer:",
+    "customer:zanzibor+",
+    "has:custome+",
+    "group:stage+",
+    "is:blocked+",
+    "has:parent,related+",
+    "blocked-by:WEB-1+",
+    "related:",
+    "group:parent+",
 ]
 
 
@@ -69,6 +82,7 @@ SEARCH = [
     *searching(ANONYMOUS, "/?q="),
     *searching(ANONYMOUS, "/?caret=99&find-label=zanzib&find-owner=zanzib&q="),
     *searching(ANONYMOUS, "/insights?by=label&measure=sum&q="),
+    *searching(ANONYMOUS, "/board?q="),
     *searching(ANONYMOUS, "/explain?q="),
     *get(ANONYMOUS, "/?keep={item}", "/snippets?q=crash&keep={item}", "/searches"),
     *form(OUTSIDER, "/searches/new", name="Crashes", query="crash"),
@@ -93,6 +107,9 @@ ITEMS = [
     *get(MEMBER, "/items/quick-edit?project=WEB&field=labels"),
     *post(MEMBER, "/items/quick-edit", item="WEB-1", field="status", value="qa"),
     *post(MEMBER, "/items/WEB-1/comments", body="Hello"),
+    *post(MEMBER, "/items/WEB-1/sub-items", title="Step"),
+    *post(MEMBER, "/items/WEB-1/tick", box=name_of(1, BOX), ticked="true"),
+    *post(ADMIN, "/items/WEB-1/comments/{comment}/tick", box=name_of(1, BOX), ticked="true"),
     *post(MEMBER, "/attachments", file=True),
     *form(ADMIN, "/items/WEB-1/comments/{comment}/edit", body="Reworded"),
     *post(ADMIN, "/items/WEB-1/comments/{comment}/delete"),
@@ -156,12 +173,22 @@ PROJECTS = [
     *form(MEMBER, "/milestones/new", project="WEB", name="Next"),
     *form(MEMBER, "/milestones/{milestone}", name="Renamed"),
     *form(MEMBER, "/milestones/{milestone}/delete"),
+    *form(MEMBER, "/milestones/{milestone}/close", open_items="none"),
+    *post(MEMBER, "/milestones/{milestone}/reopen"),
+    *get(ADMIN, "/projects/WEB/fields", "/projects/PUB/fields"),
+    *form(ADMIN, "/projects/WEB/fields/new", name="Sprint", kind="choice"),
+    *form(ADMIN, "/projects/WEB/fields/{custom_field}", name="Renamed"),
+    *form(ADMIN, "/projects/WEB/fields/{custom_field}/delete"),
+    *get(NONE_OF_THEM, "/projects/PUB/fields/{custom_field}"),
+    *get(ANONYMOUS, "/labels", "/labels?project=WEB", "/labels?q=zanzib"),
+    *form(ADMIN, "/labels/{label}", name="Renamed"),
 ]
 
 API = [
     *get(ANONYMOUS, "/api/docs", "/api/status", "/api/openapi.json", "/api/items/PUB-1"),
     *get(NONE_OF_THEM, "/api/", "/api/nothing"),
     *searching(ANONYMOUS, "/api/search?q="),
+    *searching(ANONYMOUS, "/api/trend?q="),
     *get(ANONYMOUS, "/api/similar?title=crash", "/api/similar?to=PUB-1"),
     *get(ANONYMOUS, "/api/aggregate?by=label&sum=estimate", "/api/aggregate?by=owner"),
     *get(VIEWER, "/api/items/WEB-1", "/api/similar?to=WEB-1"),

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache, cached_property
 from itertools import chain, combinations, pairwise
 
@@ -18,7 +18,11 @@ from tracker.models import Item
 ORDERS = {
     "status": ["new", "open", "in_progress", "qa", "closed"],
     "priority": ["low", "medium", "high", "critical"],
+    "type": ["bug", "task", "feature"],
+    "resolution": ["done", "duplicate", "wontfix", "invalid"],
 }
+LINKS = {"parent": None, "blocks": "blocks", "blocked-by": "blocked_by", "related": "related"}
+BLOCKED, OVERDUE = Is("is", "blocked"), Is("is", "overdue")
 LOOSE = (Match.WORD, Match.TYPING)
 stem = cache(Stemmer.Stemmer("english").stemWord)
 
@@ -164,6 +168,9 @@ class Row:
     texts: dict
     values: dict
     measures: dict
+    links: dict
+    """Primary keys. A model gives each row the values that its viewer sees of them."""
+    is_blocked: bool = False
 
     @classmethod
     def of(cls, item):
@@ -172,6 +179,7 @@ class Row:
         people = {
             "owner": [item.owner],
             "reporter": [item.reporter],
+            "closer": [item.closer],
             "commenter": commenters,
             "updater": commenters + [change.actor for change in item.changes.all()],
         }
@@ -179,6 +187,9 @@ class Row:
             "status": [item.status],
             "type": [item.type],
             "priority": [item.priority],
+            "resolution": [item.resolution],
+            "sprint": item.fields.get("sprint", []),
+            "stage": [item.fields.get("stage")],
             "label": labels,
             "milestone": [item.milestone and item.milestone.name],
             "project": [item.project.key],
@@ -199,8 +210,24 @@ class Row:
                 "estimate": item.estimate,
                 "comments": len(comments),
                 "number": item.number,
+                "closed": item.closed,
+                "due": item.due,
+                "users": item.fields.get("users"),
+                "ships": (ships := item.fields.get("ships")) and date.fromisoformat(ships),
+            },
+            {
+                name: {each.pk for each in getattr(item, path).all()} if path else {item.parent_id}
+                for name, path in LINKS.items()
             },
         )
+
+    @property
+    def key(self):
+        return f"{min(self.values['project'])}-{self.measures['number']}"
+
+    @property
+    def is_open(self):
+        return self.values["status"] != {"closed"}
 
     @cached_property
     def all_texts(self):
@@ -214,6 +241,15 @@ class Row:
                 return any(self.satisfies(each, corrections, zone) for each in children)
             case Not(child):
                 return not self.satisfies(child, {}, zone)
+            case Is("is", "blocked"):
+                return self.is_blocked
+            case Is("is", "overdue"):
+                due = self.measures["due"]
+                return self.is_open and bool(due) and due < datetime.now(zone).date()
+            case Range("open-on", day):
+                was_made = is_within(self.measures["created"], Range("", high=day), zone)
+                closed_later = is_within(self.measures["closed"], Range("", day, None, False), zone)
+                return was_made and (self.is_open or closed_later)
             case Is(field, None):
                 return None in self.values[field]
             case Is(field, value, prefix):
@@ -238,6 +274,11 @@ class Row:
             return value and ORDERS[field].index(value)
         if field == "key":
             return min(self.values["project"]), self.measures["number"]
+        if field == "parent":
+            [key] = self.values[field]
+            return key and (key.split("-")[0], int(key.split("-")[1]))
+        if field in self.values:
+            return min(value and value.casefold() for value in self.values[field])
         return self.measures[field]
 
 
@@ -246,6 +287,8 @@ def is_within(value, node, zone):
         """Whether the value is below (-1), at (0) or above (1) the bound."""
         if isinstance(value, datetime):
             own, other = value.astimezone(zone).isoformat()[: len(bound)], bound
+        elif isinstance(value, date):
+            own, other = value.isoformat()[: len(bound)], bound
         else:
             own, other = value, float(bound)
         return (own > other) - (own < other)
@@ -262,7 +305,8 @@ class Model:
     """The items that one viewer sees. Which corrections to make is left to the engine."""
 
     def __init__(self, rows, viewer, zone, corrections):
-        self.rows = [row for row in rows if row.is_seen(**viewer)]
+        seen = {row.pk: row for row in rows if row.is_seen(**viewer)}
+        self.rows = [as_seen(row, seen) for row in seen.values()]
         self.having = cache(
             lambda node: {row for row in self.rows if row.satisfies(node, corrections, zone)}
         )
@@ -277,6 +321,14 @@ class Model:
         return Counter(value for row in rows for value in row.values[field])
 
 
+def as_seen(row, seen):
+    """A link to a row that is not among those seen does not exist."""
+    linked = {name: [seen[pk] for pk in pks if pk in seen] for name, pks in row.links.items()}
+    keys = {name: {each.key for each in some} or {None} for name, some in linked.items()}
+    is_blocked = any(each.is_open for each in linked["blocked-by"])
+    return replace(row, values=row.values | keys, is_blocked=is_blocked)
+
+
 def ticked(clause, field):
     options = clause.children if isinstance(clause, Or) else [clause]
     if all(isinstance(each, Is) and each.field == field and not each.prefix for each in options):
@@ -285,8 +337,9 @@ def ticked(clause, field):
 
 
 def read_rows():
-    items = Item.objects.select_related("project", "owner", "reporter", "milestone").order_by("pk")
-    return list(map(Row.of, items.prefetch_related("labels", "comments__author", "changes__actor")))
+    items = Item.objects.select_related("project", "owner", "reporter", "closer", "milestone")
+    related = ("labels", "comments__author", "changes__actor", *filter(None, LINKS.values()))
+    return list(map(Row.of, items.order_by("pk").prefetch_related(*related)))
 
 
 def in_order(rows, sort):

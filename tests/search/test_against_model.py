@@ -7,14 +7,15 @@ from datetime import UTC
 from zoneinfo import ZoneInfo
 
 import pytest
+from django.db.models import Q
 
 from search import upkeep
 from search.indexing import audit, deferred, folding, inversion, rebuild, sync, updates
 from search.indexing.status import Status, current
 from search.query.pasting import Pasted
 from search.query.printer import to_text
-from search.query.tree import And, Match, Or, Query, Text
-from search.searcher import Searcher
+from search.query.tree import And, Match, Or, Query, Range, Text
+from search.searcher import Searcher, Sectioning
 from search.store import files, texts, writer
 from search.store.reader import Reader
 from tests.search.model import (
@@ -28,8 +29,9 @@ from tests.search.model import (
     ticked,
     with_spellings,
 )
-from tests.search.world import START, Queries, World
-from tracker.models import Item
+from tests.search.world import GROUPS, START, Queries, World
+from tracker import trends
+from tracker.models import Item, Project, User
 from tracker.search_index import FACETS, item_index
 
 SEEDS = range(int(os.environ.get("SEEDS", "1")))
@@ -40,8 +42,20 @@ RESTRICTED = [
     {"within": ["OPS", "GONE"], "cleared": ["GONE"]},
 ]
 VIEWERS = [{"within": None, "cleared": []}] * 3 + RESTRICTED
-ONE_VALUE_EACH = {*FACETS, "reporter", "confidential"} - {"label"}
+ONE_VALUE_EACH = {*FACETS, "reporter", "closer", "confidential"} - {"label"}
 ZONES = [UTC, ZoneInfo("Pacific/Auckland")]
+
+
+def searcher_as(viewer, zone=UTC):
+    """With an account that SQL shows the same items, since links are read from there."""
+    user = None
+    if viewer["within"] is not None:
+        user = User.objects.get_or_create(username="viewer")[0]
+        Project.objects.update(is_public=Q(key__in=viewer["within"]))
+        user.memberships.all().delete()
+        for project in Project.objects.filter(is_public=True, key__in=viewer["cleared"]):
+            user.memberships.create(project=project)
+    return Searcher(item_index, **viewer, user=user, timezone=zone)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -138,7 +152,7 @@ def test_a_query_and_its_negation_add_up(seed):
     upkeep.reindex(item_index)
     queries = Queries(world.random, read_rows())
     for _ in range(100):
-        searcher = Searcher(item_index, **world.random.choice(VIEWERS))
+        searcher = searcher_as(world.random.choice(VIEWERS))
         text = to_text(Query(queries.node(2)), item_index.grammar)
         if not searcher.search(text).corrections and not searcher.search(f"-({text})").corrections:
             inside, outside, everything = searcher.counts([text, f"NOT ({text})", ""])
@@ -156,9 +170,21 @@ def test_a_viewer_gets_the_same_answers_if_all_that_is_hidden_is_deleted(seed, v
     rows = read_rows()
     queries = Queries(world.random, rows)  # Hidden words and values are asked for too.
     asked = [to_text(queries.query(), item_index.grammar) for _ in range(30)]
-    asked += ["co", "ti", "cra", "server wi", "label:", "owner:j", "ti.ui.view ", "conect "]
+    asked += [
+        "co",
+        "ti",
+        "cra",
+        "server wi",
+        "label:",
+        "parent:",
+        "is:blocked ",
+        "has:related ",
+        "owner:j",
+        "ti.ui.view ",
+        "conect ",
+    ]
     asked += ["nullpointer ", "PurgeCache crash", "the server crashes when running invoice mailer"]
-    searcher = Searcher(item_index, **viewer)
+    searcher = searcher_as(viewer)
 
     def answers(text):
         found, hint = searcher.search(text, limit=None, facets=FACETS), searcher.hint(text)
@@ -172,6 +198,7 @@ def test_a_viewer_gets_the_same_answers_if_all_that_is_hidden_is_deleted(seed, v
             "similar": searcher.similar(text, when=START),
             "facet": searcher.facet(text, "label"),
             "aggregate": searcher.aggregate(text, by="owner", of="estimate"),
+            "parents": searcher.aggregate(text, by="parent"),
             "months": searcher.by_month(text, "created"),
             "explain": repr(searcher.explain(text)).replace(Status.of(item_index).generation, ""),
         }
@@ -185,10 +212,10 @@ def test_a_viewer_gets_the_same_answers_if_all_that_is_hidden_is_deleted(seed, v
 
 def compare(query, all_rows, random):
     viewer, zone = random.choice(VIEWERS), random.choice(ZONES)
-    searcher = Searcher(item_index, **viewer, timezone=zone)
+    searcher = searcher_as(viewer, zone)
     text = to_text(query, item_index.grammar)
     note = f"{text!r} for {viewer}"
-    fields = random.choice([FACETS, FACETS, ("label", "commenter", "status"), ()])
+    fields = random.choice([FACETS, FACETS, ("label", "sprint", "commenter", "status"), ()])
     size = random.choice([2, 100])
     found = searcher.search(text, limit=None, facets=fields, facet_size=size)
     model = Model(all_rows, viewer, zone, found.corrections)
@@ -211,7 +238,40 @@ def compare(query, all_rows, random):
         counts = model.facet(query, field)
         compare_facet(found.facets[field], counts, query, field, size, f"{field} of {note}")
     if random.random() < 0.3:
-        compare_summaries(searcher, text, rows, random.choice(FACETS), zone, note)
+        compare_summaries(searcher, text, rows, random.choice([*FACETS, *GROUPS]), zone, note)
+        compare_trend(searcher, text, rows, zone, random.choice(["week", "month"]), note)
+    if query.group:
+        compare_sections(searcher, text, found.pks, rows, query, note)
+
+
+def compare_sections(searcher, text, in_order, rows, query, note):
+    asked = Sectioning(lambda groups: {each.value: 3 for each in groups})
+    found = searcher.search(text, sections=asked).sections
+    members = defaultdict(set)
+    for row in rows:
+        for value in row.values[query.group]:
+            members[value].add(row.pk)
+    assert {g.value: g.count for g in found.groups} == {v: len(s) for v, s in members.items()}, note
+    for value, pks in found.pks.items():
+        assert {*pks} <= members[value] and len({*pks}) == min(3, len(members[value])), note
+        if query.sort:
+            assert pks == [pk for pk in in_order if pk in members[value]][:3], note
+
+
+def compare_trend(searcher, text, rows, zone, step, note):
+    found = trends.trend(searcher, text, zone, step)
+    assert sum(point.created for point in found.points) == len(rows), note
+    closed = [row for row in rows if not row.is_open]
+    assert found.undated == sum(not row.measures["closed"] for row in closed), note
+    for first, last, *counts in found.points:
+        asked = [
+            (rows, Range("created", str(first), str(last))),
+            (closed, Range("closed", str(first), str(last))),
+            (rows, Range("open-on", str(last), str(last))),
+        ]
+        assert counts == [sum(r.satisfies(node, {}, zone) for r in some) for some, node in asked], (
+            note
+        )
 
 
 def compare_close(searcher, text, exact, model, random, note):

@@ -1,7 +1,7 @@
 """A random tracker, with random edits to it and random queries of it."""
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import count
 from random import Random
 
@@ -9,6 +9,7 @@ from django.db import transaction
 
 from search.query.tree import Is, Match, Not, Query, Range, Sort, Text, all_of, any_of, walk
 from tests.search import model
+from tracker import actions
 from tracker.models import Change, Comment, Item, Label, Milestone, Project, User
 
 # The first are the commonest, so that some sets are bitmaps, some are SETs, and some cross over.
@@ -32,7 +33,10 @@ CHOICES = {
     "priority": model.ORDERS["priority"],
     "project": PROJECTS,
     "confidential": ["true"],
+    "resolution": model.ORDERS["resolution"],
 }
+CUSTOM_FIELDS = {"sprint": "choices", "stage": "choice", "users": "number", "ships": "date"}
+GROUPS = ["status", "owner", "label", "sprint", "stage", "parent", "related"]
 START = datetime(2023, 12, 20, tzinfo=UTC)
 
 
@@ -41,6 +45,9 @@ class World:
         self.random = Random(seed)
         self._serial = count(1)
         self.projects = [Project.objects.create(key=key, name=key) for key in PROJECTS]
+        for project in self.projects:
+            for name, kind in CUSTOM_FIELDS.items():
+                actions.define_field(None, project, name, kind)
         for _ in range(6):
             self.add_names()
 
@@ -82,7 +89,23 @@ class World:
             "estimate": self.random.choice([None, 0, 0.5, 1, 2.25, 8]),
             "created": self.moment(),
             "updated": self.moment(),
+            "closed": self.random.choice([None, self.moment(), self.moment()]),
+            "closer": self.skewed([None, *people]),
+            "resolution": self.skewed(["", *CHOICES["resolution"]]),
+            "due": self.random.choice([None, self.moment().date(), date(2900, 1, 1)]),
+            "fields": self.custom_values(),
         }
+
+    def custom_values(self):
+        values = {
+            "sprint": self.random.sample(
+                ["S1", "S2", "Sprint 10", "a,b"], self.random.randint(1, 2)
+            ),
+            "stage": self.skewed(["Draft", "In review", "done"]),
+            "users": self.random.choice([-2, 0, 1.5, 40]),
+            "ships": self.moment().date().isoformat(),
+        }
+        return dict(self.random.sample(list(values.items()), self.random.randint(0, 4)))
 
     def some_fields(self):
         fields = self.fields(User.objects.order_by("pk"), Milestone.objects.order_by("pk"))
@@ -117,6 +140,16 @@ class World:
         Item.labels.through.objects.bulk_create(
             Item.labels.through(item=item, label=label) for item, label in dict.fromkeys(links)
         )
+        self.link(items[:60])
+
+    def link(self, items=None):
+        items = items or list(self.some_items(20))
+        for item in self.random.sample(items, len(items) // 2):
+            other, kind = self.skewed(items), self.random.choice(["parent", "blocks", "related"])
+            if kind == "parent":
+                Item.objects.filter(pk=item.pk).update(parent=other)
+            else:
+                getattr(item, kind).add(other)
 
     def save_items(self):
         for item in self.some_items(3):
@@ -171,7 +204,7 @@ class World:
         edits = [
             *(self.add_items, self.save_items, self.update_items, self.delete_items),
             *(self.comment, self.change_comments, self.relabel, self.rename, self.replace_name),
-            *(self.roll_back, self.commit_several),
+            *(self.link, self.roll_back, self.commit_several),
         ]
         self.random.choice(edits)()
 
@@ -180,7 +213,8 @@ class Queries:
     """Made of pieces of the rows, so that most have matches."""
 
     def __init__(self, random, rows):
-        self.random, self.rows = random, rows
+        everything = {row.pk: row for row in rows}
+        self.random, self.rows = random, [model.as_seen(row, everything) for row in rows]
 
     def query(self):
         clauses = [self.node(2) for _ in range(self.random.choice([0, 1, 1, 1, 2, 2, 3]))]
@@ -193,8 +227,13 @@ class Queries:
             if model.spelt(typed.text) not in map(model.spelt, others):
                 clauses.append(typed)
         fields = ["created", "updated", "estimate", "comments", "priority", "status", "key"]
+        fields += ["owner", "type", "resolution", "closed", "due", "stage", "users", "parent"]
         columns = self.random.sample(fields, self.random.choice([0, 0, 0, 1, 2, 3]))
-        return Query(all_of(clauses), tuple(Sort(c, self.random.random() < 0.5) for c in columns))
+        return Query(
+            all_of(clauses),
+            tuple(Sort(c, self.random.random() < 0.5) for c in columns),
+            self.random.choice([None] * 12 + GROUPS),
+        )
 
     def node(self, depth):
         kind = self.random.random()
@@ -232,6 +271,8 @@ class Queries:
         return items[start : start + self.random.randint(1, most)]
 
     def lookup(self):
+        if self.random.random() < 0.08:
+            return self.random.choice([model.BLOCKED, model.OVERDUE])
         field = self.random.choice(list(self.rows[0].values))
         rows = self.random.choices(self.rows, k=self.random.choice([1, 1, 2, 3]))
         values = [self.random.choice(sorted(row.values[field])) for row in rows]
@@ -240,9 +281,16 @@ class Queries:
         return any_of(Is(field, value) for value in dict.fromkeys(values))
 
     def range(self):
-        field = self.random.choice(["created", "updated", "estimate", "comments"])
-        values = (row.measures[field] or 0 for row in self.random.choices(self.rows, k=2))
+        numbers = ["estimate", "comments", "users"]
+        field = self.random.choice(
+            [*numbers, "created", "updated", "closed", "due", "ships", "open-on"]
+        )
+        empty = 0 if field in numbers else START.date() if field in ("due", "ships") else START
+        rows = self.random.choices(self.rows, k=2)
+        values = (row.measures.get(field, row.measures["closed"]) or empty for row in rows)
         low, high = (str(value)[: self.random.choice([4, 7, 10, 10])] for value in sorted(values))
+        if field == "open-on":
+            return Range(field, low, low)
         inclusive = self.random.random() < 0.5
         return self.random.choice(
             [

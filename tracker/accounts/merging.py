@@ -28,9 +28,9 @@ def take_over(actor: User, account: User, imported: User) -> None:
             relation.related_model._base_manager.filter(**{name: imported}).update(
                 **{name: account}
             )
-    # History names owners by username, which Undo looks up.
+    # History names owners and closers by username, which Undo looks up.
     for side in ("old", "new"):
-        named = Change.objects.filter(field="owner", **{side: imported.username})
+        named = Change.objects.filter(field__in=("owner", "closer"), **{side: imported.username})
         named.update(**{side: account.username})
 
     FormerUsername.objects.update_or_create(username=imported.username, defaults={"user": account})

@@ -5,8 +5,10 @@ Fields take item-format values. A refusal (PermissionDenied, ValidationError) wr
 
 from tracker.actions.attachments import delete_attachment, upload
 from tracker.actions.bulk import bulk_edit, check_bulk_size, undo_bulk_edit
+from tracker.actions.checklists import tick
 from tracker.actions.comments import add_comment, delete_comment, edit_comment
 from tracker.actions.conflicts import Conflict, fingerprint, versions
+from tracker.actions.custom_fields import check_field_name, define_field, delete_field, edit_field
 from tracker.actions.deleting import (
     delete_item,
     delete_label,
@@ -15,7 +17,9 @@ from tracker.actions.deleting import (
     delete_user,
 )
 from tracker.actions.items import create_item, edit_item
-from tracker.actions.loading import LoadedComment, Reload, load_items, reload_items
+from tracker.actions.labels import edit_label
+from tracker.actions.loading import LoadedComment, Reload, link_items, load_items, reload_items
+from tracker.actions.milestones import close_milestone
 
 __all__ = [
     "Conflict",
@@ -24,19 +28,27 @@ __all__ = [
     "add_comment",
     "bulk_edit",
     "check_bulk_size",
+    "check_field_name",
+    "close_milestone",
     "create_item",
+    "define_field",
     "delete_attachment",
     "delete_comment",
+    "delete_field",
     "delete_item",
     "delete_label",
     "delete_milestone",
     "delete_project",
     "delete_user",
     "edit_comment",
+    "edit_field",
     "edit_item",
+    "edit_label",
     "fingerprint",
+    "link_items",
     "load_items",
     "reload_items",
+    "tick",
     "undo_bulk_edit",
     "upload",
     "versions",

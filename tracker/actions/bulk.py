@@ -20,7 +20,7 @@ def bulk_edit(actor: Actor, pks: Collection[int], /, **given: object) -> BulkEdi
     wish = fields.check(given)
     if not wish:
         raise ValidationError("Choose something to change.")
-    allowed = DETAILS if len(pks) > 1 else fields.PICKED
+    allowed = {*(DETAILS if len(pks) > 1 else fields.PICKED), "fields"}
     if refused := [name for name in wish if INPUTS[name].name not in allowed]:
         raise ValidationError(f"Set {', '.join(refused)} on one item at a time.")
     check_bulk_size(len(pks))
@@ -95,10 +95,12 @@ def _earlier_values(edit: BulkEdit, items: list[Item]) -> dict[Item, Values]:
     )
     for pk, name, old, new in later.values_list("item", "field", "old", "new"):
         since[pk, name].append((old, new))
+    homes = {item.pk: item.project_id for item in items}
+    homes |= {change.item_id: change.old for change in by_field.get("project", ())}
     wishes: dict[Item, Values] = defaultdict(dict)
     for name, changes in by_field.items():
         field = FIELDS[name]
-        olds = field.still_stored([(by_pk[each.item_id].project_id, each.old) for each in changes])
+        olds = field.still_stored([(homes[each.item_id], each.old) for each in changes])
         for change, old in zip(changes, olds, strict=True):
             if old is not None or change.old is None:
                 pk = change.item_id

@@ -6,10 +6,10 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
 from tracker import notifications
-from tracker.actions import attachments, conflicts, store
+from tracker.actions import attachments, conflicts, mentions, store
 from tracker.fields import checks
 from tracker.markdown.jira import as_markdown
-from tracker.markdown.references import mentions
+from tracker.markdown.mentions import people
 from tracker.models import Change, Comment, Item, Markup, Role
 from tracker.notifications import Event
 from tracker.permissions import Actor, may_reword, person, require, role_to_delete
@@ -23,7 +23,8 @@ def add_comment(actor: Actor, item: Item, body: object) -> Comment:
         store.touch(item)
         comment = item.comments.create(author=person(actor), created=item.updated, body=text)
         attachments.claim(actor, item, text)
-        event = Event(item.pk, comment=comment, mentions=mentions(text))
+        mentions.record(comments=item.comments.filter(pk=comment.pk))
+        event = Event(item.pk, comment=comment, mentions=people(text))
         notifications.announce(person(actor), [event])
     return comment
 
@@ -46,7 +47,8 @@ def edit_comment(
             comment.body, comment.markup, comment.edited = text, Markup.MARKDOWN, item.updated
             comment.save(update_fields=["body", "markup", "edited"])
             attachments.claim(actor, item, text)
-            event = Event(item.pk, changes=[change], mentions=mentions(text) - mentions(old))
+            mentions.record(comments=item.comments.filter(pk=comment.pk))
+            event = Event(item.pk, changes=[change], mentions=people(text) - people(old))
             notifications.announce(person(actor), [event])
     return comment
 

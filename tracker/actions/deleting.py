@@ -4,11 +4,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
+from search import upkeep
 from tracker.actions import store
 from tracker.actions.bulk import apply_to_all
 from tracker.fields.base import Values
 from tracker.models import Invitation, Item, Label, Milestone, Project, Role, User
-from tracker.permissions import Actor, require, require_superuser, role_to_delete
+from tracker.permissions import Actor, require, require_label, require_superuser, role_to_delete
+from tracker.search_index import item_index
 
 
 @transaction.atomic
@@ -31,6 +33,8 @@ def delete_project(actor: Actor, project: Project) -> None:
     _release(actor, elsewhere, {"duplicate_of": None})
     invitations = Invitation.objects.filter(projects=project)
     invitations.exclude(projects__in=Project.objects.exclude(pk=project.pk)).delete()
+    if project.custom_fields.exists():
+        upkeep.fields_changed(item_index)
     project.delete()
 
 
@@ -43,7 +47,7 @@ def delete_milestone(actor: Actor, milestone: Milestone) -> None:
 
 @transaction.atomic
 def delete_label(actor: Actor, label: Label) -> None:
-    require_superuser(actor)
+    require_label(actor, label)
     _release(actor, label.items.all(), {"remove_labels": [label.name]})
     label.delete()
 

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from tracker import fields, notifications
-from tracker.actions import attachments, conflicts, rules, store
+from tracker.actions import attachments, conflicts, mentions, rules, store
 from tracker.fields import FIELDS, TEXTS
 from tracker.markdown.jira import as_markdown
-from tracker.markdown.references import mentions
+from tracker.markdown.mentions import people
 from tracker.models import Item, Markup, Project, Role
 from tracker.notifications import Event
 from tracker.permissions import Actor, person, require
@@ -20,12 +20,17 @@ def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
     require(actor, project, Role.MEMBER)
     wish = rules.choose(actor, [project], fields.check({"title": "", **given}))
     reporter, now = person(actor), timezone.now()
+    # A new item has no id yet, with which to look for a circle through it.
+    later = {name: wish.pop(name) for name in FIELDS["blocks"].inputs if name in wish}
     wish |= {"reporter": reporter and reporter.username, "created": now, "updated": now}
     with transaction.atomic():
         [pk] = store.insert(project, [None], rules.plan_new(actor, project, [wish]))
         item = Item.objects.select_related("project").get(pk=pk)
+        for each in rules.plan(actor, {item: later}).differences:
+            FIELDS[each.field].write([(pk, each.old, each.new)])
         attachments.claim(actor, item, item.description)
-        event = Event(pk, is_new=True, mentions=mentions(item.description))
+        mentions.record(descriptions=[pk], are_new=True)
+        event = Event(pk, is_new=True, mentions=people(item.description))
         notifications.announce(reporter, [event])
     return item
 
@@ -40,18 +45,22 @@ def edit_item(actor: Actor, item: Item, seen: Collection[str] = (), /, **given: 
     checked = fields.check(given)
     with transaction.atomic():
         locked = store.lock(item)
+        if locked.project_id != item.project_id:
+            require(actor, locked.project, Role.MEMBER)
         named = [FIELDS[name] for name in {*checked, "markup"} & FIELDS.keys()]
-        now = fields.read([item.pk], named)[item.pk]
+        now = fields.read_as(actor, [item.pk], named)[item.pk]
         # A value that is sent back as it is needs no permission: its owner may have left since.
-        wish = rules.choose(actor, [item.project], rules.changed(checked, now))
+        wish = rules.choose(actor, [locked.project], rules.changed(checked, now))
         mentioned: set[str] = set()
         if "description" in wish:
             now["description"] = as_markdown(now["description"], now["markup"])
             wish["markup"] = Markup.MARKDOWN.value
-            mentioned = mentions(wish["description"]) - mentions(now["description"])
+            mentioned = people(wish["description"]) - people(now["description"])
             attachments.claim(actor, item, wish["description"])
         conflicts.require_seen({name: now[name] for name in TEXTS if name in wish}, seen)
         events = store.update(person(actor), rules.plan(actor, {locked: wish}).differences)
+        if "description" in wish:
+            mentions.record(descriptions=[item.pk])
         notifications.announce(
             person(actor), [replace(each, mentions=mentioned) for each in events]
         )

@@ -4,7 +4,7 @@ The same rules hold as for any edit, but nobody is notified. Values have been th
 checks, and every username has an account.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -12,12 +12,14 @@ from typing import NamedTuple
 from django.db import transaction
 
 from tracker import sql
-from tracker.actions import rules, store
+from tracker.actions import mentions, rules, store
 from tracker.fields.base import Values
 from tracker.fields.relations import user_ids
 from tracker.models import Comment, Item, Markup, Project, Role
 from tracker.permissions import Actor, require, require_everywhere
 from tracker.search_index import item_index
+
+REREAD = ("description", "markup")
 
 
 class LoadedComment(NamedTuple):
@@ -44,9 +46,23 @@ def load_items(actor: Actor, project: Project, records: Sequence[Values]) -> lis
     `comments` and any other field."""
     require(actor, project, Role.ADMIN)
     numbers = [record.get("number") or None for record in records]
-    pks = store.insert(project, numbers, rules.plan_new(actor, project, records))
+    pks = store.insert(project, numbers, rules.plan_new(actor, project, records, restoring=True))
     _add_comments({pk: record.get("comments", ()) for pk, record in zip(pks, records, strict=True)})
+    mentions.record(descriptions=pks, comments=Comment.objects.filter(item__in=pks), are_new=True)
     return pks
+
+
+@transaction.atomic
+def link_items(actor: Actor, wishes: Mapping[int, Values], new: Collection[int]) -> rules.Plan:
+    """Sets links, as ids, once all the items are here. The `new` ones get no history from it."""
+    result = rules.Plan()
+    for items in store.lock_all(wishes):
+        require_everywhere(actor, {item.project for item in items}, Role.ADMIN)
+        plan = rules.plan(actor, {item: wishes[item.pk] for item in items}, restoring=True)
+        store.update(None, plan.differences, dates={i.pk: i.updated for i in items}, unrecorded=new)
+        result.differences += plan.differences
+        result.passed_over += plan.passed_over
+    return result
 
 
 def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = False) -> rules.Plan:
@@ -71,6 +87,11 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
         item_index.touch(commented, ["comments"])
         reworded = [comment for each in reloads for comment in each.reworded_comments]
         Comment.objects.bulk_update(reworded, ["author", "body", "markup"])
+        changed = {*commented, *(comment.item_id for comment in reworded)}
+        mentions.record(
+            descriptions={each.item.pk for each in plan.differences if each.field in REREAD},
+            comments=Comment.objects.filter(item__in=changed),
+        )
     return plan
 
 

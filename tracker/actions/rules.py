@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from tracker import fields
+from tracker.actions import closing
 from tracker.fields import FIELDS
-from tracker.fields.base import Difference, Field, Values
-from tracker.models import Item, Project, Status
+from tracker.fields.base import Difference, Field, Proposal, Values
+from tracker.models import Item, Project
 from tracker.permissions import Actor
 
 
@@ -38,36 +38,37 @@ def plan(actor: Actor, wishes: Mapping[Item, Values], *, restoring: bool = False
     item: if it breaks a rule, or would change another field, it is passed over.
     """
     result = Plan()
-    implied = {
-        name for wish in wishes.values() for some in _implied(wish).values() for name in some
-    }
-    involved = _involved({name for wish in wishes.values() for name in wish} | implied)
+    named = {name for wish in wishes.values() for name in wish}
+    involved = _involved(named if named.isdisjoint(closing.NAMES) else named | closing.NAMES)
     current = fields.read((item.pk for item in wishes), involved)
     whole = {}
     for item, wish in wishes.items():
+        now = current[item.pk]
         if restoring:
-            wish = changed(wish, current[item.pk])
-        whole[item] = dict(wish)
-        for cause, consequences in _implied(wish).items():
-            if not restoring:
-                whole[item] |= consequences
-            elif not consequences.items() <= (current[item.pk] | wish).items():
-                del whole[item][cause]
-                result.passed_over.append((item, cause))
-    for each in involved:
+            whole[item], unheeded = closing.restored(changed(wish, now), now)
+            result.passed_over += ((item, name) for name in unheeded)
+        else:
+            whole[item] = closing.edited(actor, wish, now)
+    homes = {item: item.project_id for item in wishes}
+    for each in sorted(involved, key=lambda each: each.name != "project"):
         items = [item for item, wish in whole.items() if not wish.keys().isdisjoint(each.inputs)]
         olds = [current[item.pk][each.name] for item in items]
         wanted = [
-            (item.project_id, each.wanted(old, whole[item]))
+            (homes[item], each.wanted(old, whole[item]))
             for item, old in zip(items, olds, strict=True)
         ]
-        planned: dict[int, Any] = {}
+        proposals = {}
         for item, old, new in zip(items, olds, each.respell(actor, wanted), strict=True):
-            if new == old:
-                continue
-            if not (objection := each.objection(old, new, item.pk, planned)):
-                planned[item.pk] = new
+            # Reopening takes the duplicate mark away, even where the original is hidden.
+            if new != old and not (each.name == "duplicate_of" and "status" in whole[item]):
+                new = each.spare(actor, old, new)
+            if new != old:
+                proposals[item] = Proposal(item.pk, homes[item], old, new)
+        objections = each.objections(actor, list(proposals.values()))
+        for (item, (_, _, old, new)), objection in zip(proposals.items(), objections, strict=True):
+            if not objection:
                 result.differences.append(Difference(item, each.name, old, new))
+                homes[item] = new if each.name == "project" else homes[item]
             elif restoring:
                 result.passed_over.append((item, each.name))
             else:
@@ -77,10 +78,14 @@ def plan(actor: Actor, wishes: Mapping[Item, Values], *, restoring: bool = False
     return result
 
 
-def plan_new(actor: Actor, project: Project, wishes: Sequence[Values]) -> list[Values]:
+def plan_new(
+    actor: Actor, project: Project, wishes: Sequence[Values], *, restoring: bool = False
+) -> list[Values]:
     """Every field of each new item, or ValidationError."""
+    now = {name: FIELDS[name].default for name in closing.NAMES}
     wishes = [
-        wish | {k: v for some in _implied(wish).values() for k, v in some.items()}
+        (closing.restored(wish, now)[0] if restoring else closing.edited(actor, wish, now))
+        | {"project": project.pk}
         for wish in wishes
     ]
     records: list[Values] = [{} for _ in wishes]
@@ -90,24 +95,17 @@ def plan_new(actor: Actor, project: Project, wishes: Sequence[Values]) -> list[V
             (project.pk, default if wish.keys().isdisjoint(inputs) else each.wanted(default, wish))
             for wish in wishes
         ]
-        for record, value in zip(records, each.respell(actor, wanted), strict=True):
-            if objection := each.objection(default, value, None, {}):
-                raise ValidationError({each.name: objection})
+        values = each.respell(actor, wanted)
+        proposals = [Proposal(None, project.pk, default, new) for new in values if new != default]
+        for objection in filter(None, each.objections(actor, proposals)):
+            raise ValidationError({each.name: objection})
+        for record, value in zip(records, values, strict=True):
             record[each.name] = value
     return records
 
 
 def changed(wish: Values, now: Values) -> Values:
     return {name: new for name, new in wish.items() if name not in now or new != now[name]}
-
-
-def _implied(wish: Values) -> dict[str, Values]:
-    """What other fields must be for the wish to hold, by the field that demands it."""
-    if wish.get("duplicate_of"):
-        return {"duplicate_of": {"status": Status.CLOSED.value}}
-    if wish.get("status", Status.CLOSED) != Status.CLOSED:
-        return {"status": {"duplicate_of": None}}
-    return {}
 
 
 def _involved(names: set[str]) -> list[Field]:

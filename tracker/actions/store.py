@@ -10,9 +10,10 @@ from more_itertools import chunked, map_reduce
 
 from search.tracking import bulk_write
 from tracker import sql
-from tracker.fields import FIELDS
+from tracker.actions import moving
+from tracker.fields import CLOSING, FIELDS
 from tracker.fields.base import Difference, Values
-from tracker.models import BulkEdit, Change, Item, Project, User
+from tracker.models import BulkEdit, Change, Item, Project, Resolution, User
 from tracker.notifications import Event
 from tracker.search_index import item_index
 
@@ -36,7 +37,7 @@ def lock_all(pks: Collection[int]) -> Iterator[list[Item]]:
 def insert(project: Project, numbers: Sequence[int | None], records: Sequence[Values]) -> list[int]:
     """Stores new items, each with every field, and gives their ids."""
     claimed = project.claim_numbers(numbers)
-    rows: list[Values] = [{"project_id": project.pk, "number": number} for number in claimed]
+    rows: list[Values] = [{"number": number} for number in claimed]
     for field in FIELDS.values():
         if field.column:
             stored = field.to_column([(project.pk, record[field.name]) for record in records])
@@ -50,7 +51,7 @@ def insert(project: Project, numbers: Sequence[int | None], records: Sequence[Va
     for field in FIELDS.values():
         if not field.column:
             values = (record[field.name] for record in records)
-            field.write([(pk, field.default, new) for pk, new in zip(pks, values, strict=True)])
+            field.write([(pk, [], new) for pk, new in zip(pks, values, strict=True) if new])
     return pks
 
 
@@ -59,12 +60,15 @@ def update(
     differences: Sequence[Difference],
     bulk_edit: BulkEdit | None = None,
     dates: Mapping[int, datetime] | None = None,
+    unrecorded: Collection[int] = (),
 ) -> list[Event]:
     """Stores the differences and their history. The caller announces the events returned.
 
-    An item is marked as updated now, unless `dates` has another time for it.
+    An item is marked as updated now, unless `dates` has another time for it. Those that are
+    `unrecorded` get no history.
     """
     now = timezone.now()
+    moving.move(differences)
     columns: dict[int, Values] = {
         each.item.pk: {"updated": (dates or {}).get(each.item.pk, now)} for each in differences
     }
@@ -76,15 +80,25 @@ def update(
                 row[field.column] = value
         else:
             field.write([(each.item.pk, each.old, each.new) for each in some])
-            item_index.touch([each.item.pk for each in some], [name])  # It may bypass the ORM.
-    for pks in map_reduce(columns, lambda pk: repr(columns[pk])).values():
-        Item.objects.filter(pk__in=pks).update(**columns[pks[0]])
+    sql.update(Item, columns)
+    changed = map_reduce(differences, lambda each: each.item.pk, lambda each: each.field, frozenset)
+    for names, pks in map_reduce(changed, changed.__getitem__).items():
+        item_index.touch(pks, {"updated", *names})
+    closings = {each.item for each in differences if each.field == "status"}
     changes = Change.objects.bulk_create(
         Change(
-            item=item, actor=person, created=now, bulk_edit=bulk_edit, field=name, old=old, new=new
+            item=item,
+            actor=person,
+            created=now,
+            bulk_edit=bulk_edit,
+            field=name,
+            old=FIELDS[name].as_json(old),
+            new=FIELDS[name].as_json(new),
         )
         for item, name, old, new in differences
         if FIELDS[name].has_history
+        and item.pk not in unrecorded
+        and not _goes_without_saying(name, old, new, item in closings)
     )
     return [
         Event(pk, changes=some)
@@ -92,8 +106,15 @@ def update(
     ]
 
 
+def _goes_without_saying(name: str, old: Any, new: Any, with_status: bool) -> bool:
+    """A plain closing is one change. Its date and closer are those of that change."""
+    if name == "resolution":
+        return with_status and (old, new) == (None, Resolution.DONE)
+    return name in CLOSING and old is None
+
+
 def note(person: User | None, item: Item, what: str, old: Any, new: Any = None) -> Change:
-    """Records in an item's history what happened to a comment or an attachment."""
+    """Records in an item's history what happened to a comment, an attachment or a checklist."""
     touch(item)
     return item.changes.create(actor=person, created=item.updated, field=what, old=old, new=new)
 

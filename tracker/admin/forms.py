@@ -72,7 +72,7 @@ class ItemForm(ActionForm):
 
     def _changes(self) -> Values:
         changes: Values = {}
-        for name in FIELDS.keys() & self.changed_data:
+        for name in (FIELDS.keys() - {"project"}) & {*self.changed_data}:
             field, value = FIELDS[name], self.cleaned_data[name]
             if isinstance(field, Labels):
                 changes |= field.edit([*map(str, self._labels_shown(name))], [*map(str, value)])

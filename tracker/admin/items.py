@@ -13,14 +13,16 @@ from tracker.fields import FIELDS, PICKED, TEXTS
 from tracker.models import Attachment, Change, Comment, Item
 
 RECORDED = tuple(name for name, field in FIELDS.items() if not field.editable)
+# Lists of links, custom fields and moves are for the item's own page.
+SET = [name for name, field in PICKED.items() if field.kind not in ("items", "project")]
 
 
 @admin.register(Item)
 class ItemAdmin(BaseAdmin):
     actions = (reindex_selected,)
     form = ItemForm
-    fields = ("project", *TEXTS, *PICKED, *RECORDED)
-    autocomplete_fields = [name for name in PICKED if Item._meta.get_field(name).is_relation]
+    fields = ("project", *TEXTS, *SET, *RECORDED)
+    autocomplete_fields = [name for name in SET if Item._meta.get_field(name).is_relation]
     list_display = ("key", "title", "type", "status", "priority", "owner", "updated")
     list_display_links = ("key", "title")
     list_filter = ("status", "type", "priority", "project")

@@ -37,6 +37,7 @@ class UserAdmin(BaseAdmin, auth_admin.UserAdmin[User]):
 class ProjectAdmin(BaseAdmin):
     list_display = ("key", "name", "is_public")
     list_filter = ("is_public",)
+    exclude = ("templates",)
     search_fields = ("key", "name")
 
     def get_readonly_fields(
@@ -56,7 +57,7 @@ class MembershipAdmin(BaseAdmin):
 
 @admin.register(Milestone)
 class MilestoneAdmin(BaseAdmin):
-    list_display = ("name", "project", "due")
+    list_display = ("name", "project", "due", "is_closed")
     list_filter = ("project",)
     search_fields = ("name", "project__key")
     ordering = ("project__key", "name")

@@ -27,12 +27,12 @@ def create_item(request: ApiRequest, body: schemas.NewItem) -> HttpResponse:
     del fields["project"]
     project = get_project_or_404(request.auth, body.project)
     item = actions.create_item(request.auth, project, **fields)
-    return reply(_record(item), 201, {"Location": f"{request.path}/{item.key}"})
+    return reply(_record(request, item), 201, {"Location": f"{request.path}/{item.key}"})
 
 
 @router.get("/{key}", response=ITEM, auth=READERS, summary="Read an item")
 def read_item(request: ApiRequest, key: str) -> HttpResponse:
-    return reply(_record(get_item_or_404(request.auth, key)))
+    return reply(_record(request, get_item_or_404(request.auth, key)))
 
 
 @router.patch("/{key}", response=ITEM, summary="Edit an item")
@@ -42,18 +42,18 @@ def edit_item(request: ApiRequest, key: str, body: schemas.ItemChanges) -> HttpR
     fields = body.given()
     if echoed := READ_ONLY & fields.keys():
         # A script may send back the whole item that it read, as long as it left these alone.
-        current = _record(item)
+        current = _record(request, item)
         for name in echoed:
             if fields[name] == current.get(name):
                 del fields[name]
-    return reply(_record(actions.edit_item(request.auth, item, **fields)))
+    return reply(_record(request, actions.edit_item(request.auth, item, **fields)))
 
 
 @router.delete("/{key}", response=ITEM, summary="Delete an item")
 def delete_item(request: ApiRequest, key: str) -> HttpResponse:
     """Replies with the item as it was. Members delete what they reported, admins anything."""
     item = get_item_or_404(request.auth, key)
-    record = _record(item)
+    record = _record(request, item)
     actions.delete_item(request.auth, item)
     return reply(record)
 
@@ -62,10 +62,10 @@ def delete_item(request: ApiRequest, key: str) -> HttpResponse:
 def add_comment(request: ApiRequest, key: str, comment: schemas.NewComment) -> HttpResponse:
     item = get_item_or_404(request.auth, key)
     actions.add_comment(request.auth, item, comment.body)
-    return reply(_record(item), 201)
+    return reply(_record(request, item), 201)
 
 
-def _record(item: Item) -> dict[str, object]:
-    for record in records([item.pk]):
+def _record(request: ApiRequest, item: Item) -> dict[str, object]:
+    for record in records([item.pk], request.auth):
         return record
     raise Http404(NOT_FOUND)

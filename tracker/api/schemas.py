@@ -4,7 +4,7 @@ They check nothing: tracker.actions checks what comes in, and tests check what g
 """
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, create_model
@@ -91,6 +91,20 @@ class Group(FacetValue):
 
 class Groups(Counted):
     groups: list[Group]
+
+
+class Point(BaseModel):
+    date: date
+    created: int
+    closed: int
+    open: int = Field(description="At the end of the point's time.")
+
+
+class Trend(Counted):
+    points: list[Point]
+    undated: int = Field(description="Closed matches with no date, which only count as created.")
+    median_days: float | None = Field(description="From creation, of those closed in this time.")
+    p90_days: float | None = Field(description="Nine in ten of them took no longer.")
 
 
 class Status(BaseModel):

@@ -1,6 +1,7 @@
-"""Search, likely duplicates, groups and the search model."""
+"""Search, likely duplicates, groups, trends and the search model."""
 
 from collections.abc import Collection
+from datetime import UTC, date
 from time import perf_counter
 from typing import Annotated
 
@@ -11,13 +12,13 @@ from ninja.responses import codes_4xx
 from pydantic import BaseModel, Field
 
 from search.meaning import state as meaning
-from tracker import limits
+from tracker import limits, trends
 from tracker.api import schemas
 from tracker.api.replies import reply
 from tracker.api.tokens import READERS, ApiRequest
 from tracker.exports.item_format import summaries
 from tracker.lookups import get_item_or_404
-from tracker.search_index import FACETS, item_index, searcher_for
+from tracker.search_index import facets_for, item_index, searcher_for
 
 REFUSED = {codes_4xx: schemas.Error, 503: schemas.Error}
 # Past any total, and small enough for NumPy to add a limit to.
@@ -48,13 +49,20 @@ class AggregateParameters(BaseModel):
     sum: str | None = Field(None, description="The number to sum up, such as estimate.")
 
 
+class TrendParameters(BaseModel):
+    q: QueryText = ""
+    step: trends.Step = "month"
+    start: date | None = Field(None, description="By default, when the first match was created.")
+    end: date | None = Field(None, description="By default, the last creation or closing.")
+
+
 @router.get("/search", response={200: schemas.SearchResults, **REFUSED}, summary="Search")
 def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     """One page of matches, with the exact total and the counts that the sidebar shows."""
     searcher = searcher_for(request.auth)
     offset = min(asked.offset, FURTHEST_OFFSET)
     results = searcher.search(
-        asked.q, offset=offset, limit=asked.limit, facets=FACETS, close=asked.close
+        asked.q, offset=offset, limit=asked.limit, facets=facets_for(searcher), close=asked.close
     )
     items = summaries(results.pks, request.auth)
     for pk, item in items.items() if asked.close else ():
@@ -92,10 +100,10 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
 @router.get("/aggregate", response={200: schemas.Groups, **REFUSED}, summary="Group the matches")
 def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpResponse:
     """Largest first, by sum and then by count. An item with two labels is in both groups."""
-    _check_field("by", asked.by, item_index.lookups)
-    if asked.sum:
-        _check_field("sum", asked.sum, item_index.numbers)
     searcher = searcher_for(request.auth)
+    _check_field("by", asked.by, searcher.grammar.groups)
+    if asked.sum:
+        _check_field("sum", asked.sum, searcher.grammar.numbers)
     start = perf_counter()
     waiting = searcher.waiting(asked.q)
     groups = searcher.aggregate(asked.q, by=asked.by, of=asked.sum or None)
@@ -103,6 +111,32 @@ def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpRes
     names = schemas.Group.model_fields
     listed = [{name: getattr(group, name) for name in names} for group in groups]
     return _timed({"groups": listed, "waiting": waiting}, seconds)
+
+
+@router.get(
+    "/trend", response={200: schemas.Trend, **REFUSED}, summary="Count the matches over time"
+)
+def trend(request: ApiRequest, asked: Query[TrendParameters]) -> HttpResponse:
+    """Days are in UTC. Each point runs from its date to the next one's, and the last to the end."""
+    searcher, start = searcher_for(request.auth), perf_counter()
+    waiting = searcher.waiting(asked.q)
+    found = trends.trend(searcher, asked.q, UTC, asked.step, asked.start, asked.end)
+    median, most = (
+        (each / trends.DAY for each in found.times_to_close)
+        if found.times_to_close
+        else (None, None)
+    )
+    body = {
+        "points": [
+            {"date": each.first, "created": each.created, "closed": each.closed, "open": each.open}
+            for each in found.points
+        ],
+        "undated": found.undated,
+        "median_days": median,
+        "p90_days": most,
+        "waiting": waiting,
+    }
+    return _timed(body, perf_counter() - start)
 
 
 @router.get("/status", response=schemas.Status, auth=None, summary="The state of the search model")

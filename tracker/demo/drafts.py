@@ -48,6 +48,14 @@ class Draft:
     milestone: str | None = None
     estimate: float | None = None
     duplicate_of: str | None = None
+    parent: str | None = None  # Links are titles.
+    blocks: list[str] = field(default_factory=list)
+    related: list[str] = field(default_factory=list)
+    resolution: str | None = None
+    closed: float | None = None
+    closer: str | None = None
+    due: float | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
     comments: list[tuple[str, float, str]] = field(default_factory=list)
 
 

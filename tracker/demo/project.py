@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from search import upkeep
 from tracker import actions
+from tracker.demo import planning
 from tracker.demo.drafts import PEOPLE, RELEASES, Draft, days_until, write_drafts
 from tracker.fields.base import Values
-from tracker.models import Item, Label, Milestone, Project, User
+from tracker.models import CustomField, Label, Milestone, Project, User
 from tracker.search_index import item_index
 
 KEY = "DEMO"
@@ -23,6 +24,7 @@ def create_demo() -> Project | None:
     if Project.objects.filter(key=KEY).exists():
         return None
     drafts = write_drafts()
+    planning.plan(drafts)
     with upkeep.bulk(item_index, expected=len(drafts)):
         return _store(drafts)
 
@@ -34,19 +36,41 @@ def _store(drafts: list[Draft]) -> Project:
         name="Pedalpost, a fictional delivery service",
         is_public=True,
         is_demo=True,
+        templates={"bug": planning.BUG_TEMPLATE},
     )
+    actions.define_field(None, project, "sprint", is_facet=True)
+    actions.define_field(None, project, "customer", CustomField.Kind.CHOICES)
+    actions.define_field(None, project, "affected_users", CustomField.Kind.NUMBER)
+    for name, (colour, description) in planning.LABELS.items():
+        if not Label.objects.filter(name__iexact=name).exists():  # Real ones keep their look.
+            Label.objects.create(name=name, colour=colour, description=description)
     now = timezone.now().replace(microsecond=0)
     people = _create_people()
     Milestone.objects.bulk_create(
-        Milestone(project=project, name=name, due=_ago(now, -days_until(name)).date())
+        Milestone(
+            project=project,
+            name=name,
+            due=_ago(now, -days_until(name)).date(),
+            is_closed=days_until(name) < 0,
+        )
         for name in RELEASES
     )
     pks = actions.load_items(None, project, [_record(draft, people, now) for draft in drafts])
     by_title = {draft.title: pk for draft, pk in zip(drafts, pks, strict=True)}
-    for draft in drafts:
-        if draft.duplicate_of:  # Directly, since an action would date the item today.
-            duplicate = Item.objects.filter(pk=by_title[draft.title])
-            duplicate.update(duplicate_of=by_title[draft.duplicate_of])
+    links = {
+        pk: {
+            name: by_title[title]
+            for name in ("duplicate_of", "parent")
+            if (title := getattr(draft, name))
+        }
+        | {
+            name: [*map(by_title.get, titles)]
+            for name in ("blocks", "related")
+            if (titles := getattr(draft, name))
+        }
+        for draft, pk in zip(drafts, pks, strict=True)
+    }
+    actions.link_items(None, {pk: wish for pk, wish in links.items() if wish}, new={*pks})
     return project
 
 
@@ -91,13 +115,17 @@ def _record(draft: Draft, people: dict[str, str], now: datetime) -> Values:
     return {
         **{
             name: getattr(draft, name) or None
-            for name in ("type", "status", "priority", "milestone", "estimate")
+            for name in ("type", "status", "priority", "milestone", "estimate", "resolution")
         },
         "title": draft.title,
         "description": draft.description,
         "labels": sorted({*draft.labels}),
         "reporter": people[draft.reporter],
         "owner": people[draft.owner] if draft.owner else None,
+        "closer": draft.closer and people[draft.closer],
+        "closed": None if draft.closed is None else _ago(now, draft.closed),
+        "due": None if draft.due is None else _ago(now, draft.due).date().isoformat(),
+        "fields": draft.fields,
         "created": _ago(now, draft.days),
         "updated": _ago(now, min([draft.days, *(days for _, days, _ in draft.comments)])),
         "comments": [

@@ -17,7 +17,7 @@ SUMMARISED = [field for field in EXPORTED if not isinstance(field, LongText)]
 
 def summaries(pks: Iterable[int], actor: Actor = None) -> dict[int, Values]:
     """Without description and comments, for lists of results."""
-    found = fields.read(pks, SUMMARISED, actor)
+    found = fields.read_as(actor, pks, SUMMARISED)
     return {pk: _record(values, SUMMARISED) for pk, values in found.items()}
 
 
@@ -27,7 +27,7 @@ def records(pks: Iterable[int], actor: Actor = None) -> list[Values]:
         pk: _record(values, EXPORTED)
         | _markup(values["description"], values["markup"])
         | {"comments": []}
-        for pk, values in fields.read(pks, [*EXPORTED, FIELDS["markup"]], actor).items()
+        for pk, values in fields.read_as(actor, pks, [*EXPORTED, FIELDS["markup"]]).items()
     }
     comments = Comment.objects.filter(item__in=found)
     for pk, author, created, body, markup in comments.values_list(

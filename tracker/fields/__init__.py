@@ -5,16 +5,21 @@ order all follow from its line in `FIELDS`.
 """
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from tracker import permissions, sql
+from tracker.fields import custom
 from tracker.fields.base import Field, Values
-from tracker.fields.kinds import Choice, Flag, LongText, Moment, NamedTexts, Number, Title
-from tracker.fields.relations import ItemLink, Labels, Person, ProjectMilestone
-from tracker.models import Markup, Priority, Status, Type
+from tracker.fields.kinds import Choice, Day, Flag, LongText, Moment, NamedTexts, Number, Title
+from tracker.fields.links import ItemLink, ItemLinks
+from tracker.fields.moving import ItemProject
+from tracker.fields.relations import Labels, Person, ProjectMilestone
+from tracker.models import CustomField, Item, Markup, Priority, Project, Resolution, Status, Type
 
 _BY_AGE = ("oldest first", "newest first")
+_BY_NAME = ("A to Z", "Z to A")
 
 FIELDS: dict[str, Field] = {
     field.name: field
@@ -31,7 +36,15 @@ FIELDS: dict[str, Field] = {
             sentences={"to closed": "closed this"},
             outcomes={"to closed": "closed"},
         ),
-        Choice("type", Type, icon="own", in_rows=True, facet=True, aliases=("type_name",)),
+        Choice(
+            "type",
+            Type,
+            icon="own",
+            in_rows=True,
+            facet=True,
+            aliases=("type_name",),
+            orders=("bugs first", "features first"),
+        ),
         Choice(
             "priority",
             Priority,
@@ -52,13 +65,14 @@ FIELDS: dict[str, Field] = {
             in_rows=True,
             facet=True,
             aliases=("assignee",),
+            orders=_BY_NAME,
             sentences={
                 "set": "assigned this to {new}",
                 "changed": "assigned this to {new}",
                 "removed": "unassigned {old}",
             },
         ),
-        Person("reporter", editable=False, has_history=False, aliases=("author",)),
+        Person("reporter", editable=False, has_history=False, aliases=("author",), orders=_BY_NAME),
         Labels(
             "labels",
             help="Names. In an edit, labels replaces them all; add_ and remove_ spare the rest.",
@@ -76,6 +90,25 @@ FIELDS: dict[str, Field] = {
             icon="milestones",
             key="m",
             facet=True,
+            orders=_BY_NAME,
+        ),
+        ItemProject(
+            "project",
+            help="A project's key. Moves the item, whose old key keeps answering.",
+            icon="projects",
+            prompt="Move to project",
+            key="M",
+            is_needed=True,
+            exported=False,
+            searched=False,
+            facet=True,
+            orders=_BY_NAME,
+            outcomes={"set": "moved to {new}"},
+            sentences={
+                "set": "moved this to {new}",
+                "changed": "moved this from {old} to {new}",
+                "removed": "moved this out of {old}",
+            },
         ),
         Number(
             "estimate",
@@ -121,12 +154,100 @@ FIELDS: dict[str, Field] = {
             outcomes={"set": "closed as a duplicate of {new}"},
             key="d",
             in_rows=True,
-            exported=False,
+            sparse=True,
+            searched=False,
+            to_itself="An item cannot be a duplicate of itself.",
+            in_a_circle="That item is already a duplicate of this one.",
             sentences={
-                "set": "marked this as a duplicate {new}",
-                "changed": "marked this as a duplicate {new}",
+                "set": "marked this as a duplicate of {new}",
+                "changed": "marked this as a duplicate of {new}",
                 "removed": "removed the duplicate mark",
             },
+        ),
+        Choice(
+            "resolution",
+            Resolution,
+            help="Setting it closes the item. Closing sets it to done, unless you give another.",
+            icon="own",
+            prompt="Close as",
+            key="R",
+            is_needed=True,
+            sparse=True,
+            in_rows=True,
+            facet=True,
+            orders=("done first", "invalid first"),
+            outcomes={"set": "closed as {new}"},
+        ),
+        Moment("closed", sparse=True, has_history=True, in_rows=True, orders=_BY_AGE),
+        Person("closer", editable=False, sparse=True, orders=_BY_NAME),
+        Day(
+            "due",
+            label="Due date",
+            icon="calendar",
+            key="D",
+            sparse=True,
+            in_rows=True,
+            orders=("earliest first", "latest first"),
+        ),
+        ItemLink(
+            "parent",
+            help="A key.",
+            icon="tree",
+            key="P",
+            sparse=True,
+            orders=("lowest key first", "highest key first"),
+            to_itself="An item cannot be its own parent.",
+            in_a_circle="That item is already below this one.",
+        ),
+        ItemLinks(
+            "blocked_by",
+            help="Keys. Only in an edit: the item format has each such link under blocks.",
+            table=Item.blocks.through,
+            is_backwards=True,
+            icon="blocked",
+            prompt="Mark as blocked by",
+            key="B",
+            filter="blocked-by",
+            sparse=True,
+            exported=False,
+            in_a_circle="That item is already waiting for this one.",
+            sentences={
+                "added": "marked this as blocked by {some}",
+                "removed": "marked this as no longer blocked by {some}",
+            },
+        ),
+        ItemLinks(
+            "blocks",
+            help="Keys. In an edit, blocks replaces them all; add_ and remove_ spare the rest.",
+            table=Item.blocks.through,
+            icon="blocks",
+            prompt="Mark as blocking",
+            key="X",
+            sparse=True,
+            in_a_circle="This item is already waiting for that one.",
+            sentences={
+                "added": "marked this as blocking {some}",
+                "removed": "marked this as no longer blocking {some}",
+            },
+        ),
+        ItemLinks(
+            "related",
+            help="Keys. Each link holds both ways.",
+            table=Item.related.through,
+            icon="link",
+            prompt="Mark as related to",
+            key="L",
+            sparse=True,
+            sentences={
+                "added": "marked this as related to {some}",
+                "removed": "marked this as no longer related to {some}",
+            },
+        ),
+        custom.CustomValues(
+            "fields",
+            help="Custom fields by name. An edit changes those that it names; null removes one.",
+            icon="field",
+            sparse=True,
         ),
     )
 }
@@ -134,16 +255,38 @@ FIELDS: dict[str, Field] = {
 INPUTS = {name: field for field in FIELDS.values() if field.editable for name in field.inputs}
 """What an edit may give."""
 TEXTS = {name: field for name, field in FIELDS.items() if field.kind == "text"}
-PICKED = {name: field for name, field in FIELDS.items() if field.editable and name not in TEXTS}
+LINKS = {name: field for name, field in FIELDS.items() if isinstance(field, ItemLink | ItemLinks)}
+CLOSING = ("resolution", "closed", "closer")
+"""The fields that only a closed item has."""
+PICKED = {
+    name: field
+    for name, field in FIELDS.items()
+    if field.editable and field.kind not in ("text", "custom")
+}
 """The fields that have a picker."""
-DETAILS = {name: field for name, field in PICKED.items() if field.kind != "item"}
+DETAILS = {name: field for name, field in PICKED.items() if name != "duplicate_of"}
 """Those that stand beside an item's texts, on its page and in forms."""
 
 
+def custom_in(projects: Iterable[Project]) -> dict[str, Field]:
+    """What these projects add to `PICKED` and `DETAILS`."""
+    return custom.parts(CustomField.objects.filter(project__in=projects))
+
+
 def check(given: Mapping[str, object]) -> Values:
-    """An edit as it will be kept. The ValidationError lists every fault, by field."""
-    checked, errors = {}, {}
+    """An edit as it will be kept. The ValidationError lists every fault, by field.
+
+    `fields.customer=x` is short for `fields={"customer": x}`.
+    """
+    nested: dict[str, Any] = {}
     for name, value in given.items():
+        whole, dot, part = name.partition(".")
+        if dot and whole in FIELDS["fields"].inputs and whole not in given:
+            nested.setdefault(whole, {})[part] = value
+        else:
+            nested[name] = value
+    checked, errors = {}, {}
+    for name, value in nested.items():
         try:
             if name not in INPUTS:
                 raise ValidationError(f"{name!a} cannot be set. Use: {', '.join(INPUTS)}.")
@@ -174,3 +317,15 @@ def read(
         for pk, value in () if field.column else field.read(list(found)).items():
             found[pk][field.name] = value
     return {pk: found[pk] for pk in pks if pk in found}
+
+
+def read_as(
+    actor: permissions.Actor, pks: Iterable[int], fields: Iterable[Field]
+) -> dict[int, Values]:
+    """The same, with the values as the actor may know them."""
+    found = read(pks, fields := list(fields), actor)
+    for field in fields:
+        shown = field.shown_to(actor, [values[field.name] for values in found.values()])
+        for values, value in zip(found.values(), shown, strict=True):
+            values[field.name] = value
+    return found

@@ -4,7 +4,7 @@ A field's *value* is always spelt as in the item format: a username, a list of n
 field knows how that is stored, so a field that is no column overrides `read` and `write`.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -28,6 +28,16 @@ class Difference(NamedTuple):
     new: Any
 
 
+class Proposal(NamedTuple):
+    """A value that an item is to have."""
+
+    pk: int | None
+    """None for a new item."""
+    project: int
+    old: Any
+    new: Any
+
+
 @dataclass(eq=False)
 class Field:
     name: str
@@ -45,6 +55,8 @@ class Field:
     """The key that opens its picker."""
     editable: bool = True
     """Otherwise Flyswat sets it, or an import does."""
+    is_needed: bool = False
+    """Whether people only ever replace its value."""
     has_history: bool = True
     exported: bool = True
     """Whether the item format has it."""
@@ -70,6 +82,7 @@ class Field:
     """Its type in the API's schema."""
     hint = ""
     """What its picker says before anything is typed."""
+    takes_several = False
     names = cast(dict[str, str], {})
     """What each value is called, if it has a fixed list of them."""
 
@@ -85,6 +98,11 @@ class Field:
     @property
     def default(self) -> Any:
         return None
+
+    @property
+    def may_be_cleared(self) -> bool:
+        """Whether forms and pickers offer to leave it with no value."""
+        return self.default is None and not self.is_needed
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -104,6 +122,10 @@ class Field:
 
     # Rules that hold on every path
 
+    def spare(self, actor: Actor, old: Any, new: Any) -> Any:
+        """The new value, with whatever of the old one is hidden from the actor."""
+        return new
+
     def wanted(self, old: Any, wish: Values) -> Any:
         return wish[self.name]
 
@@ -111,9 +133,9 @@ class Field:
         """The values, spelt like those already stored that a query could not tell them from."""
         return [value for _, value in values]
 
-    def objection(self, old: Any, new: Any, pk: int | None, planned: Mapping[int, Any]) -> str:
-        """Why an item cannot change so, if it cannot. `planned` has other items' new values."""
-        return ""
+    def objections(self, actor: Actor, proposals: Sequence[Proposal]) -> Iterable[str]:
+        """For each, why it cannot be, or nothing. Those that have none will all be carried out."""
+        return [""] * len(proposals)
 
     # Undo
 
@@ -151,6 +173,10 @@ class Field:
 
     # Showing it
 
+    def shown_to(self, actor: Actor, values: Sequence[Any]) -> list[Any]:
+        """The values as this actor may know them. An item's id becomes its key."""
+        return list(values)
+
     def indexed(self) -> list[schema.Field]:
         return []
 
@@ -162,6 +188,7 @@ class Field:
         return "" if value is None else str(value)
 
     def as_json(self, value: Any) -> Any:
+        """As the item format and history spell it."""
         return value
 
     def caption(self, value: Any) -> str:

@@ -1,21 +1,24 @@
 """The kinds of field whose value stands in a column of the item itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import orjson
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import TextChoices
+from django.utils import timezone
 from markupsafe import Markup
 
 from search import schema
 from tracker import limits
 from tracker.fields import checks
-from tracker.fields.base import Field, InProjects
+from tracker.fields.base import Field, InProjects, Proposal, Values
 from tracker.models import Item
+from tracker.permissions import Actor
 
 
 class TextArea(forms.CharField):
@@ -136,22 +139,25 @@ class Number(Field):
     """What its picker offers before anything is typed."""
 
     kind, annotation, hint = "number", float | None, "Type a number"
+    least = 0
 
     def check_filled(self, value: object) -> float:
         # NaN fails every comparison, so the range refuses it too.
         if (
             isinstance(value, int | float)
             and type(value) is not bool
-            and 0 <= value <= limits.NUMBER
+            and self.least <= value <= limits.NUMBER
         ):
             return float(value)
-        raise ValidationError(f"The {self.noun} must be a number from 0 to {limits.NUMBER:,}.")
+        raise ValidationError(
+            f"The {self.noun} must be a number from {self.least:,} to {limits.NUMBER:,}."
+        )
 
     def indexed(self) -> list[schema.Field]:
         return [schema.Number(self.filter, self.path)]
 
     def form_field(self) -> forms.Field:
-        return forms.FloatField(label=self.label, required=False, min_value=0)
+        return forms.FloatField(label=self.label, required=False, min_value=self.least)
 
     def as_text(self, value: float | None) -> str:
         return "" if value is None else f"{value:.15g}"
@@ -160,24 +166,145 @@ class Number(Field):
         return self.nothing if value is None else f"{value:,.2f}".rstrip("0").rstrip(".")
 
 
+class Day(Field):
+    """A day of the calendar. Its value is text, such as `2027-03-01`."""
+
+    kind, annotation, hint = "day", date | None, "Type a date, or +3d, +2w"
+    YEARS = range(1900, 3000)
+
+    def check_filled(self, value: object) -> str:
+        with suppress(ValueError):
+            day = date.fromisoformat(text := str(value).strip())
+            if day.year in self.YEARS and day.isoformat() == text:
+                return text
+        raise ValidationError(f"The {self.noun} must be a date, such as 2027-03-01.")
+
+    def from_column(self, stored: Any) -> str | None:
+        return stored.isoformat() if stored else None
+
+    def indexed(self) -> list[schema.Field]:
+        return [schema.Day(self.filter, self.path)]
+
+    def form_field(self) -> forms.Field:
+        widget = forms.DateInput({"type": "date"})
+        return forms.CharField(label=self.label, required=False, widget=widget)
+
+    def caption(self, value: str | None) -> str:
+        return spelt_day(date.fromisoformat(value)) if value else self.nothing
+
+
+def spelt_day(value: date) -> str:
+    if isinstance(value, datetime):
+        value = timezone.localdate(value)
+    return f"{value.day} {value:%b} {value.year}"
+
+
 @dataclass(eq=False, kw_only=True)
 class Moment(Field):
-    """A time that Flyswat or an import sets. History, which is JSON, could not hold it."""
+    """A time that Flyswat or an import sets."""
 
     editable: bool = False
     has_history: bool = False
 
     kind, annotation = "moment", datetime
 
+    def still_stored(self, values: InProjects) -> list[datetime | None]:
+        return [text and datetime.fromisoformat(text) for _, text in values]
+
     def indexed(self) -> list[schema.Field]:
         return [schema.Date(self.filter, self.path)]
 
-    def as_json(self, value: datetime) -> str:
-        return timestamp(value)
+    def as_json(self, value: datetime | None) -> str | None:
+        return timestamp(value) if value else None
 
 
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+class Lines(TextArea):
+    """One name a line, because names may hold commas and spaces."""
+
+    def to_python(self, value: Any) -> Any:
+        return [name for name in super().to_python(value).split("\n") if name.strip()]
+
+
+class Spellings:
+    """Names that differ only in case, which a query cannot tell apart. The first one stands."""
+
+    def __init__(self, stored: Iterable[str] = ()) -> None:
+        self.stored = dict.fromkeys(stored)
+        self._first = {name.casefold(): name for name in reversed(self.stored)}
+
+    def of(self, name: str) -> str:
+        return name if name in self.stored else self._first.setdefault(name.casefold(), name)
+
+
+class Several(Field):
+    """Any number of values. An edit replaces them all, or adds some and removes others."""
+
+    annotation, takes_several = list[str], True
+    one, spelt_as, most = "value", "names", limits.LABELS_PER_ITEM
+
+    @property
+    def default(self) -> list[Any]:
+        return []
+
+    @property
+    def inputs(self) -> tuple[str, str, str]:
+        return self.name, f"add_{self.name}", f"remove_{self.name}"
+
+    def check(self, value: object) -> list[str]:
+        if not isinstance(value, list | tuple | set):
+            raise ValidationError(f"The {self.noun} must be a list of {self.spelt_as}.")
+        if len(value) > self.most:
+            raise ValidationError(self._too_many)
+        return sorted({checks.line(name, self.one) for name in value})
+
+    def wanted(self, old: list[Any], wish: Values) -> list[Any]:
+        whole, added, removed = self.inputs
+        names = Spellings(wish.get(whole, old))
+        gone, new = wish.get(removed, ()), wish.get(added, ())
+        kept = Spellings(names.stored.keys() - {*map(names.of, gone)})
+        return sorted({*kept.stored, *map(kept.of, {*new} - {*gone})})
+
+    def edit(self, old: Collection[Any], new: Collection[Any]) -> Values:
+        """The edit that leads from one list to another, and leaves any other value alone."""
+        _, added, removed = self.inputs
+        parts = {added: {*new} - {*old}, removed: {*old} - {*new}}
+        return {name: some for name, some in parts.items() if some}
+
+    def objections(self, actor: Actor, proposals: Sequence[Proposal]) -> Iterable[str]:
+        return [self._too_many * (len(p.new) > max(len(p.old), self.most)) for p in proposals]
+
+    def reverted(self, now: Any, old: Any, new: Any, since: Sequence[tuple[Any, Any]]) -> list[Any]:
+        settled = {name for before, after in since for name in {*before} ^ {*after}}
+        old, new = {*old} - settled, {*new} - settled
+        return sorted({*now} - (new - old) | (old - new))
+
+    def form_field(self) -> forms.Field:
+        return Lines(label=self.label)
+
+    def as_text(self, value: list[str]) -> str:
+        return "\n".join(value)
+
+    def caption(self, value: list[str]) -> str:
+        return ", ".join(value) or self.nothing
+
+    def sentence(self, old: Any, new: Any, show: Callable[[Any], str]) -> Markup:
+        usual = {"added": "added the {one}{s} {some}", "removed": "removed the {one}{s} {some}"}
+        changed = {"added": sorted({*new} - {*old}), "removed": sorted({*old} - {*new})}
+        return Markup(" and ").join(
+            Markup(self.sentences.get(verb, usual[verb])).format(
+                one=self.one, s="s" * (len(some) > 1), some=show(some)
+            )
+            for verb, some in changed.items()
+            if some
+        )
+
+    @property
+    def _too_many(self) -> str:
+        return f"An item can have at most {self.most:,} {self.one}s."
 
 
 class NamedTexts(Field):

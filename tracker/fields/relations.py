@@ -1,36 +1,23 @@
-"""The kinds of field whose value names another row: a person, a milestone, labels, an item."""
+"""The kinds of field whose value names another row: a person, a milestone, labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from django import forms
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Value
 from django.db.models.functions import Concat
-from markupsafe import Markup
 
 from search import schema
-from tracker import limits, permissions, sql
+from tracker import permissions, sql
 from tracker.fields import checks
-from tracker.fields.base import Field, InProjects, Values
-from tracker.fields.kinds import TextArea
+from tracker.fields.base import Field, InProjects
+from tracker.fields.kinds import Several, Spellings
 from tracker.models import Item, Label, Milestone, Project, User
 from tracker.models.people import Viewer
 from tracker.permissions import Actor
 
 ItemLabel = Item.labels.through
-
-
-class Spellings:
-    """Names that differ only in case, which a query cannot tell apart. The first one stands."""
-
-    def __init__(self, stored: Iterable[str] = ()) -> None:
-        self.stored = dict.fromkeys(stored)
-        self._first = {name.casefold(): name for name in reversed(self.stored)}
-
-    def of(self, name: str) -> str:
-        return name if name in self.stored else self._first.setdefault(name.casefold(), name)
 
 
 class Relation(Field):
@@ -132,44 +119,8 @@ class ProjectMilestone(Relation):
         return stored
 
 
-class Names(TextArea):
-    """One name a line, because labels may hold commas and spaces."""
-
-    def to_python(self, value: Any) -> Any:
-        return [name for name in super().to_python(value).split("\n") if name.strip()]
-
-
-class Labels(Field):
-    """Any number of names. An edit replaces them all, or adds some and removes others."""
-
-    kind, annotation, hint, column = "labels", list[str], "Find or create a label", None
-
-    @property
-    def default(self) -> list[str]:
-        return []
-
-    @property
-    def inputs(self) -> tuple[str, str, str]:
-        return self.name, f"add_{self.name}", f"remove_{self.name}"
-
-    def check(self, value: object) -> list[str]:
-        if not isinstance(value, list | tuple | set):
-            raise ValidationError(f"The {self.noun} must be a list of names.")
-        if objection := self.objection([], value, None, {}):
-            raise ValidationError(objection)
-        return sorted({checks.line(name, "label") for name in value})
-
-    def wanted(self, old: list[str], wish: Values) -> list[str]:
-        whole, added, removed = self.inputs
-        names = Spellings(wish.get(whole, old))
-        gone, new = wish.get(removed, ()), wish.get(added, ())
-        kept = Spellings(names.stored.keys() - {*map(names.of, gone)})
-        return sorted({*kept.stored, *map(kept.of, {*new} - {*gone})})
-
-    def edit(self, old: Collection[str], new: Collection[str]) -> Values:
-        """The edit that leads from one list to another, and leaves any other label alone."""
-        _, added, removed = self.inputs
-        return {added: {*new} - {*old}, removed: {*old} - {*new}}
+class Labels(Several):
+    kind, hint, column, one = "labels", "Find or create a label", None, "label"
 
     def respell(self, actor: Actor, values: InProjects) -> list[list[str]]:
         names = {name for _, some in values for name in some}
@@ -186,18 +137,9 @@ class Labels(Field):
         spellings = Spellings(alike)
         return [sorted({*map(spellings.of, some)}) for _, some in values]
 
-    def objection(self, old: Any, new: Any, pk: int | None, planned: Mapping[int, Any]) -> str:
-        too_many = len(new) > max(len(old), limits.LABELS_PER_ITEM)
-        return f"An item can have at most {limits.LABELS_PER_ITEM} labels." if too_many else ""
-
     def still_stored(self, values: InProjects) -> list[list[str]]:
         stored = self._ids({name for _, some in values for name in some})
         return [[name for name in some if name in stored] for _, some in values]
-
-    def reverted(self, now: Any, old: Any, new: Any, since: Sequence[tuple[Any, Any]]) -> list[str]:
-        settled = {name for before, after in since for name in {*before} ^ {*after}}
-        old, new = {*old} - settled, {*new} - settled
-        return sorted({*now} - (new - old) | (old - new))
 
     def read(self, pks: list[int]) -> dict[int, list[str]]:
         names: dict[int, list[str]] = {pk: [] for pk in pks}
@@ -224,59 +166,5 @@ class Labels(Field):
     def indexed(self) -> list[schema.Field]:
         return [schema.Lookup(self.filter, f"{self.name}__name", aliases=self.aliases)]
 
-    def form_field(self) -> forms.Field:
-        return Names(label=self.label)
-
-    def as_text(self, value: list[str]) -> str:
-        return "\n".join(value)
-
-    def sentence(self, old: Any, new: Any, show: Callable[[Any], str]) -> Markup:
-        return Markup(" and ").join(
-            Markup("{} the label{} {}").format(verb, "s" * (len(names) > 1), show(names))
-            for verb, names in (
-                ("added", sorted({*new} - {*old})),
-                ("removed", sorted({*old} - {*new})),
-            )
-            if names
-        )
-
     def _ids(self, names: Collection[str]) -> dict[str, int]:
         return dict(Label.objects.filter(name__in=names).order_by().values_list("name", "pk"))
-
-
-class ItemLink(Relation):
-    """Another item, which must not lead back to this one.
-
-    An edit gives its key. Its value is its id, so that history never spells out the key of an item
-    that its reader may not see.
-    """
-
-    kind, hint = "item", "Search for the original, or type its key"
-
-    def from_row(self, row: Item) -> str:
-        return row.key
-
-    def choose(self, actor: Actor, projects: Collection[Project], value: str | None) -> int | None:
-        if value is None:
-            return None
-        for pk in permissions.visible_items(actor).with_keys([value]).values_list("pk", flat=True):
-            return pk
-        raise ValidationError(f"There is no item {value}.")
-
-    def objection(self, old: Any, new: Any, pk: int | None, planned: Mapping[int, Any]) -> str:
-        if new is None or pk is None:
-            return ""
-        if new == pk:
-            return f"An item cannot be a {self.noun} itself."
-        sql.take_turn("links")
-        links, passed = Item.objects.values_list(self.name, flat=True), set()
-        while new is not None and new not in passed:
-            passed.add(new)
-            new = planned[new] if new in planned else links.filter(pk=new).first()
-        return f"That item is already a {self.noun} this one." if pk in passed else ""
-
-    def still_stored(self, values: InProjects) -> list[int | None]:
-        stored = {
-            *Item.objects.filter(pk__in={pk for _, pk in values}).values_list("pk", flat=True)
-        }
-        return [pk if pk in stored else None for _, pk in values]

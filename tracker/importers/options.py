@@ -10,7 +10,7 @@ Progress = Callable[[str, int, int], None]  # the stage's name, how much is done
 
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
 # What a column may be mapped to.
-TARGETS = {field.name: field.label for field in EXPORTED if field.name != "original"} | {
+TARGETS = {f.name: f.label for f in EXPORTED if f.name not in ("original", "fields")} | {
     "key": "Key or number",
     "closed": "Closing date",
     "comments": "Comment",

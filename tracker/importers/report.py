@@ -14,7 +14,7 @@ OUTCOMES = {
     "updated": "updated",
     "unchanged": "unchanged",
     "older": "older than an earlier import",
-    "deleted": "deleted in Flyswat and not brought back",
+    "deleted": "deleted or moved in Flyswat and not brought back",
 }
 CHANGES_LISTED = 10_000
 

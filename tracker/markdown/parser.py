@@ -17,7 +17,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from markupsafe import Markup, escape
 
-from tracker.markdown import jira
+from tracker.markdown import checklists, jira
 from tracker.markdown.highlighting import highlight
 from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
@@ -29,7 +29,7 @@ HARMLESS_TAG = re.compile(r"</?(?:details|summary|kbd)>|<details open(?:=\"\w*\"
 BRACED = re.compile(r"\{\{([^\n`{}]{1,300})\}\}")
 ATTACHMENT = re.compile(r"/attachments/[0-9a-f-]{36}")
 BRACED_HTML = '<code><span class="brace">{{</span>%s<span class="brace">}}</span></code>'
-CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
+CHECKBOXES = {"[ ] ": "", "[x] ": " checked", "[X] ": " checked"}
 
 
 class OutOfTime(Exception):
@@ -82,6 +82,7 @@ def _braced(state: StateInline, silent: bool) -> bool:
 
 
 def _refine(state: StateCore) -> None:
+    lines = state.src.split("\n")
     for index, token in enumerate(state.tokens):
         if style := token.attrs.pop("style", None):  # The content security policy allows none.
             token.attrSet("align", str(style).removeprefix("text-align:"))
@@ -89,7 +90,14 @@ def _refine(state: StateCore) -> None:
             first = token.children[0]
             listed = index > 1 and state.tokens[index - 2].type == "list_item_open"
             if listed and first.type == "text" and first.content[:4] in CHECKBOXES:
-                first.content = CHECKBOXES[first.content[:4]] + first.content[4:]
+                number = token.map[0] if token.map else 0
+                box = Markup('<input data-box="{}" aria-label="{}"{}>').format(
+                    checklists.name_of(number, lines[number]) or "",
+                    token.content[4:].partition("\n")[0][: checklists.QUOTED_LENGTH],
+                    CHECKBOXES[first.content[:4]],
+                )
+                first.content = first.content[4:]
+                token.children.insert(0, Token("html_inline", "", 0, content=str(box)))
                 state.tokens[index - 2].attrSet("class", "task")
             token.children = list(_split_references(token.children))
 

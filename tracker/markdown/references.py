@@ -1,7 +1,6 @@
 """What #123, WEB-123 and @name point to. What the viewer may not see stays plain text."""
 
-import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 
 from django.db.models import Q
@@ -9,36 +8,29 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from markupsafe import Markup
 
-from tracker import limits, permissions
-from tracker.markdown import parser
+from tracker import permissions
 from tracker.models import Project, Status, User
 from tracker.models.people import Viewer
 
 MOST_LINKS = 2_000
 
 
-def mentions(text: str) -> set[str]:
-    """The @names outside code and links, in as much of the text as its page shows."""
-    if "@" not in text:
-        return set()
-    deadline = time.thread_time() + limits.RENDER_SECONDS
-    try:
-        found = parser.references_in(parser.parse(text[: limits.SHOWN_LENGTH], deadline))
-    except parser.OutOfTime:
-        return set()
-    return {reference[1:] for reference in found if reference.startswith("@")}
-
-
-def links_for(references: Collection[str], viewer: Viewer, project: Project) -> dict[str, Markup]:
+def links_for(
+    references: Collection[str], viewer: Viewer, project: Project, numbered: Mapping[str, str]
+) -> dict[str, Markup]:
+    """`numbered` has the keys for which `#12` and the like stood when they were written."""
     some = list(islice(sorted(references), MOST_LINKS))
     names = [each for each in some if each.startswith("@")]
-    keys = {each: each.replace("#", f"{project.key}-") for each in some if not each.startswith("@")}
+    keys = {
+        each: numbered.get(each) or each.replace("#", f"{project.key}-")
+        for each in some
+        if not each.startswith("@")
+    }
     return _item_links(keys, viewer) | _people_links(names, viewer, project)
 
 
 def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:
-    visible = permissions.visible_items(viewer).with_keys(keys.values()).as_links()
-    items = {item.key: item for item in visible}
+    items = permissions.visible_items(viewer).as_links().by_key(keys.values())
     return {
         text: Markup('<a class="{}" href="{}" title="{}">{}</a>').format(
             "reference-closed" if item.status == Status.CLOSED else "reference",

@@ -1,7 +1,7 @@
-"""Texts to safe HTML, in bounded time and two SQL queries however many there are."""
+"""Texts to safe HTML, in bounded time and a few SQL queries however many there are."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import nh3
@@ -15,8 +15,8 @@ from tracker.models import Project
 from tracker.models.people import Viewer
 
 TAGS = (
-    "a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li ol p "
-    "pre s span strong sub summary sup table tbody td th thead tr ul"
+    "a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img input kbd li "
+    "ol p pre s span strong sub summary sup table tbody td th thead tr ul"
 )
 
 
@@ -29,6 +29,7 @@ _sanitiser = nh3.Cleaner(
     attributes={
         "a": {"href", "title"},
         "img": {"src", "alt"},
+        "input": {"checked", "data-box", "aria-label"},
         "ol": {"start"},
         "details": {"open"},
         "td": {"align"},
@@ -41,13 +42,22 @@ _sanitiser = nh3.Cleaner(
     },
     attribute_filter=_own_images_only,
     # What scrolls sideways must be reachable from the keyboard.
-    set_tag_attribute_values={"pre": {"tabindex": "0"}, "table": {"tabindex": "0"}},
+    set_tag_attribute_values={
+        "pre": {"tabindex": "0"},
+        "table": {"tabindex": "0"},
+        "input": {"type": "checkbox", "disabled": ""},
+    },
     url_schemes={"http", "https", "mailto"},
     link_rel="nofollow noopener noreferrer",
 )
 
 
-def render_all(texts: Sequence[str], viewer: Viewer, project: Project) -> list[Markup]:
+def render_all(
+    texts: Sequence[str],
+    viewer: Viewer,
+    project: Project,
+    numbered: Mapping[str, str] | None = None,
+) -> list[Markup]:
     """The start of each text as HTML. One that would take too long is shown as it was typed."""
     starts = [text[: limits.SHOWN_LENGTH] for text in texts]
     page_deadline = time.thread_time() + limits.PAGE_RENDER_SECONDS
@@ -61,7 +71,8 @@ def render_all(texts: Sequence[str], viewer: Viewer, project: Project) -> list[M
         if time.thread_time() < page_deadline:
             with suppress(parser.OutOfTime):
                 parsed[text] = parser.parse(text, deadline())
-    links = links_for(set().union(*map(parser.references_in, parsed.values())), viewer, project)
+    references = set().union(*map(parser.references_in, parsed.values()))
+    links = links_for(references, viewer, project, numbered or {})
     page_deadline = time.thread_time() + limits.PAGE_RENDER_SECONDS
     for text, tokens in parsed.items():
         if time.thread_time() < page_deadline:

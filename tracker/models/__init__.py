@@ -13,17 +13,20 @@ from tracker.models.items import (
     BulkEdit,
     Change,
     Comment,
+    FormerKey,
     Item,
-    Label,
     Markup,
+    Mention,
     Priority,
+    Resolution,
     Status,
     Type,
 )
+from tracker.models.labels import Colour, Label
 from tracker.models.mail import Mail
 from tracker.models.notifications import Notification, Reason, Subject, Watch
 from tracker.models.people import FormerUsername, User
-from tracker.models.projects import Membership, Milestone, Project, Role
+from tracker.models.projects import CustomField, Membership, Milestone, Project, Role
 from tracker.models.searches import SavedSearch
 from tracker.models.submissions import Submission
 
@@ -32,7 +35,10 @@ __all__ = [
     "Attachment",
     "BulkEdit",
     "Change",
+    "Colour",
     "Comment",
+    "CustomField",
+    "FormerKey",
     "FormerUsername",
     "ImportJob",
     "ImportPiece",
@@ -45,11 +51,13 @@ __all__ = [
     "Mail",
     "Markup",
     "Membership",
+    "Mention",
     "Milestone",
     "Notification",
     "Priority",
     "Project",
     "Reason",
+    "Resolution",
     "Role",
     "SavedSearch",
     "SignInAttempt",

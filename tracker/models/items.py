@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Self
 
 from django.db import models, transaction
 from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q, Value
 from django.db.models.functions import Concat
+from django.db.models.lookups import In
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
 from search.tracking import TrackedModel, TrackedQuerySet
+from tracker.models.labels import Label
 from tracker.models.people import User
-from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project, refuse_namesake
+from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project
 
 ITEM_NUMBER = r"[0-9]{1,19}"
 
@@ -40,6 +44,13 @@ class Priority(models.TextChoices):
     LOW = "low"
 
 
+class Resolution(models.TextChoices):
+    DONE = "done"
+    DUPLICATE = "duplicate"
+    WONTFIX = "wontfix", "Won’t fix"
+    INVALID = "invalid"
+
+
 class Markup(models.TextChoices):
     """The language of a description or a comment. Only an import brings Jira's."""
 
@@ -47,44 +58,38 @@ class Markup(models.TextChoices):
     JIRA = "jira"
 
 
-class Label(TrackedModel):
-    """Shared by all projects. A viewer learns of a label only from items that they can see."""
-
-    name = models.CharField(max_length=255, unique=True)
-
-    objects = TrackedQuerySet["Label"].as_manager()
-
-    class Meta:
-        base_manager_name = "objects"
-        ordering = ("name",)
-
-    def __str__(self) -> str:
-        return self.name
-
-    def clean(self) -> None:
-        refuse_namesake(self, Label.objects.all(), "There is already a label with that name.")
-
-
 class ItemQuerySet(TrackedQuerySet["Item"]):
     def with_keys(self, keys: Iterable[str]) -> Self:
-        """The items with these keys, in either case. Text that is no key matches nothing."""
+        """The items that have or had these keys, in either case. Other text matches nothing."""
         named = {
             (found[1], int(found[2]))
             for key in keys
             if (found := re.fullmatch(f"({PROJECT_KEY})-({ITEM_NUMBER})", key.upper()))
             and int(found[2]) <= models.BigIntegerField.MAX_BIGINT
         }
+        spelt = {f"{project}-{number}" for project, number in named}
         # Three lists, since SQLite refuses a thousand alternatives. The first two use the index.
         key = Concat("project__key", Value("-"), "number", output_field=models.CharField())
-        return self.alias(whole_key=key).filter(
+        present = Item.objects.filter(
+            In(key, spelt),
             project__key__in={project for project, _ in named},
             number__in={number for _, number in named},
-            whole_key__in={f"{project}-{number}" for project, number in named},
         )
+        former = FormerKey.objects.filter(key__in=spelt)
+        return self.filter(pk__in=present.values("pk").union(former.values("item")))
+
+    def by_key(self, keys: Collection[str]) -> dict[str, Item]:
+        """The same, under each of their keys."""
+        items = {item.pk: item for item in self.with_keys(keys)}
+        found = {item.key: item for item in items.values()}
+        if all(key.upper() in found for key in keys):
+            return found
+        former = FormerKey.objects.filter(item__in=items).values_list("key", "item")
+        return {key: items[pk] for key, pk in former} | found
 
     def as_links(self) -> Self:
         """Loads what a link to each item shows, and no long text."""
-        return self.select_related("project").defer("description", "original")
+        return self.select_related("project").defer("description", "original", "fields")
 
 
 class Item(TrackedModel):
@@ -108,6 +113,20 @@ class Item(TrackedModel):
     duplicate_of = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="duplicates"
     )
+    parent = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="children"
+    )
+    blocks = models.ManyToManyField(
+        "self", symmetrical=False, blank=True, related_name="blocked_by"
+    )
+    related = models.ManyToManyField("self", blank=True)
+    due = models.DateField(null=True, blank=True)
+    # These three are empty unless it is closed, and where an import did not know them.
+    resolution = models.CharField(max_length=20, choices=Resolution, blank=True, default="")
+    closed = models.DateTimeField(null=True, blank=True)
+    closer = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="closed")
+    # Values of the project's custom fields: {"sprint": ["12"], "affected_users": 40}.
+    fields = models.JSONField(default=dict, blank=True)
     created = models.DateTimeField(default=timezone.now)
     updated = models.DateTimeField(default=timezone.now)
     title = models.CharField(max_length=1000)
@@ -142,6 +161,34 @@ class Item(TrackedModel):
         return f"{self.project.key}-{self.number}"
 
 
+class FormerKey(TrackedModel):
+    """The key that an item had before it moved to another project."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="former_keys")
+    key = models.CharField(max_length=40, unique=True)
+
+    objects = TrackedQuerySet["FormerKey"].as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+
+    def __str__(self) -> str:
+        return self.key
+
+    @classmethod
+    def numbers_in(cls, project: str) -> dict[int, int]:
+        """Those that moved items had in the project with this key, each with its item's id."""
+        rows = cls.objects.filter(key__startswith=f"{project}-").values_list("key", "item")
+        return {int(key.rpartition("-")[2]): pk for key, pk in rows}
+
+
+@receiver(post_save, sender=Project)
+def _pass_former_keys(instance: Project, created: bool, **kwargs: Any) -> None:
+    """Items may have moved out of a deleted project that had this key."""
+    if created and (numbers := FormerKey.numbers_in(instance.key)):
+        [instance.last_number] = instance.claim_numbers([max(numbers)])
+
+
 class Comment(TrackedModel):
     item = models.ForeignKey(Item, models.CASCADE, related_name="comments")
     author = models.ForeignKey(
@@ -162,6 +209,25 @@ class Comment(TrackedModel):
 
     def __str__(self) -> str:
         return f"Comment on {self.item.key}"
+
+
+class Mention(TrackedModel):
+    """A person or a key that an item's description, or one of its comments, names."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="mentions")
+    comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="mentions")
+    # One of these, as text, since what it names may only arrive with a later import.
+    person = models.CharField(max_length=150, blank=True)
+    key = models.CharField(max_length=40, blank=True, db_index=True)
+    is_short = models.BooleanField(default=False)  # Written `#12`, which a move must not change.
+
+    objects = TrackedQuerySet["Mention"].as_manager()
+
+    class Meta:
+        base_manager_name = "objects"
+
+    def __str__(self) -> str:
+        return self.key or f"@{self.person}"
 
 
 class BulkEdit(models.Model):
@@ -219,6 +285,7 @@ TIES: tuple[tuple[type[models.Model], str, str], ...] = (
     (Membership, "user", "project"),
     (Item, "owner", "project"),
     (Item, "reporter", "project"),
+    (Item, "closer", "project"),
     (Comment, "author", "item__project"),
 )
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from tracker.models.items import Change, Comment, Item
 from tracker.models.people import User
+from tracker.models.searches import SavedSearch
 
 
 class Watch(models.Model):
@@ -31,6 +32,8 @@ class Reason(models.IntegerChoices):
     MENTIONED = 3, "mentioned you in"
     ASSIGNED = 4, "assigned you"
     UNASSIGNED = 5, "unassigned you from"
+    UNBLOCKED = 6, "closed the last blocker of"
+    MATCHED = 7, "started to match"
 
 
 class Notification(models.Model):
@@ -48,6 +51,7 @@ class Notification(models.Model):
     # What was said or changed, where it is about one item.
     comment = models.ForeignKey(Comment, models.SET_NULL, null=True, related_name="+")
     changes = models.ManyToManyField(Change, related_name="+")
+    search = models.ForeignKey(SavedSearch, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         indexes = (models.Index(fields=("user", "is_read"), name="unread_notifications"),)

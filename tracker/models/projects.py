@@ -1,4 +1,4 @@
-"""Projects, with their members and milestones."""
+"""Projects, with their members, milestones and custom fields."""
 
 from __future__ import annotations
 
@@ -43,6 +43,7 @@ class Project(TrackedModel):
     is_demo = models.BooleanField(default=False, editable=False)
     # Kept apart from the items, so that a deleted item's number is never given out again.
     last_number = models.PositiveBigIntegerField(default=0, editable=False)
+    templates = models.JSONField(default=dict, blank=True)  # A new item's description, by type.
 
     objects = TrackedQuerySet["Project"].as_manager()
 
@@ -78,6 +79,7 @@ class Milestone(TrackedModel):
     project = models.ForeignKey(Project, models.CASCADE, related_name="milestones")
     name = models.CharField(max_length=255)
     due = models.DateField(null=True, blank=True)
+    is_closed = models.BooleanField("closed", default=False)
 
     objects = TrackedQuerySet["Milestone"].as_manager()
 
@@ -93,6 +95,35 @@ class Milestone(TrackedModel):
     def clean(self) -> None:
         siblings = Milestone.objects.filter(project=self.project_id)
         refuse_namesake(self, siblings, "This project already has a milestone with that name.")
+
+
+class CustomField(models.Model):
+    """A field that a project adds to its items, which keep the values in `Item.fields`."""
+
+    class Kind(models.TextChoices):
+        CHOICE = "choice", "One choice"
+        CHOICES = "choices", "Several choices"
+        NUMBER = "number"
+        DATE = "date"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="custom_fields")
+    name = models.CharField(max_length=64)  # As in a query.
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.CHOICE)
+    choices = models.JSONField(default=list, blank=True)  # In order. A new value joins the end.
+    is_facet = models.BooleanField("show it in the sidebar", default=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("project", "name"), name="unique_field_name"),
+        )
+        ordering = ("pk",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def has_choices(self) -> bool:
+        return self.kind in (self.Kind.CHOICE, self.Kind.CHOICES)
 
 
 def refuse_namesake(row: Any, rows: models.QuerySet[Any], message: str) -> None:

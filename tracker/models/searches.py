@@ -20,6 +20,9 @@ class SavedSearch(models.Model):
     )
     name = models.CharField(max_length=80)
     query = models.TextField()
+    alerts = models.BooleanField("tell me when an item starts to match", default=False)
+    time_zone = models.CharField(max_length=64, default="UTC")  # Of the dates in an alert's query.
+    matched = models.BinaryField(null=True)  # What its owner knows of; None until it has run.
 
     class Meta:
         verbose_name_plural = "saved searches"

@@ -1,5 +1,6 @@
 """Telling people what happened: in the inbox, and by e-mail through an outbox."""
 
+from tracker.notifications.alerts import run_alerts
 from tracker.notifications.announcing import Event, announce
 from tracker.notifications.inbox import mark_item_read, unread_count
 from tracker.notifications.outbox import run_mailer
@@ -10,6 +11,7 @@ __all__ = [
     "announce",
     "is_watching",
     "mark_item_read",
+    "run_alerts",
     "run_mailer",
     "set_watching",
     "unread_count",

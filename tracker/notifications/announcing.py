@@ -5,10 +5,23 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db.models import QuerySet
 from more_itertools import chunked, map_reduce
 
-from tracker import permissions
-from tracker.models import Change, Comment, Item, Mail, Notification, Reason, Subject, User
+from tracker import permissions, sql
+from tracker.fields import LINKS, history
+from tracker.models import (
+    Change,
+    Comment,
+    Item,
+    Mail,
+    Notification,
+    Reason,
+    SavedSearch,
+    Status,
+    Subject,
+    User,
+)
 from tracker.notifications.watching import watchers_of
 
 BATCH = 10_000  # Under every database's limit on the parameters of one query.
@@ -50,10 +63,44 @@ def announce(actor: User | None, events: Iterable[Event]) -> None:
                 *concerned.filter(permissions.who_sees(alike[0][0])).values_list("pk", flat=True)
             }
             for user_id, pk, reason in concerns:
-                if user_id in readers:
+                if user_id in readers and _is_news_to(user_id, by_item[pk]):
                     reasons[user_id][pk] = max(reason, reasons[user_id].get(pk, reason))
     if reasons:
         _store(actor, reasons, by_item)
+    if unblocked := _unblocked(by_item.values(), others):
+        _store(actor, unblocked, {})
+
+
+def announce_matches(search: SavedSearch, pks: Iterable[int]) -> None:
+    """Tell its owner that these items have started to match."""
+    _store(None, {search.owner_id: dict.fromkeys(pks, Reason.MATCHED)}, {}, search)
+
+
+def _is_news_to(user_id: int, event: Event) -> bool:
+    """Not if all that changed is links to items that are hidden from them."""
+    if not event.changes or any(change.field not in LINKS for change in event.changes):
+        return True
+    return bool(history.shown_to(User.objects.get(pk=user_id), event.changes))
+
+
+def _unblocked(events: Iterable[Event], people: QuerySet[User]) -> dict[int, dict[int, Reason]]:
+    """By owner, the open items of which they have just seen the last blocker close."""
+    closed = [
+        event.item_id
+        for event in events
+        if any(each.field == "status" and each.new == Status.CLOSED for each in event.changes)
+    ]
+    found: dict[int, dict[int, Reason]] = defaultdict(dict)
+    for pks in chunked(closed, BATCH):
+        links = Item.blocks.through.objects.filter(from_item__in=pks)
+        links = links.exclude(to_item__status=Status.CLOSED)
+        for owner in people.filter(pk__in=links.values("to_item__owner")):
+            reader = permissions.reader(owner)
+            seen = (permissions.sees_item(reader, end) for end in ("from_item__", "to_item__"))
+            freed = {*links.filter(*seen, to_item__owner=owner).values_list("to_item", flat=True)}
+            for pk in freed - {pk for [pk] in sql.open_blockers(reader, list(freed))}:
+                found[owner.pk][pk] = Reason.UNBLOCKED
+    return found
 
 
 def _concerns(
@@ -70,14 +117,20 @@ def _concerns(
 
 
 def _store(
-    actor: User | None, reasons: dict[int, dict[int, Reason]], events: dict[int, Event]
+    actor: User | None,
+    reasons: dict[int, dict[int, Reason]],
+    events: dict[int, Event],
+    search: SavedSearch | None = None,
 ) -> None:
     # A notification about one item shows what was said or changed.
-    detailed = {user_id: events[min(pks)] for user_id, pks in reasons.items() if len(pks) == 1}
+    detailed = {
+        user_id: events[min(pks)] for user_id, pks in reasons.items() if events and len(pks) == 1
+    }
     notifications = Notification.objects.bulk_create(
         Notification(
             user_id=user_id,
             actor=actor,
+            search=search,
             reason=_shared(by_item.values()),
             comment=detailed[user_id].comment if user_id in detailed else None,
         )

@@ -10,7 +10,8 @@ from django.db.models.functions import Left, RowNumber
 from django.utils.text import Truncator
 
 from tracker import permissions
-from tracker.models import Change, Comment, Item, Notification, Subject, User
+from tracker.fields import history
+from tracker.models import Change, Comment, Item, Notification, Reason, Subject, User
 from tracker.models.people import Viewer
 
 EXCERPT_LENGTH = 2_000
@@ -35,6 +36,9 @@ class Entry:
         actor = self.notification.actor
         what = self.items[0].key if self.total == 1 else f"{self.total:,} items"
         verb = self.notification.get_reason_display()
+        if self.notification.reason == Reason.MATCHED:
+            search = self.notification.search
+            return f"{what} {verb} {f'“{search.name}”' if search else 'a saved search'}"
         return f"{actor.display_name if actor else 'Someone'} {verb} {what}"
 
 
@@ -83,11 +87,11 @@ def entries_of(user: User, notifications: Sequence[Notification], items_each: in
         entry = entries[subject.notification_id]
         entry.items.append(subject.item)
         entry.total = subject.total
-    _add_details([entry for entry in entries.values() if entry.total == 1])
+    _add_details(user, [entry for entry in entries.values() if entry.total == 1])
     return [entry for entry in entries.values() if entry.items]
 
 
-def _add_details(entries: list[Entry]) -> None:
+def _add_details(user: User, entries: list[Entry]) -> None:
     comments = Comment.objects.filter(
         pk__in=[entry.notification.comment_id or 0 for entry in entries]
     )
@@ -97,10 +101,11 @@ def _add_details(entries: list[Entry]) -> None:
         Notification.changes.through.objects.filter(notification__in=by_pk).order_by("change_id")
     )
     found = Change.objects.filter(pk__in=[link.change_id for link in links]).without_long_texts()
-    changes = {change.pk: change for change in found}
+    changes = {change.pk: change for change in history.shown_to(user, found)}
     for entry in entries:
         entry.excerpt = Truncator(starts.get(entry.notification.comment_id, "")).chars(
             EXCERPT_LENGTH
         )
     for link in links:
-        by_pk[link.notification_id].changes.append(changes[link.change_id])
+        if link.change_id in changes:
+            by_pk[link.notification_id].changes.append(changes[link.change_id])

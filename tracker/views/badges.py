@@ -5,20 +5,40 @@ functions, where a macro would render each anew.
 """
 
 import zlib
+from datetime import date, timedelta
 from functools import cache, lru_cache
 from html import escape
 
 from markupsafe import Markup
 
+from tracker import sql
 from tracker.fields import FIELDS
+from tracker.fields.kinds import spelt_day
+from tracker.models import Colour, Label, Resolution
 
-HUES = 8  # As many as components.css defines.
+HUES = 8  # As many as components.css defines, less grey.
 CHIPS = 2
 FILTERS = {field.filter: field for field in FIELDS.values()}
 NAMES = {name: field.names for name, field in FILTERS.items() if field.names}
-PEOPLE = ("owner", "reporter", "commenter", "updater")
+PEOPLE = ("owner", "reporter", "closer", "commenter", "updater", "mentions")
+NEAR = timedelta(days=7)  # A due date within this is shown in rows.
 
 remembered = lru_cache(maxsize=4096)
+_label_styles: dict[str, tuple[str, str]] = {}
+
+
+def refresh_label_styles() -> None:
+    """Call it before showing labels. It takes one small query, unless someone has styled one."""
+    _load_label_styles(*sql.label_styles_version()[0])
+
+
+@lru_cache(maxsize=1)
+def _load_label_styles(count: int, last_change: object) -> None:
+    global _label_styles
+    styled = Label.objects.exclude(styled=None).values_list("name", "colour", "description")
+    _label_styles = {name: (colour, description) for name, colour, description in styled}
+    for cached in (chip, chips, caption, checkbox):
+        cached.cache_clear()
 
 
 @cache
@@ -33,6 +53,13 @@ def hue(name: str) -> str:
     return f"hue-{zlib.crc32(name.encode()) % HUES}"
 
 
+def _label_look(name: str) -> Markup:
+    """The end of a label's class attribute, and its tooltip."""
+    colour, description = _label_styles.get(name, ("", ""))
+    look = f"hue-{Colour.values.index(colour)}" if colour else hue(name)
+    return Markup('{}" title="{}' if description else "{}").format(look, description)
+
+
 @remembered
 def symbol(field: str, value: str | None) -> Markup:
     """A status, type or priority as its icon alone, named for screen readers."""
@@ -41,8 +68,32 @@ def symbol(field: str, value: str | None) -> Markup:
 
 
 @remembered
-def state(priority: str, status: str, type: str) -> Markup:
-    return symbol("priority", priority) + symbol("status", status) + symbol("type", type)
+def state(priority: str, status: str, type: str, resolution: str | None) -> Markup:
+    return symbol("priority", priority) + progress(status, resolution) + symbol("type", type)
+
+
+def progress(status: str, resolution: str | None) -> Markup:
+    """The status, or why the item was closed without being done."""
+    is_plain = resolution in (None, "", Resolution.DONE)
+    return symbol("status", status) if is_plain else symbol("resolution", resolution)
+
+
+@remembered
+def due(value: str, today: date, is_open: bool, always: bool = False) -> Markup:
+    """Unless `always`, nothing for a date that is far off or no longer matters."""
+    day = date.fromisoformat(value)
+    is_near = is_open and day <= today + NEAR
+    if not (is_near or always):
+        return Markup()
+    named = {today: "Today", today + timedelta(1): "Tomorrow"}
+    text = named.get(day) or spelt_day(day).removesuffix(f" {today.year}")
+    tone, title = (
+        ("error", "Overdue since") if is_open and day < today else ("warning" * is_near, "Due")
+    )
+    pill = Markup('<span class="pill flag {}" title="{} {}">{} {}</span>')
+    return pill.format(
+        tone, title, spelt_day(day), icon("alert" if tone == "error" else "calendar"), text
+    )
 
 
 @remembered
@@ -56,7 +107,7 @@ def avatar(username: str | None) -> Markup:
 @remembered
 def chip(name: str, matched: bool = False) -> Markup:
     text = Markup("<mark>{}</mark>").format(name) if matched else name
-    return Markup('<span class="chip {}">{}</span>').format(hue(name), text)
+    return Markup('<span class="chip {}">{}</span>').format(_label_look(name), text)
 
 
 @remembered
@@ -67,6 +118,11 @@ def chips(names: tuple[str, ...], matched: tuple[str, ...]) -> Markup:
     if rest := ordered[CHIPS:]:
         html += f'<span class="pill" title="{escape(", ".join(rest))}">+{len(rest)}</span>'
     return Markup(html)
+
+
+def spaced(name: str) -> str:
+    """A filter's name as words."""
+    return name.replace("_", " ").replace("-", " ")
 
 
 @remembered
@@ -80,10 +136,10 @@ def caption(field: str, value: str | None) -> Markup:
         face = Markup('<span class="avatar {}" aria-hidden="true" data-initial="{}"></span>')
         before = face.format(hue(value), value[:1])
     elif field == "label":
-        before = Markup('<span class="dot {}"></span>').format(hue(value))
+        before = Markup('<span class="dot {}"></span>').format(_label_look(value))
     else:
-        before = icon(f"{field}s")
-    text = NAMES.get(field, {}).get(value, value) if value else f"No {field}"
+        before = icon(FILTERS[field].icon if field in FILTERS else "field")
+    text = NAMES.get(field, {}).get(value, value) if value else f"No {spaced(field)}"
     return Markup('{0}<span class="truncate" title="{1}">{1}</span>').format(before, text)
 
 

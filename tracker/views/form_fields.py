@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
-from tracker.fields.relations import Spellings
+from tracker.fields.kinds import Spellings
 from tracker.models import Project, Role, User
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from datetime import date, datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 from typing import Any
 
 from django.contrib.messages import get_messages
@@ -15,6 +16,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from tracker import fields, limits, notifications
+from tracker.fields.kinds import spelt_day
 from tracker.views import badges, highlights
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -36,21 +38,30 @@ def environment(**options: Any) -> Environment:
         FIELDS=fields.FIELDS,
         DETAILS=fields.DETAILS,
         PICKED=fields.PICKED,
-        INPUTS=fields.INPUTS,
+        LINKS=fields.LINKS,
+        chip=badges.chip,
+        progress=badges.progress,
     )
     env.filters.update(
         ago=ago,
-        day=day,
+        day=spelt_day,
         number=number,
         counted=counted,
         hue=badges.hue,
         title_html=highlights.title_html,
         marked_title=highlights.marked_title,
         snippet_html=highlights.snippet_html,
+        due=badges.due,
+        spaced=badges.spaced,
+        duration=duration,
         state=badges.state,
         face=badges.avatar,
         chips=badges.chips,
         checkbox=badges.checkbox,
+    )
+    # It is long, and few keystrokes change it.
+    env.filters["sort_menu"] = lru_cache(maxsize=64)(
+        lambda order: Markup(env.get_template("search/sort_menu.html").render(order=order))
     )
     return env
 
@@ -80,18 +91,24 @@ def ago(moment: datetime) -> Markup:
 @badges.remembered
 def _time_element(moment: datetime, zone: tzinfo, age: str | None) -> Markup:
     local = moment.astimezone(zone)
-    stamp, text = local.isoformat(timespec="seconds"), age or day(local.date())
+    stamp, text = local.isoformat(timespec="seconds"), age or spelt_day(local.date())
     return Markup(f'<time datetime="{stamp}" title="{stamp[:10]} {stamp[11:16]}">{text}</time>')
-
-
-def day(value: date) -> str:
-    if isinstance(value, datetime):
-        value = timezone.localdate(value)
-    return f"{value.day} {value:%b} {value.year}"
 
 
 def number(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def duration(length: timedelta) -> str:
+    seconds = length.total_seconds()
+    unit, name = (
+        (DAY, "day")
+        if seconds >= 2 * DAY
+        else (HOUR, "hour")
+        if seconds >= 2 * HOUR
+        else (MINUTE, "minute")
+    )
+    return counted(round(seconds / unit), name)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

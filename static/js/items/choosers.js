@@ -29,7 +29,7 @@ function open(chooser) {
       control.value = (several && checked ? others : [...others, value]).join("\n");
       control.dispatchEvent(new Event("input", { bubbles: true }));
       // In a bulk edit an empty field means "no change", and "none" has a box of its own.
-      const clear = form.querySelector(`[name=clear][value=${field}]`);
+      const clear = form.querySelector(`[name=clear][value="${field}"]`);
       if (clear) clear.checked = !value;
     },
   });

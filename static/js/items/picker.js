@@ -13,7 +13,7 @@ let opened = new AbortController(); // Ends the listeners of the last opening.
 export function pick({ field, subject, scope, choose }) {
   const dialog = document.getElementById("picker");
   const [input, list, notice] = ["input", "[role=listbox]", "[role=status]"].map((part) => dialog.querySelector(part));
-  const { heading, hint, several } = JSON.parse(dialog.dataset.fields)[field];
+  const { heading, hint, several } = JSON.parse(dialog.dataset.fields)[field] ?? { heading: "Choose", hint: "" };
   let lookup = new AbortController();
 
   async function load(signal, activeValue) {
@@ -44,8 +44,9 @@ export function pick({ field, subject, scope, choose }) {
     const { value } = option.dataset;
     const checked = option.ariaChecked === "true";
     option.ariaChecked = String(!checked);
+    if (!stayOpen) dialog.close(); // First, since the choice may open it again.
     choose({ value, checked, several });
-    if (!stayOpen) return dialog.close();
+    if (!stayOpen) return;
     input.value = "";
     input.focus();
     find(value);

@@ -7,24 +7,27 @@ import { pick, pickerUrl } from "./picker.js";
 
 const undoable = new Map(); // What each change did, by the address that undoes it; oldest first.
 
+const scopeOf = (keys) => keys.map((key) => ["item", key]);
 const announce = (keys) => document.dispatchEvent(new CustomEvent("items-changed", { detail: { keys } }));
 
-function quickEdit(field, keys, value = undefined) {
-  const scope = () => keys.map((key) => ["item", key]);
+// Resolves to false if it fails. `extra` has more parameters for the request.
+export async function setField(field, keys, value, extra = []) {
+  const reply = await post(pickerUrl(), [["field", field], ["value", value], ...scopeOf(keys), ...extra]);
+  if (!reply) return false;
+  const href = reply.getResponseHeader("Undo-Location");
+  if (href) undoable.set(href, reply.responseText);
+  toast(reply.responseText, { link: href && { href, textContent: "Undo", className: "undo" } });
+  announce(keys);
+}
 
-  async function save({ value, checked, several }) {
-    const removal = several && checked ? [["remove", "1"]] : [];
-    const reply = await post(pickerUrl(), [["field", field], ["value", value], ...scope(), ...removal]);
-    if (!reply) return false;
-    const href = reply.getResponseHeader("Undo-Location");
-    if (href) undoable.set(href, reply.responseText);
-    toast(reply.responseText, { link: href && { href, textContent: "Undo", className: "undo" } });
-    announce(keys);
+function quickEdit(field, keys, value = undefined) {
+  function choose({ value, checked, several }) {
+    if (field === "any") quickEdit(value, keys);
+    else inTurn(() => setField(field, keys, value, several && checked ? [["remove", "1"]] : []));
   }
 
-  const choose = (option) => inTurn(() => save(option));
   if (value !== undefined) choose({ value });
-  else pick({ field, subject: keys.length === 1 ? keys[0] : `${keys.length} items`, scope, choose });
+  else pick({ field, subject: keys.length === 1 ? keys[0] : `${keys.length} items`, scope: () => scopeOf(keys), choose });
 }
 
 async function undo(href) {

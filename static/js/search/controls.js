@@ -1,4 +1,4 @@
-// Turns what people do with the box, the sidebar, the sort menu and links into changes of a Search.
+// Turns what people do with the box, the sidebar, the menus and links into changes of a Search.
 
 import { isPlainClick } from "../navigation.js";
 import { inTurn, waitFor } from "../queue.js";
@@ -32,6 +32,9 @@ export function connectControls(search, refine) {
     event.preventDefault();
     if (submitter?.name === "sort") {
       search.edit("sort", submitter.value);
+    } else if (submitter?.name === "group") {
+      submitter.closest("details").open = false;
+      search.edit("group", submitter.value);
     } else if (form !== box.form) {
       if (await search.refresh()) form.querySelector("[type=checkbox]:not(:checked)")?.focus();
     } else if (search.isCurrent || (await search.refresh())) {
@@ -44,7 +47,7 @@ export function connectControls(search, refine) {
     if (!link || !isPlainClick(event)) return;
     if (link.matches("[data-go]") && link.pathname === search.path) {
       event.preventDefault();
-      search.open(new URL(link.href).searchParams, { rel: link.rel, byKey: !event.detail });
+      search.open(new URL(link.href).searchParams, { rel: link.rel, byKey: !event.detail, ...("stay" in link.dataset && { history: "replace" }) });
       link.closest(":popover-open")?.hidePopover();
     } else if (link.matches("[data-with-query]") && search.hasEdits) {
       event.preventDefault();

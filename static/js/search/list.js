@@ -8,7 +8,8 @@ export class List {
   #bar = document.getElementById("selection"); // Absent for those who are signed out.
   #query;
   #shownKeys; // Those of the rows, as they were before the newest reply.
-  #currentKey = null;
+  #currentKey = null; // The id of the current row. An item may have several rows, in sections.
+  #place = 0; // Where that row was last seen, for when an edit takes it out of its section.
   #selected = new Set(); // It outlasts a change of page, but neither its edit nor its query.
   #anchorKey = null; // Where a shift-click's range starts.
 
@@ -52,6 +53,7 @@ export class List {
     search.root.addEventListener("focusin", ({ target }) => {
       const row = target.closest(".row");
       if (row ? row.id !== this.#currentKey : target === search.box) this.#moveTo(row, { focus: false });
+      if (target === search.box) this.#place = 0;
     });
 
     search.root.addEventListener("keydown", (event) => {
@@ -86,6 +88,7 @@ export class List {
     const { query } = this.#search.view.dataset;
     const [rows, sameQuery] = [this.#rows, query === this.#query];
     if (!sameQuery) this.#selected.clear();
+    if (!sameQuery || rel) this.#place = 0;
     if (rel && byKey) {
       // The page may be the same one, topped up: carry on after the rows already seen.
       const unseen = rows.find((row) => !this.#shownKeys.includes(row.id));
@@ -101,7 +104,7 @@ export class List {
 
   #move(step) {
     const [rows, current] = [this.#rows, this.#current];
-    const next = rows[current ? rows.indexOf(current) + step : 0];
+    const next = rows[current ? rows.indexOf(current) + step : Math.min(this.#place, rows.length - 1)];
     const nextPage = this.#search.view.querySelector(`[rel=${step > 0 ? "next" : "prev"}]`);
     if (next) this.#moveTo(next);
     else if (nextPage) nextPage.click();
@@ -110,6 +113,7 @@ export class List {
 
   #moveTo(row, { focus = true } = {}) {
     this.#currentKey = row?.id;
+    if (row) this.#place = this.#rows.indexOf(row);
     if (row && focus) {
       row.querySelector(".title").focus({ preventScroll: true });
       row.scrollIntoView({ block: "nearest" });
@@ -119,10 +123,10 @@ export class List {
 
   #toggle(row, fromAnchor = false) {
     if (!row) return;
-    const [rows, choosing] = [this.#rows, !this.#selected.has(row.id)];
+    const [rows, choosing] = [this.#rows, !this.#selected.has(row.dataset.item)];
     const ends = [row, (fromAnchor && this.#row(this.#anchorKey)) || row].map((end) => rows.indexOf(end));
-    for (const { id } of rows.slice(Math.min(...ends), Math.max(...ends) + 1)) {
-      this.#selected[choosing ? "add" : "delete"](id);
+    for (const { dataset } of rows.slice(Math.min(...ends), Math.max(...ends) + 1)) {
+      this.#selected[choosing ? "add" : "delete"](dataset.item);
     }
     this.#anchorKey = row.id;
     this.#moveTo(row);
@@ -137,13 +141,14 @@ export class List {
     const [rows, selected] = [this.#rows, this.#selected];
     for (const row of rows) row.classList.toggle("current", row.id === this.#currentKey);
     if (!this.#bar) return;
-    for (const input of this.#search.view.querySelectorAll(".row input")) {
-      input.checked = input.closest(".row").classList.toggle("selected", selected.has(input.value));
+    for (const row of rows) {
+      const isSelected = row.classList.toggle("selected", selected.has(row.dataset.item));
+      for (const input of row.querySelectorAll("input")) input.checked = isSelected;
     }
-    const elsewhere = selected.size - rows.filter((row) => selected.has(row.id)).length;
+    const elsewhere = [...selected].filter((key) => !rows.some((row) => row.dataset.item === key)).length;
     this.#bar.classList.toggle("in-use", selected.size > 0);
     this.#bar.querySelector("b").textContent = `${selected.size} selected${elsewhere ? `, ${elsewhere} not on this page` : ""}`;
-    const keys = selected.size ? [...selected].join(" ") : this.#current?.id ?? "";
+    const keys = selected.size ? [...selected].join(" ") : this.#current?.dataset.item ?? "";
     for (const button of this.#bar.querySelectorAll("[data-quick-edit]")) button.dataset.items = keys;
   }
 }

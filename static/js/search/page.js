@@ -1,6 +1,7 @@
 // Starts the search page: its state, and the parts that follow that state.
 
 import { onEachPage } from "../navigation.js";
+import { runBoard } from "./board.js";
 import { offerCompletions } from "./completions.js";
 import { connectControls } from "./controls.js";
 import { List } from "./list.js";
@@ -14,5 +15,6 @@ onEachPage(".finder", (root, signal) => {
   offerCompletions(search);
   countSavedSearches(search);
   if (root.querySelector("#list-keys")) new List(search);
+  if (root.matches("[data-view=board]")) runBoard(search);
   search.start();
 });

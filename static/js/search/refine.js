@@ -23,11 +23,11 @@ export function refineAtPauses(search) {
   }
 
   function show(html) {
-    if (html && search.isCurrent) search.showRefined(html);
+    if (html && search.isCurrent) search.showAgain(html);
   }
 
   async function refine() {
-    const html = await search.askWithMeaning();
+    const html = await search.askAgain();
     if (html && isInUse() && orderOf(parse(html)) !== orderOf(search.view)) offer(html);
     else show(html);
   }

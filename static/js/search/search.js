@@ -14,7 +14,7 @@ const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
 const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
 
-const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups", "rank"].includes(name));
+const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups", "rank", "more"].includes(name));
 
 // An outage has a view of its own. A proxy's 503 has not.
 const isView = (reply) => Boolean(reply.getResponseHeader("Server-Timing"));
@@ -69,7 +69,7 @@ export class Search {
     return this.#load({ history, byTyping: true });
   }
 
-  // `name` is "tick" or "sort".
+  // `name` is "tick", "sort" or "group".
   edit(name, value) {
     if (!this.hasEdits) this.#editedText = this.box.value;
     this.#edits.push([name, value]);
@@ -103,8 +103,8 @@ export class Search {
     return this.#load(this.#wanted ?? { history: "replace", extra: [...paging, ...extra] }, { quiet });
   }
 
-  // The reply for the text shown, with the model's say, or null if anything has come between.
-  async askWithMeaning() {
+  // A new reply for the text shown, with the model's say, or null if anything has come between.
+  async askAgain() {
     const { signal } = this.#request;
     const parameters = new URL(this.view.dataset.address, location).searchParams;
     parameters.delete("rank");
@@ -112,9 +112,9 @@ export class Search {
     return reply && !signal.aborted ? reply.responseText : null;
   }
 
-  // Shows such a reply. It changes neither the text nor the counts.
-  showRefined(html) {
-    morph(html, "#view, #summary");
+  // Shows such a reply. It changes neither the text nor the completions.
+  showAgain(html) {
+    keepingFocus(this.root, () => morph(html, "#view, #summary, [id^=facet-]"));
     this.#setAddress(this.view.dataset.address, "replace");
     this.#followUp();
     document.dispatchEvent(new CustomEvent("view-shown", { detail: { refined: true } }));

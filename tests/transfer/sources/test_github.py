@@ -60,6 +60,7 @@ def test_gh_output_keeps_every_value(load, encoding):
             "key": "WEB-7",
             "type": "feature",
             "status": "closed",
+            "resolution": "wontfix",
             "priority": None,
             "owner": "jeff",
             "reporter": "ada",

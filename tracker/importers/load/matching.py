@@ -9,7 +9,7 @@ from more_itertools import chunked
 from tracker.importers.load.staging import Entry, Likeness, digest, stand_in_title
 from tracker.importers.options import Options
 from tracker.importers.report import Report
-from tracker.models import ImportedRow, Item, Project, Role
+from tracker.models import FormerKey, ImportedRow, Item, Project, Role
 from tracker.permissions import may, reader
 
 CHUNK = 500
@@ -51,7 +51,7 @@ def match(key: str, entries: list[Entry], options: Options, report: Report) -> l
 
 def _match_numbers(project: Project, entries: list[Entry]) -> set[int]:
     """Returns the numbers that belong to other items."""
-    taken, doubtful = set(), []
+    taken, doubtful, moved = set(), [], FormerKey.numbers_in(project.key)
     for some in chunked(entries, CHUNK):
         chunk = {entry.number: entry for entry in some}
         rows = ImportedRow.objects.filter(project=project, number__in=chunk)
@@ -67,6 +67,7 @@ def _match_numbers(project: Project, entries: list[Entry]) -> set[int]:
             if entry.likeness.title and entry.likeness.matches(Likeness(digest(title), 0, created)):
                 verdicts[number] = True
             verdicts.setdefault(number, False)
+        verdicts = dict.fromkeys(moved.keys() & chunk, False) | verdicts
         for number, verdict in verdicts.items():
             chunk[number].exists = bool(verdict)
             if verdict is None:

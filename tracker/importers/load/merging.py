@@ -14,7 +14,7 @@ from more_itertools import map_reduce
 
 from tracker import actions, fields
 from tracker.actions import LoadedComment
-from tracker.fields import FIELDS
+from tracker.fields import CLOSING, FIELDS, custom
 from tracker.fields.base import Difference, Field, Values
 from tracker.fields.relations import user_ids
 from tracker.importers.load import snapshots
@@ -23,7 +23,7 @@ from tracker.importers.load.comments import loaded, merge_comments
 from tracker.importers.load.snapshots import REMEMBERED, snapshot
 from tracker.importers.load.staging import Entry
 from tracker.importers.report import Report, quoted
-from tracker.models import Change, Comment, ImportedRow, Item, Project
+from tracker.models import Change, Comment, CustomField, ImportedRow, Item, Project, Status
 
 Batch = list[tuple[Entry, Record]]
 
@@ -63,6 +63,8 @@ class Merge:
         self.before |= {
             name: people.present(self.before[name]) for name in PEOPLE if name in self.before
         }
+        if record.get("status", Status.CLOSED) != Status.CLOSED:
+            record |= dict.fromkeys(CLOSING)
         self._leave_unread_columns(current["description"])
         for field in REMEMBERED:
             if field.name in record and field.name not in ("confidential", "reporter"):
@@ -134,10 +136,24 @@ class Merge:
             known = was | {*map(str.casefold, old)}
             added = {name for name in new if name.casefold() not in known}
             self.wishes[field.name] = sorted(lasting | added)
+        elif field.kind == "custom":
+            self._compare_custom(before, stored, given)
         elif is_edited or stored != before:
             self.kept.append(field.name)
         else:
             self.wishes[field.name] = new
+
+    def _compare_custom(self, *versions: Values) -> None:
+        """Each by itself, and whatever form or spelling its field has given it."""
+        for name in sorted(set().union(*versions)):
+            several = custom.part(name, CustomField.Kind.CHOICES)
+            before, stored, given = (
+                {each.casefold() for each in several.from_column(version)} for version in versions
+            )
+            if given not in (before, stored) and stored == before:
+                self.wishes.setdefault("fields", {})[name] = versions[-1].get(name)
+            elif given not in (before, stored):
+                self.kept.append(name)
 
 
 def merge(project: Project, batch: Batch, checker: Checker) -> None:
@@ -170,6 +186,10 @@ def merge(project: Project, batch: Batch, checker: Checker) -> None:
     passed_over = map_reduce(plan.passed_over, itemgetter(0), itemgetter(1))
     for each in merges:
         each.kept += passed_over.get(each.item, ())
+        if report.dry_run and "fields" in passed_over.get(each.item, ()):  # Not defined yet.
+            each.kept.remove("fields")
+            old, new = each.item.fields, FIELDS["fields"].wanted(each.item.fields, each.wishes)
+            differences.setdefault(each.item, []).append(Difference(each.item, "fields", old, new))
         _describe(each, differences.get(each.item, []), report)
 
 

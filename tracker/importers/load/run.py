@@ -11,6 +11,7 @@ from more_itertools import map_reduce
 
 from search.upkeep import bulk
 from tracker.importers.load.checking import Checker
+from tracker.importers.load.linking import Linker
 from tracker.importers.load.matching import match
 from tracker.importers.load.reading import ABSENT_COMMENTS, read_files
 from tracker.importers.load.settings import Settings
@@ -40,17 +41,17 @@ def import_files(
         try:
             read_files(named, settings, checker, stage, progress)
             last_row = last_imported_row()
-            projects = _match(stage, checker)
+            projects, linker = _match(stage, checker)
             if options.dry_run or not (report.errors or (report.refused and not options.skip_bad)):
                 if not options.dry_run:
                     _prepare(projects, settings, checker)
-                _write(projects, stage, checker, last_row, progress)
+                _write(projects, stage, checker, linker, last_row, progress)
         except (UnreadableFile, Overtaken, PermissionDenied, Project.DoesNotExist) as error:
             report.errors.append(str(error))
     return report
 
 
-def _match(stage: Stage, checker: Checker) -> dict[str, list[Entry]]:
+def _match(stage: Stage, checker: Checker) -> tuple[dict[str, list[Entry]], Linker]:
     options, report = checker.options, checker.report
     by_project = map_reduce(stage.entries(), lambda entry: entry.project)
     projects = {key: match(key, entries, options, report) for key, entries in by_project.items()}
@@ -65,7 +66,11 @@ def _match(stage: Stage, checker: Checker) -> dict[str, list[Entry]]:
     if unknown := [name for name in options.columns if squeeze(name) not in headers]:
         report.errors.append(f"No file has a column called {', '.join(unknown)}.")
     checker.people.describe(report)
-    return {key: entries for key, entries in projects.items() if entries}
+    checker.custom_fields.describe(report)
+    is_linked = any(entry.has_links for entry in entries)
+    coming = {entry.key for entry in entries if is_linked}
+    refused = {entry.key for some in by_project.values() for entry in some if is_linked} - coming
+    return {key: some for key, some in projects.items() if some}, Linker(checker, coming, refused)
 
 
 @transaction.atomic
@@ -78,12 +83,14 @@ def _prepare(projects: dict[str, list[Entry]], settings: Settings, checker: Chec
         project.claim_numbers([max(entry.number for entry in entries)])
         settings.remember(project, {entry.place.file for entry in entries})
         checker.people.remember(project)
+        checker.custom_fields.define(project)
 
 
 def _write(
     projects: dict[str, list[Entry]],
     stage: Stage,
     checker: Checker,
+    linker: Linker,
     last_row: int,
     progress: Progress,
 ) -> None:
@@ -96,4 +103,7 @@ def _write(
             for count in Writer(key, checker, last_row).write(entries, stage):
                 done += count
                 progress("Importing" if report.written else "Comparing", done, total)
-            entries.clear()  # Indexing comes next, and needs the memory.
+            # Indexing comes next, and needs the memory.
+            entries[:] = (e for e in entries if e.has_links or (e.exists and e.has_links is False))
+        for key, entries in projects.items():
+            linker.link(key, entries, stage)

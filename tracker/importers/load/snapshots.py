@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from tracker.exports.item_format import EXPORTED
+from tracker.fields import LINKS
 from tracker.fields.base import Field
 from tracker.importers.load.checking import Comment, Record
 from tracker.importers.load.staging import digest
 from tracker.models import ImportedRow
 
-REMEMBERED = [field for field in EXPORTED if field.name not in ("created", "updated", "original")]
+REMEMBERED = [
+    field for field in EXPORTED if field.name not in ("created", "updated", "original", *LINKS)
+]
 OWN_COLUMNS = ("title", "description")  # the others are in `values`
 COMPOSITE = ("labels", "description")  # a table may make these of several columns
 

@@ -12,6 +12,7 @@ import xxhash
 from django.core.exceptions import ValidationError
 
 from tracker import limits
+from tracker.fields import LINKS
 from tracker.importers.load.checking import Record
 from tracker.importers.report import Place, UnreadableFile
 from tracker.importers.sources.base import Row
@@ -66,6 +67,7 @@ class Entry:
     untitled: bool = False  # its source has no titles at all
     refused: bool = True  # its rows are, and it is here only to hide its item
     exists: bool = False
+    has_links: bool | None = None  # None if its rows say nothing of them
 
     @property
     def key(self) -> str:
@@ -98,6 +100,8 @@ class Stage:
             "comments",
             "read",
         }
+        if links := LINKS.keys() & record:
+            entry.has_links = entry.has_links or any(record[name] for name in links)
         entry.offsets.append(self._spool.tell())
         entry.size += self._spool.write(pickle.dumps(record))
 

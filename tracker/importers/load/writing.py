@@ -10,6 +10,7 @@ from django.utils import timezone
 from more_itertools import constrained_batches
 
 from tracker import actions, sql
+from tracker.fields import LINKS
 from tracker.importers.load import snapshots
 from tracker.importers.load.checking import Checker, Record, markup_of
 from tracker.importers.load.comments import loaded
@@ -87,6 +88,7 @@ class Writer:
         numbers = project.claim_numbers([entry.number or None for entry, _ in batch])
         now, items, rows = timezone.now().replace(microsecond=0), [], []
         for number, (entry, given) in zip(numbers, batch, strict=True):
+            entry.number = number
             record = {"title": stand_in_title(number), "comments": []} | given | {"number": number}
             rows.append(
                 snapshots.first(record) | {"project_id": project.pk, "checksum": entry.checksum}
@@ -104,6 +106,7 @@ def _as_item(record: Record, now: datetime) -> Record:
     known = [record.get(name) for name in ("created", "updated", "closed")]
     moments = [*filter(None, known + [comment[1] for comment in record["comments"]])] or [now]
     item = {"created": min(moments), "updated": max(moments)} | record
+    item = {name: value for name, value in item.items() if name not in LINKS}
     item["markup"] = markup_of(record.get("description", ""), record.get("markup"))
     item["comments"] = [loaded(comment, item["created"]) for comment in record["comments"]]
     return item

@@ -22,7 +22,7 @@ cleared, and so is an `original` value of "". A person may be a pair of username
 A row may also have:
 
 - `project` and `number` in place of `key`, or the `repository` to name the project after
-- `closed`, a date, and `status_hint`, the status that the rest of the row implies
+- `status_hint`, the status that the rest of the row implies
 - `mark`: the text that marks it confidential, or "" if the file says that it is not
 - `whole_original`: true if it replaces all the original values
 - `columns`: for a field made of several columns, whether each is filled

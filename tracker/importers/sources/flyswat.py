@@ -30,6 +30,13 @@ class FlyswatCsv(TableSource):
     signs = """key + title + type + status + priority + owner + reporter + labels + milestone
         + estimate + created + updated + description + comments + original"""
 
+    def role_of(self, index: int) -> tuple[str, int]:
+        role, rank = super().role_of(index)
+        return "resolution" if (role, self.table.squeezed[index]) == (
+            "keep",
+            "resolution",
+        ) and rank >= 0 else role, rank
+
     def tidy(self, role: str, cell: str) -> str:
         """Here "None" is a name, and a line end is part of the text."""
         return cell

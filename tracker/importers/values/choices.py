@@ -1,7 +1,7 @@
-"""Other trackers' statuses, types and priorities, and the nearest of Flyswat's."""
+"""Other trackers' statuses, types, priorities and resolutions, and the nearest of Flyswat's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from tracker import limits
@@ -70,7 +70,30 @@ PRIORITIES = {
         basse, faible, mineur, mineure, niedrig, niedrigste, gering, baja, bajo, menor, baixa,
         baixo, bassa, laag, laagste, niski, najniższy, низкий, 低, 最低, 低め, 낮음""",
 }
-NEAREST = {"type": meanings(TYPES), "status": meanings(STATUSES), "priority": meanings(PRIORITIES)}
+RESOLUTIONS = {
+    "done": """done, fixed, completed, complete, implemented, resolved fixed, delivered, released,
+        shipped, corrigé, terminé, terminée, fait, behoben, fertig, erledigt, hecho, listo,
+        solucionado, corregido, concluído, corrigido, feito, исправлен, исправлено, готово, 完了,
+        修正済み, 完成, 已修复, 완료""",
+    "duplicate": """duplicate, duplicated, doublon, dupliqué, duplikat, duplicado, duplicada,
+        duplicato, дубликат, 重複, 重复, 중복""",
+    "wontfix": """wontfix, won't fix, won't do, will not fix, not planned, not doing, declined,
+        rejected, canceled, cancelled, abandoned, obsolete, out of scope, ne sera pas corrigé,
+        ne sera pas fait, annulé, rejeté, wird nicht behoben, abgelehnt, abgewiesen, abgebrochen,
+        no se corregirá, no se hará, cancelado, rechazada, não será corrigido,
+        не будет исправлено, отклонена, 対応しない, 却下, 不修复""",
+    "invalid": """invalid, not a bug, not a problem, not our bug, incomplete, cannot reproduce,
+        can't reproduce, unable to reproduce, not reproducible, works for me, works as designed,
+        by design, as designed, no change required, invalide, incomplet, non reproductible,
+        ungültig, unvollständig, nicht reproduzierbar, inválido, incompleto, no reproducible,
+        не воспроизводится, 再現不可, 无法重现""",
+}
+NEAREST = {
+    "type": meanings(TYPES),
+    "status": meanings(STATUSES),
+    "priority": meanings(PRIORITIES),
+    "resolution": meanings(RESOLUTIONS),
+}
 NEGATION = {"not", "non", "no", "nicht", "pas", "nao", "не", "be", "awaiting", "for"}
 NO = {
     *("", "no", "n", "false", "f", "0", "none", "public", "non", "faux", "nein", "falsch", "nao"),
@@ -88,12 +111,23 @@ def exact(field: Choice, given: str) -> str | None:
 
 def nearest(field: str, given: str, hint: str | None = None, closed: bool = False) -> str | None:
     """`hint` is what the rest of the row implies, and `closed` whether it has a closing date."""
-    found = look_up(field, given)
+    found = _resolution(given) if field == "resolution" else look_up(field, given)
     if field == "status":
         # Jira's status category knows a team's own workflow better than a word list does.
         refines_hint = (found, hint) in (("qa", "in_progress"), ("new", "open"))
         return found if refines_hint else hint or found or ("closed" if closed else "open")
     return found or ("task" if field == "type" else None)
+
+
+def resolution_in(original: Mapping[str, str]) -> str | None:
+    """What an item's original values say of why it was closed. Only a whole name counts."""
+    names = (original.get(name, "")[: limits.NAME_LENGTH] for name in ("resolution", "status"))
+    return next(filter(None, map(_resolution, names)), None)
+
+
+@lru_cache(maxsize=1000)
+def _resolution(name: str) -> str | None:
+    return NEAREST["resolution"].get(squeeze(name))
 
 
 def yes_or_no(text: str) -> bool | None:

@@ -74,6 +74,11 @@ class Dates:
                 f"The {noun} {quoted(value)} is not a date. Write it like 2024-03-01 09:15."
             ) from None
 
+    def read_day(self, value: object, noun: str) -> str:
+        """The day that it spells, whatever time and zone follow."""
+        self.read(value, noun)
+        return self._parse(str(value).strip()).date().isoformat()
+
     def _parse(self, text: str) -> datetime:
         if len(text) > 100:
             raise ValueError(text)

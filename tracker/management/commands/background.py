@@ -17,15 +17,13 @@ from django.core.management.base import BaseCommand, CommandParser
 from search import upkeep
 from search.meaning import service as meaning
 from tracker.importers import jobs as imports
-from tracker.notifications import run_mailer
+from tracker.notifications import run_alerts, run_mailer
 
 SECONDS_TO_FINISH = 3
 
 
 class Command(BaseCommand):
-    help = (
-        "Keeps the index whole, and runs the search model, e-mail and imports. `serve` runs this."
-    )
+    help = "Runs the index, the search model, alerts, e-mail and imports. `serve` runs this."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -60,6 +58,7 @@ class Command(BaseCommand):
                 start(lambda: upkeep.run(stop, [*command, "--index"])),
                 start(lambda: imports.supervise(stop, [*command, "--import"])),
                 start(lambda: meaning.run(stop)),
+                start(lambda: run_alerts(stop)),
             ]
             if settings.EMAIL_ENABLED:
                 jobs.append(start(lambda: run_mailer(stop)))

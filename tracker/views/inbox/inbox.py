@@ -19,7 +19,7 @@ class MarkReadForm(forms.Form):
 
 @login_required
 def inbox(request: SignedInRequest) -> HttpResponse:
-    notifications = readable_by(request.user).select_related("actor")
+    notifications = readable_by(request.user).select_related("actor", "search")
     show = parameter(request, "show")
     if show == "unread":
         notifications = notifications.filter(is_read=False)

@@ -1,5 +1,6 @@
 """Bulk edit: count the items, change exactly those, and offer to undo it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -13,11 +14,13 @@ from more_itertools import chunked
 from search import QueryError, Unavailable
 from search.query import editing
 from tracker import actions, permissions
+from tracker.fields import FIELDS, INPUTS, custom
+from tracker.fields.base import Field
 from tracker.lookups import in_order
-from tracker.models import Item, Role, User
-from tracker.search_index import item_index, searcher_for
-from tracker.views.items.bulk_form import BulkEditForm, seal
-from tracker.views.items.timeline import linked_items
+from tracker.models import BulkEdit, Item, Role, User
+from tracker.search_index import searcher_for
+from tracker.views import badges
+from tracker.views.items.bulk_form import BulkEditForm, input_label, seal
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import go_to, plain_text, refusal
 
@@ -46,7 +49,8 @@ def _count(request: SignedInRequest) -> HttpResponse:
             status = 503 if isinstance(error, Unavailable) else 400
             return render(request, "items/bulk_edit.html", {"problem": problem}, status=status)
     context |= _summary(user, found)
-    context["form"] = BulkEditForm(user=user, initial={"items": seal(user, context["pks"])})
+    initial = {"items": seal(user, context["pks"]), "projects": " ".join(context["projects"])}
+    context["form"] = BulkEditForm(user=user, initial=initial)
     return render(request, "items/bulk_edit.html", context)
 
 
@@ -58,7 +62,7 @@ def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
         "by_query": True,
         "waiting": result.waiting,
         "corrections": result.corrections,
-        "exact_query": editing.exactly(query, item_index.grammar, result.corrections),
+        "exact_query": editing.exactly(query, searcher.grammar, result.corrections),
     }
 
 
@@ -103,8 +107,9 @@ def result(request: SignedInRequest, pk: int) -> HttpResponse:
     """Says what a bulk edit did. A POST undoes it."""
     done = get_object_or_404(permissions.undoable_edits(request.user), pk=pk)
     if request.method != "POST":
-        links = linked_items(request.user, done.fields.items())
-        return render(request, "items/bulk_result.html", {"edit": done, "links": links})
+        badges.refresh_label_styles()
+        context = {"edit": done, "wishes": _wishes(request.user, done)}
+        return render(request, "items/bulk_result.html", context)
     try:
         actions.undo_bulk_edit(request.user, done)
     except ValidationError as error:
@@ -114,3 +119,16 @@ def result(request: SignedInRequest, pk: int) -> HttpResponse:
         whole = done.restored == done.changed
         return plain_text("Undone." if whole else "Undone, except for what was edited since.")
     return redirect(request.get_full_path())
+
+
+def _wishes(viewer: User, edit: BulkEdit) -> Iterator[tuple[str, Field, Any]]:
+    """What it asked for: each input's label, its field, and its value as the viewer may know it."""
+    for name, value in edit.fields.items():
+        if (field := INPUTS[name]) is FIELDS["fields"] and value:
+            for key, each in value.items():
+                part = custom.part(key, custom.kind_of(each))
+                yield input_label(part, f"{name}.{key}"), part, each
+        else:
+            [shown] = field.shown_to(viewer, [value])
+            if shown or not value:
+                yield input_label(field, name), field, shown

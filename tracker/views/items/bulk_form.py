@@ -6,9 +6,10 @@ from django import forms
 from django.core import signing
 from django.core.exceptions import ValidationError
 
+from tracker import fields, permissions
 from tracker.fields import DETAILS
-from tracker.fields.base import Values
-from tracker.models import User
+from tracker.fields.base import Field, Values
+from tracker.models import Role, User
 from tracker.views.items.forms import ActionForm
 
 NO_CHANGE = "No change"
@@ -23,22 +24,33 @@ def seal(user: User, pks: list[int]) -> str:
     return _signer(user).sign_object(pks, compress=True)
 
 
+def input_label(field: Field, name: str) -> str:
+    verb = name.partition("_")[0].capitalize()
+    return field.label if name == field.name else f"{verb} {field.noun}"
+
+
 class BulkEditForm(ActionForm):
     items = forms.CharField(widget=forms.HiddenInput)
-    clear = forms.MultipleChoiceField(
-        choices={name: field.label for name, field in DETAILS.items() if field.default is None},
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
+    projects = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
         self.user = user
-        for field in DETAILS.values():
+        keys = (self["projects"].value() or "").split()
+        writable = permissions.projects_with_role(user, Role.MEMBER)
+        self.details = DETAILS | fields.custom_in([each for each in writable if each.key in keys])
+        self.inputs: dict[str, Field] = {}
+        self.fields["clear"] = forms.MultipleChoiceField(
+            choices={name: f.label for name, f in self.details.items() if f.may_be_cleared},
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        for field in self.details.values():
             # A field that can be added to and removed from is never replaced as a whole.
             for name in field.inputs[1:] or field.inputs:
                 self.fields[name] = control = field.form_field()
-                control.label = field.label if name == field.name else None
+                control.label = input_label(field, name)
+                self.inputs[name] = field
                 if isinstance(control, forms.ChoiceField):
                     control.choices = [("", NO_CHANGE), *field.names.items()]
                 elif isinstance(control, forms.FloatField):
@@ -53,12 +65,12 @@ class BulkEditForm(ActionForm):
     def clean(self) -> None:
         for name in self.cleaned_data.get("clear", ()):
             if self.cleaned_data.get(name) not in (None, ""):
-                self.add_error(name, f"Either set the {name} or clear it.")
+                self.add_error(name, f"Either set the {self.details[name].noun} or clear it.")
 
     def changes(self) -> Values:
         given = {
             name: value
             for name, value in self.cleaned_data.items()
-            if name not in ("items", "clear") and value not in (None, "", [])
+            if name in self.inputs and value not in (None, "", [])
         }
         return given | dict.fromkeys(self.cleaned_data["clear"])

@@ -8,15 +8,20 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from tracker import actions, permissions
-from tracker.lookups import get_item_or_404, get_project_or_404, get_writable_item
+from tracker.lookups import (
+    get_comment_or_404,
+    get_item_or_404,
+    get_project_or_404,
+    get_writable_item,
+)
 from tracker.markdown.rendering import render_all
-from tracker.models import Item, Role, User
+from tracker.models import Item, Role, Type, User
 from tracker.permissions import role_to_delete
 from tracker.views.items.forms import EditItemForm, NewItemForm
 from tracker.views.items.page import refreshed
 from tracker.views.items.timeline import RenderedText
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
-from tracker.views.responses import go_to
+from tracker.views.responses import go_to, plain_text, refusal
 
 
 @login_required
@@ -29,7 +34,7 @@ def create(request: SignedInRequest) -> HttpResponse:
         status = 403 if request.method == "POST" else 200
         return render(request, "items/no_projects.html", status=status)
     initial = {"project": _usual_project(request.user), **request.GET.dict()}
-    form = NewItemForm(request.POST or None, projects=list(projects), initial=initial)
+    form = NewItemForm(request.POST or None, projects=projects, initial=initial)
     if form.is_valid():
         try:
             item = actions.create_item(
@@ -52,7 +57,7 @@ def _usual_project(user: User) -> str | None:
 def edit(request: SignedInRequest, key: str) -> HttpResponse:
     """A page of every field, or with htmx the title and description in place."""
     item = get_writable_item(request.user, key)
-    form = EditItemForm(request.POST or None, item=item)
+    form = EditItemForm(request.POST or None, item=item, viewer=request.user)
     in_place = bool(request.htmx) and request.htmx.target == "item-editor"
     if form.is_valid():
         try:
@@ -66,15 +71,43 @@ def edit(request: SignedInRequest, key: str) -> HttpResponse:
 
 
 @login_required
+@require_POST
+def add_sub_item(request: SignedInRequest, key: str) -> HttpResponse:
+    """It is as confidential as its parent, since its title may tell as much."""
+    parent = get_writable_item(request.user, key)
+    inherited = {"parent": parent.key, "confidential": parent.confidential, "type": Type.TASK.value}
+    try:
+        title = request.POST.get("title", "")
+        actions.create_item(request.user, parent.project, title=title, **inherited)
+    except ValidationError as error:
+        return refusal(error)
+    return refreshed(request, parent, "#sub-items")
+
+
+@login_required
+@require_POST
+def tick(request: SignedInRequest, key: str, pk: int | None = None) -> HttpResponse:
+    """Sets one box of a checklist, in the description or in a comment."""
+    item = get_writable_item(request.user, key)
+    comment = None if pk is None else get_comment_or_404(item, pk)
+    box, ticked = request.POST.get("box", ""), request.POST.get("ticked") == "true"
+    try:
+        actions.tick(request.user, item, comment, box, ticked)
+    except ValidationError as error:
+        return refusal(error)
+    return plain_text("Saved.")
+
+
+@login_required
 @shows_and_takes_a_form
 def delete(request: SignedInRequest, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
     permissions.require(request.user, item.project, role_to_delete(request.user, item.reporter_id))
     if request.method != "POST":
         duplicates = permissions.visible_items(request.user).filter(duplicate_of=item)
-        return render(
-            request, "items/delete.html", {"item": item, "duplicates": duplicates.count()}
-        )
+        children = permissions.visible_items(request.user).filter(parent=item)
+        context = {"item": item, "duplicates": duplicates.count(), "children": children.count()}
+        return render(request, "items/delete.html", context)
     try:
         actions.delete_item(request.user, item)
     except ValidationError as error:

@@ -1,19 +1,20 @@
 """Forms turn what a browser sends into item-format values. The actions judge those values."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from more_itertools import map_reduce
 
 from tracker import fields
 from tracker.actions import Conflict, fingerprint, versions
-from tracker.fields import DETAILS, FIELDS, TEXTS
-from tracker.fields.base import Values
-from tracker.fields.kinds import TextArea
-from tracker.fields.relations import Labels
+from tracker.fields import DETAILS, FIELDS, TEXTS, custom
+from tracker.fields.base import Field, Values
+from tracker.fields.kinds import Several, TextArea
 from tracker.markdown.jira import as_markdown
-from tracker.models import Item
+from tracker.models import CustomField, Item, Project, User
 
 
 class ActionForm(forms.Form):
@@ -58,30 +59,51 @@ class CommentForm(TextsForm):
 
 
 class ItemForm(ActionForm):
-    def __init__(self, *args: Any, **options: Any) -> None:
+    def __init__(self, *args: Any, details: Mapping[str, Field], **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields |= {name: field.form_field() for name, field in (TEXTS | DETAILS).items()}
+        self.details = details
+        self.fields |= {name: field.form_field() for name, field in {**TEXTS, **details}.items()}
 
     def sent(self) -> Values:
-        return {name: self.cleaned_data[name] for name in TEXTS | DETAILS if name in self.data}
+        names = (*TEXTS, *self.details)
+        return {name: self.cleaned_data[name] for name in names if name in self.data}
 
 
 class NewItemForm(ItemForm):
-    def __init__(self, *args: Any, projects: list[str], **options: Any) -> None:
-        super().__init__(*args, **options)
+    """It has the custom fields of every project on offer, and takes those of the one chosen."""
+
+    def __init__(
+        self, data: QueryDict | None, *, projects: Mapping[str, Project], initial: Values
+    ) -> None:
+        chosen = str((data or initial).get("project"))
+        chosen = chosen if chosen in projects else next(iter(projects))
+        defined = CustomField.objects.filter(project__in=projects.values()).select_related(
+            "project"
+        )
+        self.homes = map_reduce(
+            defined, lambda each: f"fields.{each}", lambda each: each.project.key
+        )
+        """The projects that have each custom field."""
+        self.templates = {key: project.templates for key, project in projects.items()}
+        added = custom.parts(sorted(defined, key=lambda each: each.project.key != chosen))
+        template = self.templates[chosen].get(initial.get("type", FIELDS["type"].default))
+        details = {name: field for name, field in (DETAILS | added).items() if name != "project"}
+        super().__init__(data, details=details, initial={"description": template} | initial)
         self.fields["project"] = forms.ChoiceField(choices=[(key, key) for key in projects])
 
 
 class EditItemForm(ItemForm, TextsForm):
     """Remembers what its user was shown, so that saving changes only what that user changed."""
 
-    def __init__(self, data: QueryDict | None, *, item: Item) -> None:
-        values = fields.read([item.pk], DETAILS.values()).get(item.pk, {})
+    def __init__(self, data: QueryDict | None, *, item: Item, viewer: User) -> None:
+        details = DETAILS | fields.custom_in([item.project])
+        values = fields.read_as(viewer, [item.pk], details.values()).get(item.pk, {})
         shown = {
-            name: field.as_text(values.get(name, field.default)) for name, field in DETAILS.items()
+            name: field.as_text(values.get(name, field.default)) for name, field in details.items()
         }
         texts = {"title": item.title, "description": as_markdown(item.description, item.markup)}
-        super().__init__(data, initial=shown | texts | {"based_on": versions(texts)})
+        initial = shown | texts | {"based_on": versions(texts)}
+        super().__init__(data, details=details, initial=initial)
 
     def shown(self, name: str) -> str:
         """The value with which the form was first shown, also once it comes back with errors."""
@@ -90,7 +112,7 @@ class EditItemForm(ItemForm, TextsForm):
     def changes(self) -> Values:
         changes: Values = {}
         for name, value in self.sent().items():
-            if isinstance(field := FIELDS[name], Labels):
+            if isinstance(field := self.details.get(name), Several):
                 changes |= field.edit(self.fields[name].clean(self.shown(name)), value)
             elif not (
                 self.is_untouched(name, value)

@@ -4,22 +4,33 @@ The first option is what Enter takes, so a name that was typed in full always co
 """
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from functools import singledispatch
+from typing import Any
 
-from django.db.models import Count, Max
+from dateutil.parser import parse as parse_date
+from dateutil.relativedelta import relativedelta
+from django.db.models import Count
+from django.utils import timezone
 
 from search import QueryError, Unavailable
+from search.query.tree import And, Is, any_of
 from tracker import permissions
 from tracker.fields.base import Field
-from tracker.fields.kinds import Number
-from tracker.fields.relations import ItemLink, Labels, Person, ProjectMilestone
+from tracker.fields.custom import ChoicePart, ChoicesPart
+from tracker.fields.kinds import Day, Number, spelt_day
+from tracker.fields.links import ItemLink, ItemLinks
+from tracker.fields.moving import ItemProject
+from tracker.fields.relations import Labels, Person, ProjectMilestone
 from tracker.lookups import in_order
-from tracker.models import Item, Label, Membership, Milestone, Project, User
+from tracker.models import CustomField, Item, Label, Membership, Milestone, Project, Role, User
 from tracker.models.items import naming
 from tracker.search_index import searcher_for
+from tracker.search_index.derived import OPEN
 from tracker.views.items.similar import similar_to
 from tracker.views.requests import containing, simplified
 
@@ -67,19 +78,75 @@ class Picking:
         return sorted(found, key=distance) if text else found
 
 
+def field_options(offered: Mapping[str, Field], text: str) -> list[Field]:
+    typed = simplified(text)
+    found = (
+        each for each in offered.values() if typed in simplified(f"{each.label} {each.prompt}")
+    )
+    return sorted(found, key=lambda each: not simplified(each.label).startswith(typed))
+
+
 @singledispatch
 def options_for(field: Field, picking: Picking) -> list[Option]:
-    none = [Option("", field.nothing)] if field.default is None else []
+    none = [Option("", field.nothing)] if field.may_be_cleared else []
     return picking.matching([*(Option(*each) for each in field.names.items()), *none])
 
 
 @options_for.register
 def _numbers(field: Number, picking: Picking) -> list[Option]:
     with suppress(ValueError):
-        if 0 <= (number := float(picking.text)) < math.inf:
+        if field.least <= (number := float(picking.text)) < math.inf:
             return [Option(field.as_text(number), field.as_text(number))]
     usual = (Option(text, text) for text in map(field.as_text, field.usual))
     return picking.matching([Option("", field.nothing), *usual])
+
+
+@options_for.register
+def _days(field: Day, picking: Picking) -> list[Option]:
+    today = timezone.localdate()
+    usual = {"Today": 0, "Tomorrow": 1, "In a week": 7, "In two weeks": 14, "In four weeks": 28}
+    days = {name: today + timedelta(ahead) for name, ahead in usual.items()}
+    named = (Option(day.isoformat(), name, _in_full(day)) for name, day in days.items())
+    typed = [Option(day.isoformat(), _in_full(day)) for day in _readings(picking.text, today)]
+    return typed or picking.matching([*named, Option("", field.nothing)])
+
+
+def _in_full(day: date) -> str:
+    return f"{day:%a} {spelt_day(day)}"
+
+
+def _readings(text: str, today: date) -> list[date]:
+    """Of `+3d`, `fri` or `1 march`. Where day and month could be swapped, both are offered."""
+    found = []
+    with suppress(ValueError, OverflowError):
+        if ahead := re.fullmatch(r"\+? ?(\d{1,4}) ?([dwm])", text.lower()):
+            unit: Any = {{"d": "days", "w": "weeks", "m": "months"}[ahead[2]]: int(ahead[1])}
+            return [today + relativedelta(**unit)]
+        default = datetime.combine(today, time())
+        for day_first in (False,) if text[:4].isdigit() else (True, False):
+            found.append(
+                parse_date(text, default=default, dayfirst=day_first, ignoretz=True).date()
+            )
+    return [day for day in dict.fromkeys(found) if day.year in Day.YEARS]
+
+
+@options_for.register
+def _projects(field: ItemProject, picking: Picking) -> list[Option]:
+    return picking.matching(
+        Option(each.key, each.key, f"{each.name}, {'public' if each.is_public else 'private'}")
+        for each in permissions.projects_with_role(picking.viewer, Role.MEMBER)
+    )
+
+
+@options_for.register(ChoicePart)
+@options_for.register(ChoicesPart)
+def _choices(field: Field, picking: Picking) -> list[Option]:
+    defined = CustomField.objects.filter(project__in=picking.projects, name=field.filter)
+    choices = [name for each in defined for name in each.choices]
+    # Of a long list, the newest are the likeliest.
+    names = [*picking.current, *reversed(choices)] if choices[SHOWN:] else choices
+    options = _names(picking, dict.fromkeys(filter(None, names)))
+    return options + picking.matching([Option("", field.nothing)] * field.may_be_cleared)
 
 
 @options_for.register
@@ -118,8 +185,9 @@ def _labels(field: Labels, picking: Picking) -> list[Option]:
 
 @options_for.register
 def _milestones(field: ProjectMilestone, picking: Picking) -> list[Option]:
-    names = Milestone.objects.filter(project__in=picking.projects).values_list("name", flat=True)
-    options = _names(picking, names.annotate(newest=Max("pk")).order_by("-newest"))
+    milestones = Milestone.objects.filter(project__in=picking.projects).order_by("is_closed", "-pk")
+    milestones = milestones if picking.text else milestones.filter(is_closed=False)
+    options = _names(picking, dict.fromkeys(milestones.values_list("name", flat=True)))
     none = picking.matching([Option("", field.nothing)])
     return options + none if picking.text else none + options
 
@@ -131,16 +199,29 @@ def _names(picking: Picking, names: Iterable[str]) -> list[Option]:
     return [Option(picking.text, picking.text, is_new=True), *options]
 
 
-@options_for.register
-def _items(field: ItemLink, picking: Picking) -> list[Option]:
+@options_for.register(ItemLink)
+@options_for.register(ItemLinks)
+def _items(field: Field, picking: Picking) -> list[Option]:
+    """Before anything is typed: those linked now, and then the likeliest."""
     viewer, text = picking.viewer, picking.text
     # A key is looked up in SQL, so that it works while search is unavailable.
     keys = [text, *(f"{project.key}-{text.removeprefix('#')}" for project in picking.projects)]
-    found = list(permissions.visible_items(viewer).with_keys(keys).as_links())
+    found = list(
+        permissions.visible_items(viewer).with_keys(keys if text else picking.current).as_links()
+    )
     with suppress(QueryError, Unavailable):
         if text and not found:
             results = searcher_for(viewer).search(text, limit=SHOWN, close=True, meaning=False)
             found = in_order(viewer, results.pks)
-        elif picking.items and not text:
-            found = similar_to(picking.items[0], viewer, SHOWN)
-    return [Option(item.key, item.title, item.key) for item in found if item not in picking.items]
+        elif not text and picking.items and field.name in ("duplicate_of", "related"):
+            found += similar_to(picking.items[0], viewer, SHOWN)
+        elif not text:
+            here = any_of(Is("project", project.key) for project in picking.projects)
+            found += in_order(
+                viewer, searcher_for(viewer).search(And((here, OPEN)), limit=SHOWN).pks
+            )
+    options = [
+        Option(i.key, i.title, i.key) for i in dict.fromkeys(found) if i not in picking.items
+    ]
+    is_clearable = field.may_be_cleared and any(picking.current)
+    return picking.matching([Option("", field.nothing)] * is_clearable) + options

@@ -6,14 +6,17 @@ from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from tracker import actions, fields, permissions
-from tracker.fields import DETAILS, PICKED
+from tracker.fields import PICKED
 from tracker.fields.base import Field
-from tracker.fields.relations import Labels
+from tracker.fields.kinds import Several
 from tracker.lookups import NOT_FOUND
 from tracker.models import Item, Project, Role, User
-from tracker.views.items.options import Picking, options_for
+from tracker.views import badges
+from tracker.views.items.options import Picking, field_options, options_for
 from tracker.views.requests import SignedInRequest, lookup_text, shows_and_takes_a_form
 from tracker.views.responses import plain_text, refusal
+
+ANY_FIELD = "any"  # Its options are the fields themselves.
 
 
 @login_required
@@ -21,11 +24,14 @@ from tracker.views.responses import plain_text, refusal
 def quick_edit(request: SignedInRequest) -> HttpResponse:
     data = request.POST if request.method == "POST" else request.GET
     items = _items(request.user, data.getlist("item"))
-    field = PICKED.get(data.get("field", ""))
-    if field is None:
-        return plain_text(f"The field must be one of: {', '.join(PICKED)}.", 400)
     try:
         projects = _projects(request.user, items, data.getlist("project"))
+        offered = PICKED | fields.custom_in(projects)
+        if (name := data.get("field", "")) == ANY_FIELD and request.method != "POST":
+            options = field_options(offered, lookup_text(data.get("find", "")))
+            return render(request, "items/field_options.html", {"fields": options})
+        if (field := offered.get(name)) is None:
+            raise ValidationError(f"The field must be one of: {', '.join(offered)}.")
         if request.method == "POST":
             return _save(request.user, items, field, data)
     except ValidationError as error:
@@ -33,19 +39,20 @@ def quick_edit(request: SignedInRequest) -> HttpResponse:
     except PermissionDenied as error:
         return plain_text(str(error), 403)
     # A form, which has no stored items, says itself what it holds.
-    current = _shared_values(items, field) or [
+    current = _shared_values(request.user, items, field) or [
         *filter(None, map(lookup_text, data.getlist("current")))
     ]
     picking = Picking(request.user, projects, items, current, lookup_text(data.get("find", "")))
+    badges.refresh_label_styles()
     context = {"field": field, "options": options_for(field, picking), "current": current}
     return render(request, "items/picker_options.html", context)
 
 
 def _items(viewer: User, keys: list[str]) -> list[Item]:
-    items = list(permissions.visible_items(viewer).with_keys(keys).as_links())
-    if len(items) < len({key.upper() for key in keys}):
+    items = permissions.visible_items(viewer).as_links().by_key(keys)
+    if any(key.upper() not in items for key in keys):
         raise Http404(NOT_FOUND)
-    return items
+    return list(dict.fromkeys(items.values()))
 
 
 def _projects(viewer: User, items: list[Item], keys: list[str]) -> list[Project]:
@@ -57,13 +64,13 @@ def _projects(viewer: User, items: list[Item], keys: list[str]) -> list[Project]
     return projects
 
 
-def _shared_values(items: list[Item], field: Field) -> list[str]:
+def _shared_values(viewer: User, items: list[Item], field: Field) -> list[str]:
     """The values that all of the items have, as a picker spells them."""
-    if not items or field.name not in DETAILS:
+    if not items or field.name == "duplicate_of":
         return []
-    found = fields.read((item.pk for item in items), [field]).values()
+    found = fields.read_as(viewer, (item.pk for item in items), [field]).values()
     spelt = [
-        {*each[field.name]} if isinstance(field, Labels) else {field.as_text(each[field.name])}
+        {*each[field.name]} if field.takes_several else {field.as_text(each[field.name])}
         for each in found
     ]
     return sorted(set.intersection(*spelt))
@@ -74,9 +81,11 @@ def _save(actor: User, items: list[Item], field: Field, data: QueryDict) -> Http
     if not items or "value" not in data:
         raise ValidationError("Name an item and a value.")
     value = field.form_field().clean(data["value"])
-    if isinstance(field, Labels):
-        old, new = (value, ()) if "remove" in data else ((), value)
-        wish = {name: some for name, some in field.edit(old, new).items() if some}
+    if isinstance(field, Several):
+        # A card that is dragged gives up its old column's value.
+        replaced = field.form_field().clean(data.get("instead_of", ""))
+        old, new = (value, ()) if "remove" in data else (replaced, value)
+        wish = field.edit(old, new)
         outcome = field.sentence(old, new, ", ".join).unescape()
     else:
         wish, outcome = {field.name: value}, field.outcome(field.check(value))

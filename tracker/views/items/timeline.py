@@ -1,23 +1,21 @@
-"""An item's comments and changes as one list, in a fixed number of queries."""
+"""An item's comments, changes and backlinks as one list, in a fixed number of queries."""
 
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass
-from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models.functions import Left, Length
 from markupsafe import Markup
 
 from tracker import limits, permissions
-from tracker.fields import FIELDS
-from tracker.fields.relations import ItemLink
+from tracker.fields import history
 from tracker.markdown.jira import as_markdown
 from tracker.markdown.rendering import render_all
 from tracker.models import Change, Comment, Item
 from tracker.models.people import Viewer
+from tracker.views.items.backlinks import Backlink, backlinks_to
 
 ENTRIES_PER_PAGE = 250
-LINKS = [name for name, field in FIELDS.items() if isinstance(field, ItemLink)]
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,11 @@ class RenderedText:
     def is_cut(self) -> bool:
         return self.length > limits.SHOWN_LENGTH
 
+    @property
+    def boxes(self) -> list[bool]:
+        """Whether each box of its checklists is ticked."""
+        return [' checked=""' in box for box in re.findall("<input [^>]*>", self.html)]
+
 
 class Timeline:
     """One page of entries, oldest first. Page 1 holds the newest."""
@@ -41,6 +44,8 @@ class Timeline:
             for kind, rows in (("comment", item.comments), ("change", item.changes))
             for created, pk in rows.values_list("created", "pk")
         ]
+        backlinks = backlinks_to(item, viewer)
+        moments += ((each.created, "backlink", place) for place, each in enumerate(backlinks))
         self.page = Paginator(sorted(moments, reverse=True), ENTRIES_PER_PAGE).get_page(page_number)
 
         comments = list(
@@ -56,6 +61,7 @@ class Timeline:
             ],
             viewer,
             item.project,
+            numbered(item),
         )
         self.description = RenderedText(description, len(item.description))
         self.texts = {
@@ -63,19 +69,16 @@ class Timeline:
             for comment, body in zip(comments, bodies, strict=True)
         }
 
-        changes = (
+        changes = history.shown_to(
+            viewer,
             item.changes.filter(pk__in=self._pks("change"))
             .exclude(field="comment", new="edited")  # An edited comment says so itself.
             .select_related("actor")
-            .without_long_texts()
+            .without_long_texts(),
         )
-        self.entries: list[Comment | Change] = [*comments, *changes]
+        self.entries: list[Comment | Change | Backlink] = [*comments, *changes]
+        self.entries += (backlinks[place] for place in self._pks("backlink"))
         self.entries.sort(key=lambda entry: (entry.created, entry.pk))
-
-        values = [(change.field, change.new) for change in changes if change.field in LINKS]
-        self.links = linked_items(
-            viewer, [*values, *((name, getattr(item, f"{name}_id")) for name in LINKS)]
-        )
 
         edits = permissions.undoable_edits(viewer).filter(restored=None)
         undoable = edits.in_bulk({change.bulk_edit_id for change in changes} - {None})
@@ -87,7 +90,7 @@ class Timeline:
         return [pk for _, kind, pk in self.page if kind == wanted]
 
 
-def linked_items(viewer: Viewer, values: Iterable[tuple[str, Any]]) -> dict[int, Item]:
-    """Of the items that these fields' values stand for, those that the viewer sees."""
-    pks = [value for name, value in values if name in LINKS and isinstance(value, int)]
-    return permissions.visible_items(viewer).as_links().in_bulk(pks)
+def numbered(item: Item) -> dict[str, str]:
+    """What `#12` and the like meant in its texts, which may be older than its last move."""
+    keys = item.mentions.filter(is_short=True).values_list("key", flat=True)
+    return {f"#{key.rpartition('-')[2]}": key for key in keys}

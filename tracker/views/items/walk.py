@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from django.utils import timezone
 
 from search import QueryError, Unavailable
+from search.searcher import Sectioning
 from tracker import permissions
 from tracker.models import Item
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
+from tracker.views.search import outline
 
 REACH = 100  # How many keys on either side walk.js is given to remember.
 PAGE_SIZE = 25
@@ -29,9 +31,13 @@ def walk_around(item: Item, viewer: Viewer, query: str, rank: str) -> Walk:
     """It has no keys when the item is not among the results, or search cannot answer."""
     try:
         searcher = searcher_for(viewer, timezone.get_current_timezone())
-        pks = searcher.search(query, limit=None, close=True, meaning=rank != "words").pks
+        whole = Sectioning(lambda groups: {each.value: each.count for each in groups})
+        results = searcher.search(
+            query, limit=None, close=True, meaning=rank != "words", sections=whole
+        )
     except (QueryError, Unavailable):
         return Walk(query, rank)
+    pks = outline.in_list_order(results.sections, viewer) if results.sections else results.pks
     if item.pk not in pks:
         return Walk(query, rank)
     position = pks.index(item.pk)
@@ -42,4 +48,5 @@ def walk_around(item: Item, viewer: Viewer, query: str, rank: str) -> Walk:
         pk: f"{project}-{number}"
         for pk, project, number in rows.values_list("pk", "project__key", "number")
     }
-    return Walk(query, rank, [keys[pk] for pk in near if pk in keys], first, len(pks))
+    page_size = len(pks) if results.sections else PAGE_SIZE
+    return Walk(query, rank, [keys[pk] for pk in near if pk in keys], first, len(pks), page_size)

@@ -1,1 +1,1 @@
-"""Projects, their members and their milestones."""
+"""Projects, their members, fields, labels and milestones."""

@@ -1,23 +1,25 @@
-"""The list of milestones with their progress, and the forms that edit and delete one."""
+"""The list of milestones with their progress, and the forms that edit, close and delete one."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 
 from search.query.printer import quote
 from tracker import actions, permissions
 from tracker.fields import checks
 from tracker.forms import RememberingForm
-from tracker.models import Milestone, Role, Status, User
+from tracker.models import Milestone, Resolution, Role, Status, User
 from tracker.models.people import Viewer
 from tracker.views.form_fields import ProjectField
+from tracker.views.items.forms import ActionForm
 from tracker.views.requests import SignedInRequest, containing, page_of, parameter, posted
 from tracker.views.responses import form_page
 
@@ -42,6 +44,25 @@ class MilestoneForm(RememberingForm):
         return checks.line(self.cleaned_data["name"], "name")
 
 
+class ClosingForm(ActionForm):
+    def __init__(self, milestone: Milestone, data: QueryDict | None) -> None:
+        super().__init__(data)
+        others = milestone.project.milestones.filter(is_closed=False).exclude(pk=milestone.pk)
+        self._names = {
+            str(each.pk): each.name
+            for each in others.order_by(F("due").asc(nulls_last=True), "-pk")
+        }
+        moves = {pk: f"Move them to {name}" for pk, name in self._names.items()}
+        self.fields["open_items"] = forms.ChoiceField(
+            choices={"": "Leave them in it", "none": "Leave them with no milestone"} | moves,
+            required=False,
+        )
+
+    def wish(self) -> dict[str, str | None]:
+        chosen = self.cleaned_data["open_items"]
+        return {"milestone": self._names.get(chosen)} if chosen else {}
+
+
 def milestones(request: HttpRequest) -> HttpResponse:
     projects = permissions.visible_projects(request.user)
     chosen = {name: parameter(request, name) for name in ("q", "project", "show")}
@@ -49,7 +70,7 @@ def milestones(request: HttpRequest) -> HttpResponse:
     if chosen["project"]:
         named = named.filter(project__key=chosen["project"].upper())
     rows = _with_progress(named, request.user).select_related("project")
-    finished = Q(total__gt=0, total=F("closed"))
+    finished = Q(is_closed=True) | Q(total=F("closed")) & (Q(total__gt=0) | Q(dropped__gt=0))
     if chosen["show"] == "done":
         rows = rows.filter(finished).order_by(F("due").desc(nulls_last=True), "-active", "pk")
     else:
@@ -75,8 +96,34 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     if not form.projects.exists():
         raise PermissionDenied("You need the member role in a project.")
     if not form.is_valid():
-        return form_page(request, "milestones/edit.html", form, pk=pk)
+        return form_page(request, "milestones/edit.html", form, pk=pk, milestone=milestone)
     messages.success(request, f"“{form.save().name}” has been saved.")
+    return redirect("milestones")
+
+
+@login_required
+def close(request: SignedInRequest, pk: int) -> HttpResponse:
+    milestone = _writable(request.user, pk)
+    form = ClosingForm(milestone, posted(request))
+    if form.is_valid():
+        try:
+            moved = actions.close_milestone(request.user, milestone, **form.wish())
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            messages.success(request, f"“{milestone.name}” has been closed.")
+            return redirect(moved or "milestones")
+    left = milestone.items.exclude(status=Status.CLOSED).count()
+    return form_page(request, "milestones/close.html", form, milestone=milestone, left=left)
+
+
+@login_required
+@require_POST
+def reopen(request: SignedInRequest, pk: int) -> HttpResponse:
+    milestone = _writable(request.user, pk)
+    milestone.is_closed = False
+    milestone.save(update_fields=["is_closed"])
+    messages.success(request, f"“{milestone.name}” has been reopened.")
     return redirect("milestones")
 
 
@@ -92,8 +139,12 @@ def delete(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def _with_progress(rows: QuerySet[Milestone], viewer: Viewer) -> QuerySet[Any]:
     seen = permissions.sees_item(permissions.reader(viewer), "items__")
+    # What was closed without being done is neither delivered nor left to do.
+    dropped = seen & Q(items__resolution__in={*Resolution.values} - {Resolution.DONE})
+    seen &= Q(items__resolution__in=["", Resolution.DONE])
     closed = seen & Q(items__status=Status.CLOSED)
     return rows.annotate(
+        dropped=Count("items", filter=dropped),
         total=Count("items", filter=seen),
         closed=Count("items", filter=closed),
         estimated=Count("items__estimate", filter=seen),

@@ -1,5 +1,7 @@
 """The list of projects, and the forms that create, edit and delete one."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -9,11 +11,12 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from tracker import actions, demo, permissions
+from tracker import actions, demo, limits, permissions
 from tracker.demo.drafts import ITEM_COUNT
+from tracker.fields.kinds import TextArea
 from tracker.forms import RememberingForm
 from tracker.lookups import get_project_or_404
-from tracker.models import Item, Project, Role, Status
+from tracker.models import Item, Project, Role, Status, Type
 from tracker.permissions import require_superuser
 from tracker.views.requests import SignedInRequest, page_of, posted
 from tracker.views.responses import form_page
@@ -31,6 +34,29 @@ class ProjectForm(RememberingForm):
             "comments and attachments.",
             "key": "Starts each item’s key, as WEB does in WEB-12. It cannot be changed later.",
         }
+
+
+class SettingsForm(ProjectForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for kind in Type:
+            self.initial[f"template_{kind}"] = self.instance.templates.get(kind, "")
+            self.fields[f"template_{kind}"] = TextArea(
+                label=f"Description of a new {kind}",
+                max_length=limits.SHOWN_LENGTH,
+                widget=forms.Textarea({"rows": 4, "placeholder": "A template, in Markdown"}),
+            )
+
+    def is_remembered(self, name: str) -> bool:
+        return True
+
+    def save(self, commit: bool = True) -> Project:
+        project: Project = super().save(commit)
+        for kind in Type:
+            if f"template_{kind}" in {*self.changed_data} & {*self.data}:
+                project.templates[kind.value] = self.cleaned_data[f"template_{kind}"]
+                project.save(update_fields=["templates"])
+        return project
 
 
 class NewProjectForm(ProjectForm):
@@ -81,7 +107,7 @@ def create(request: SignedInRequest) -> HttpResponse:
 @login_required
 def edit(request: SignedInRequest, key: str) -> HttpResponse:
     project = get_project_or_404(request.user, key, Role.ADMIN)
-    form = ProjectForm(posted(request), instance=project)
+    form = SettingsForm(posted(request), instance=project)
     if not form.is_valid():
         return form_page(request, "projects/settings.html", form, project=project)
     form.save()

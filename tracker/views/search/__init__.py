@@ -1,1 +1,1 @@
-"""The search page and its three views of a query: the list, insights and explain."""
+"""The search page and its views of a query: the list, the board, insights and explain."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from tracker.search_index import FACETS
 from tracker.views.badges import NAMES
 from tracker.views.search.parameters import Parameters
 
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
 
 SHOWN = 6
 FOUND = 20
-HEADINGS = {name: name.capitalize() for name in FACETS}
 
 
 class Choice(NamedTuple):

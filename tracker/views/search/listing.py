@@ -1,6 +1,7 @@
 """The list of matches."""
 
 import math
+from functools import partial
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -12,18 +13,26 @@ from search import QueryError, Unavailable
 from tracker.search_index import searcher_for
 from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.requests import Request
-from tracker.views.search import rows, snippets
+from tracker.views.search import grouped, rows, snippets
 from tracker.views.search.page import CompletedSearch, Context, render_view
 from tracker.views.search.parameters import Parameters, whole_number
 
 
 @require_safe
 def listing(request: Request) -> HttpResponse:
-    return render_view(request, "search", _show, page_size=PAGE_SIZE)
+    return render_view(
+        request,
+        "search",
+        _show,
+        page_size=PAGE_SIZE,
+        sectioning=partial(grouped.sectioning, as_board=False),
+    )
 
 
 def _show(search: CompletedSearch) -> Context:
     results, page = search.results, search.params.page
+    if results.sections:
+        return grouped.show(search, results.sections)
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     kept, lacks, gone = _kept(search.request), results.lacks, set()
     found = rows.load(kept or results.pks, search.request.user)
@@ -46,7 +55,7 @@ def _show(search: CompletedSearch) -> Context:
         "kept": kept,
         "lacks": lacks,
         "first": (page - 1) * PAGE_SIZE + 1,
-        "pages": sorted({1, last, *range(max(page - 2, 1), min(page + 2, last) + 1)}),
+        "pages": search.params.near_pages(last),
     }
 
 

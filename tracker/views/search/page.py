@@ -1,4 +1,4 @@
-"""What List, Insights and Explain share: the box, the sidebar, the total, and the errors."""
+"""What List, Board, Insights and Explain share: the box, the sidebar, the total, and the errors."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from search import CatchingUp, QueryError, Unavailable
 from search.meaning import state as meaning
 from search.query import editing
-from tracker import demo, permissions
-from tracker.search_index import FACETS, item_index, searcher_for
+from tracker import demo, fields, permissions
+from tracker.search_index import facets_for, searcher_for
 from tracker.views import badges
 from tracker.views.jinja import url
 from tracker.views.requests import Request
@@ -25,9 +25,19 @@ from tracker.views.search.parameters import Parameters, has_edits
 from tracker.views.search.syntax import SYNTAX
 
 if TYPE_CHECKING:
-    from search.searcher import Results, Searcher
+    from search.searcher import Results, Searcher, Sectioning
 
 Context = dict[str, Any]
+ODD_GROUPINGS = (
+    "original",
+    "confidential",
+    "commenter",
+    "updater",
+    "mentions",
+    "blocks",
+    "related",
+)
+"""They work when typed, and are left out of the menu."""
 
 
 @dataclass(frozen=True)
@@ -40,14 +50,20 @@ class CompletedSearch:
     results: Results
 
 
+def searcher_of(request: Request) -> Searcher:
+    return searcher_for(request.user, timezone.get_current_timezone())
+
+
 def render_view(
     request: Request,
     view: str,
     show: Callable[[CompletedSearch], Context],
     *,
     page_size: int = 0,
+    sectioning: Callable[[Parameters], Sectioning] | None = None,
     choices: Mapping[str, str] | None = None,
     controls: Context | None = None,
+    searcher: Searcher | None = None,
 ) -> HttpResponse:
     """The whole page, or with `HX-Request` the parts that a keystroke changes.
 
@@ -55,8 +71,9 @@ def render_view(
     `show`. `choices` are the view's own URL parameters, and `controls` is the context of what
     sets them, which is shown even when the query has no answer.
     """
-    params = Parameters.read(request.GET)
-    searcher = searcher_for(request.user, timezone.get_current_timezone())
+    searcher = searcher or searcher_of(request)
+    params = Parameters.read(request.GET, facets_for(searcher))
+    badges.refresh_label_styles()
     context: Context = {
         "view": view,
         "params": params,
@@ -73,7 +90,8 @@ def render_view(
             params.apply_edits(request.GET, searcher)
             if not request.htmx:
                 return redirect(address())
-        search = CompletedSearch(request, params, searcher, _results(searcher, params, page_size))
+        results = _results(searcher, params, page_size, sectioning and sectioning(params))
+        search = CompletedSearch(request, params, searcher, results)
         seconds = search.results.seconds
         context |= _shared_context(search) | show(search)
     except QueryError as error:
@@ -88,7 +106,7 @@ def render_view(
     if request.htmx:
         response = render(request, "search/keystroke.html", context, status=status)
     else:
-        context |= _whole_page_context(request, searcher if status == 200 else None)
+        context |= _whole_page_context(request, searcher, is_up=status == 200)
         response = render(request, "search/page.html", context, status=status)
     response["Server-Timing"] = f"engine;dur={seconds * 1000:.2f}"
     patch_vary_headers(response, ["HX-Request"])
@@ -96,22 +114,25 @@ def render_view(
     return response
 
 
-def _results(searcher: Searcher, params: Parameters, page_size: int) -> Results:
+def _results(
+    searcher: Searcher, params: Parameters, page_size: int, sections: Sectioning | None
+) -> Results:
     """A page past the end gives the last one."""
     results = searcher.search(
         params.text,
         offset=(params.page - 1) * page_size,
         limit=page_size,
-        facets=FACETS,
+        facets=facets_for(searcher),
         facet_size=facets.SHOWN,
         close=True,
         meaning=not params.by_words,
+        sections=sections,
     )
     last = max(math.ceil(results.listed / page_size), 1) if page_size else 1
-    if params.page <= last:
+    if params.page <= last or results.sections:
         return results
     params.page = last
-    return _results(searcher, params, page_size)
+    return _results(searcher, params, page_size, sections)
 
 
 def _shared_context(search: CompletedSearch) -> Context:
@@ -121,12 +142,13 @@ def _shared_context(search: CompletedSearch) -> Context:
     context: Context = {
         "results": results,
         "facets": facets.choices(searcher, search.params, results),
-        "order": sorting.Order(results.query.sort, ranked=results.highlighter.words),
+        "order": sorting.order_of(results, searcher.grammar),
+        "today": timezone.localdate(),
     }
     if caret is not None:
         context["completions"] = searcher.complete(text, min(caret, len(text)))
     if results.corrections:
-        context["exact_text"] = editing.exactly(text, item_index.grammar, results.corrections)
+        context["exact_text"] = editing.exactly(text, searcher.grammar, results.corrections)
     if results.query.negates:
         context["plain_text"] = _as_plain_text(text)
     if not results.total and text.strip():
@@ -140,13 +162,16 @@ def _as_plain_text(text: str) -> str | None:
     return plain if plain.split() != text.split() else None
 
 
-def _whole_page_context(request: Request, searcher: Searcher | None) -> Context:
+def _whole_page_context(request: Request, searcher: Searcher, is_up: bool) -> Context:
     """What no keystroke changes."""
-    has_demo = permissions.visible_projects(request.user).filter(is_demo=True).exists()
+    projects = list(permissions.visible_projects(request.user))
+    has_demo = any(project.is_demo for project in projects)
     return {
-        "headings": facets.HEADINGS,
+        "facet_names": facets_for(searcher),
+        "groupings": [name for name in searcher.grammar.groups if name not in ODD_GROUPINGS],
+        "details": fields.DETAILS | fields.custom_in(projects),
         "fixed_lists": badges.NAMES,
-        "searches": saved.sidebar_entries(request.user, searcher),
+        "searches": saved.sidebar_entries(request.user, searcher if is_up else None),
         "demo_examples": demo.EXAMPLES if has_demo else None,
         "syntax": SYNTAX,
     }

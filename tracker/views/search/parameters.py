@@ -1,11 +1,12 @@
 """The search page's request parameters.
 
-The query text is the page's only state. A tick or a choice of order arrives beside the text, is
+The query text is the page's only state. A tick, an order or a group arrives beside the text, is
 written into it here, and is gone from the URL that the reply leaves in the browser.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,14 +15,15 @@ from django.http import QueryDict
 from search.query import editing
 from search.query.parser import parse
 from tracker import limits
-from tracker.search_index import FACETS, item_index
+from tracker.search_index import facets_for
+from tracker.views.search.outline import MOST_ASKS
 
 if TYPE_CHECKING:
     from search.searcher import Searcher
 
 # A text field drops line breaks, which would join two words.
 BLANKS = str.maketrans("\r\n\0", "   ")
-EDITS = ("select", "tick", "sort")
+EDITS = ("select", "tick", "sort", "group")
 MOST_TICKS = 50  # in one request, since each takes a search
 
 
@@ -34,10 +36,12 @@ class Parameters:
     """What is typed in each facet's own box."""
     by_words: bool
     """Whether to leave the model out: on a keystroke, and on the later pages of its list."""
+    more: list[str | None]
+    """The values of the sections that show more rows, once for each time that someone asked."""
 
     @classmethod
-    def read(cls, given: QueryDict) -> Parameters:
-        finds = {name: given.get(f"find-{name}", "").strip() for name in FACETS}
+    def read(cls, given: QueryDict, facets: Sequence[str] = ()) -> Parameters:
+        finds = {name: given.get(f"find-{name}", "").strip() for name in facets}
         caret = whole_number(given.get("caret", ""))
         return cls(
             text=(given.get("q", "") + given.get("then", "")).translate(BLANKS),
@@ -45,14 +49,25 @@ class Parameters:
             caret=caret,
             finds={name: text[: limits.NAME_LENGTH] for name, text in finds.items() if text},
             by_words=given.get("rank", "words" if caret is not None else "") == "words",
+            more=[value or None for value in given.getlist("more")[:MOST_ASKS]],
         )
 
     @property
-    def for_url(self) -> dict[str, str | int]:
+    def for_url(self) -> dict[str, object]:
         """What reproduces the view, when empty values are left out."""
         finds = {f"find-{name}": text for name, text in self.finds.items()}
         page = self.page if self.page > 1 else ""
-        return {"q": self.text, **finds, "rank": self.rank, "page": page}
+        return {
+            "q": self.text,
+            **finds,
+            "rank": self.rank,
+            "page": page,
+            "more": [value or "" for value in self.more],
+        }
+
+    def near_pages(self, last: int) -> list[int]:
+        """Those that a pager names."""
+        return sorted({1, last, *range(max(self.page - 2, 1), min(self.page + 2, last) + 1)})
 
     @property
     def rank(self) -> str:
@@ -76,14 +91,14 @@ def _edited(text: str, given: QueryDict, searcher: Searcher) -> str:
     whose checkboxes may be behind the text, sends each change: `tick=+status:qa`, or `-` to untick.
     An empty value is "none".
     """
-    grammar = item_index.grammar
-    for name in FACETS:
+    grammar, facets = searcher.grammar, facets_for(searcher)
+    for name in facets:
         if name in given.getlist("select"):
             values = [value.translate(BLANKS) or None for value in given.getlist(name)]
             text = editing.select(text, grammar, name, values)
     for tick in given.getlist("tick")[:MOST_TICKS]:
         name, _, value = tick[1:].translate(BLANKS).partition(":")
-        if name in FACETS:
+        if name in facets:
             listed = searcher.search(text, limit=0, facets=[name]).facets[name]
             others = [
                 each.value for each in listed if each.selected and (each.value or "") != value
@@ -92,6 +107,8 @@ def _edited(text: str, given: QueryDict, searcher: Searcher) -> str:
             text = editing.select(text, grammar, name, others + added)
     if "sort" in given:
         text = editing.with_sort(text, grammar, parse(f"sort:{given['sort']} ", grammar).sort)
+    if "group" in given:
+        text = editing.with_group(text, grammar, parse(f"group:{given['group']} ", grammar).group)
     return text
 
 

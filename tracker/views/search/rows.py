@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from types import SimpleNamespace
 
-from tracker import fields, sql
+from tracker import fields, permissions, sql
+from tracker.fields.links import keys_of
+from tracker.models import Status
 from tracker.permissions import Actor
 
 SHOWN = [field for field in fields.FIELDS.values() if field.in_rows]
@@ -12,7 +14,8 @@ SHOWN = [field for field in fields.FIELDS.values() if field.in_rows]
 class ListRow(SimpleNamespace):
     """An item's values of those fields, with its `pk` and its number of `comments`.
 
-    `duplicate_of` is a key, and None unless the viewer sees that item too.
+    `duplicate_of` is a key, and None unless the viewer sees that item too. `is_blocked` and
+    `sub_items`, a pair of how many are closed and how many there are, go by what the viewer sees.
     """
 
 
@@ -20,8 +23,13 @@ def load(pks: Sequence[int], viewer: Actor) -> list[ListRow]:
     """In the order given. The index has filtered them, but SQL decides who sees what."""
     found = fields.read(pks, SHOWN, viewer)
     comments = dict(sql.comment_counts(list(found)))
-    originals = fields.read(filter(None, (v["duplicate_of"] for v in found.values())), [], viewer)
+    originals = keys_of(viewer, (values["duplicate_of"] for values in found.values()))
+    reader = permissions.reader(viewer)
+    still_open = [pk for pk, values in found.items() if values["status"] != Status.CLOSED]
+    blocked = {pk for [pk] in sql.open_blockers(reader, still_open)}
+    sub_items = {pk: counts for pk, *counts in sql.sub_item_counts(reader, list(found))}
     for pk, values in found.items():
         values["labels"], values["comments"] = tuple(values["labels"]), comments.get(pk, 0)
-        values["duplicate_of"] = originals.get(values["duplicate_of"], {}).get("key")
+        values["duplicate_of"] = originals.get(values["duplicate_of"])
+        values["is_blocked"], values["sub_items"] = pk in blocked, sub_items.get(pk)
     return [ListRow(pk=pk, **values) for pk, values in found.items()]

@@ -52,13 +52,12 @@ def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEn
     searches.append(SidebarEntry("Recently updated", "updated:-1w ", "clock"))
     editable = permissions.editable_searches(viewer).filter(pk=OuterRef("pk"))
     stored = permissions.visible_searches(viewer).annotate(may_edit=Exists(editable))
-    for pk, name, query, project, may_edit in stored.order_by(Lower("name"), "pk").values_list(
-        "pk", "name", "query", "project__key", "may_edit"
-    ):
+    for pk, name, query, project, may_edit, owner, alerts in stored.order_by(
+        Lower("name"), "pk"
+    ).values_list("pk", "name", "query", "project__key", "may_edit", "owner", "alerts"):
         edit_url = url("saved-search-edit", pk) if may_edit else None
-        searches.append(
-            SidebarEntry(name, query, "people" if project else "bookmark", project, edit_url)
-        )
+        symbol = "bell" if alerts and owner == viewer.pk else "people" if project else "bookmark"
+        searches.append(SidebarEntry(name, query, symbol, project, edit_url))
     if searcher:
         with suppress(Unavailable):
             _count(searches, searcher)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
 from search import QueryError
 from search.query.parser import parse
@@ -12,7 +13,8 @@ from tracker import limits, permissions
 from tracker.fields import checks
 from tracker.forms import RememberingForm
 from tracker.models import Project, Role, SavedSearch, User
-from tracker.search_index import item_index
+from tracker.notifications import alerts
+from tracker.search_index import searcher_for
 
 
 class AudienceField(forms.ModelChoiceField[Project]):
@@ -28,12 +30,15 @@ class SavedSearchForm(RememberingForm):
 
     class Meta:
         model = SavedSearch
-        fields = ("name", "query", "project")
+        fields = ("name", "query", "project", "alerts")
+        help_texts = {"alerts": "In your inbox, and by e-mail if you get notifications that way."}
         widgets = {"name": forms.TextInput({"autofocus": True, "autocomplete": "off"})}
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.user = user
+        self.user, self.grammar = user, searcher_for(user).grammar
+        if self.instance.owner != user:
+            del self.fields["alerts"]
         self.fields["project"] = AudienceField(
             permissions.projects_with_role(user, Role.MEMBER),
             to_field_name="key",
@@ -44,13 +49,23 @@ class SavedSearchForm(RememberingForm):
         )
         self.initial["project"] = self.instance.project and self.instance.project.key
 
+    def save(self, commit: bool = True) -> SavedSearch:
+        """An alert starts from what matches now."""
+        search: SavedSearch = super().save(commit)
+        if not {"query", "alerts"}.isdisjoint(self.changed_data):
+            search.matched, search.time_zone = None, timezone.get_current_timezone_name()
+            search.save(update_fields=["matched", "time_zone"])
+            if search.alerts:
+                alerts.check(search)
+        return search
+
     def clean_name(self) -> str:
         return checks.line(self.cleaned_data["name"], "name")
 
     def clean_query(self) -> str:
         text = self.cleaned_data["query"]
         try:
-            parse(text, item_index.grammar)
+            parse(text, self.grammar)
         except QueryError as error:
             raise ValidationError(str(error)) from error
         return text
@@ -71,7 +86,7 @@ class SavedSearchForm(RememberingForm):
     def _private_project_in(self, text: str, audience: Project) -> str | None:
         named = {
             (node.word.text if isinstance(node, Guess) else node.value or "").upper()
-            for node in walk(parse(text, item_index.grammar).root)
+            for node in walk(parse(text, self.grammar).root)
             if isinstance(node, Is | Guess) and node.field == "project"
         }
         others = (

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
+from search.query.grammar import Grammar
 from search.query.tree import Sort
+from search.searcher import Results
 from tracker.fields import FIELDS
 from tracker.fields.base import Field
+from tracker.views.badges import spaced
 from tracker.views.search.rows import SHOWN
 
 _DATES_FIRST = sorted(FIELDS.values(), key=lambda field: field.kind != "moment")
@@ -15,7 +19,12 @@ COLUMNS = {
     "comments": ("Comments", "fewest first", "most first"),
     "key": ("Key", "lowest first", "highest first"),
 }
-ASCENDING_AT_FIRST = ("status", "key")
+DESCENDING_AT_FIRST = ("newest first", "critical first", "largest first", "most first")
+CUSTOM_ORDERS = {
+    "date": ("earliest first", "latest first"),
+    "number": ("smallest first", "largest first"),
+    "name": ("A to Z", "Z to A"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,14 @@ class Offered:
 class Order:
     columns: tuple[Sort, ...]
     ranked: bool
+    custom: tuple[tuple[str, str], ...]
+    """The viewer's custom fields, each with its kind of order."""
+
+    @cached_property
+    def _names(self) -> dict[str, tuple[str, ...]]:
+        return COLUMNS | {
+            name: (spaced(name).capitalize(), *CUSTOM_ORDERS[kind]) for name, kind in self.custom
+        }
 
     @property
     def default(self) -> str:
@@ -45,7 +62,7 @@ class Order:
 
     @property
     def summary(self) -> str:
-        return ", ".join(COLUMNS[column.field][0] for column in self.columns) or self.default
+        return ", ".join(self._names[column.field][0] for column in self.columns) or self.default
 
     @property
     def chosen(self) -> list[Chosen]:
@@ -53,9 +70,13 @@ class Order:
 
     @property
     def offered(self) -> list[Offered]:
-        unused = (Sort(f, f not in ASCENDING_AT_FIRST) for f in COLUMNS if not self.uses(f))
+        unused = (
+            Sort(f, names[2] in DESCENDING_AT_FIRST)
+            for f, names in self._names.items()
+            if not self.uses(f)
+        )
         return [
-            Offered(COLUMNS[column.field][0], _text([column]), _text([*self.columns, column]))
+            Offered(self._names[column.field][0], _text([column]), _text([*self.columns, column]))
             for column in unused
         ]
 
@@ -66,11 +87,18 @@ class Order:
             (each for each in SHOWN if each.kind == "number" and self.uses(each.filter)), None
         )
 
+    @property
+    def moment(self) -> str:
+        """The date that rows show."""
+        return next(
+            (each for each in ("updated", "closed", "created") if self.uses(each)), "updated"
+        )
+
     def uses(self, field: str) -> bool:
         return any(column.field == field for column in self.columns)
 
     def _chosen(self, column: Sort) -> Chosen:
-        name, *directions = COLUMNS[column.field]
+        name, *directions = self._names[column.field]
         opposite = Sort(column.field, not column.descending)
         return Chosen(
             name,
@@ -79,6 +107,15 @@ class Order:
             flipped=_text(opposite if each == column else each for each in self.columns),
             removed=_text(each for each in self.columns if each != column),
         )
+
+
+def order_of(results: Results, grammar: Grammar) -> Order:
+    custom = tuple(
+        (name, "date" if name in grammar.dates else "number" if name in grammar.numbers else "name")
+        for name in grammar.sorts
+        if name not in COLUMNS
+    )
+    return Order(results.query.sort, bool(results.highlighter.words), custom)
 
 
 def _text(columns: Iterable[Sort]) -> str:

@@ -18,15 +18,20 @@ SYNTAX = {
         ("owner:@me", "Or reporter, commenter, updater"),
         ('label:"help missing"', "Or milestone, project"),
         ("no:owner has:label", "Empty, or not"),
+        ("is:blocked", "Or is:overdue, is:watching"),
+        ("parent:KEY", "Or blocks, blocked-by, related"),
     ],
     "Dates and numbers": [
         ("updated:-2w", "In the last two weeks"),
         ("created:2024-03", "In that month"),
+        ("closed:-1w due:<today", "Closing and due dates"),
+        ("open-on:2024-06-30", "Open at the end of that day"),
         ("estimate:1..3", "Ends included"),
         ("comments:>10", "Or >=, <, <="),
     ],
     "Order": [
         ("sort:priority-desc", "Critical first"),
         ("sort:status-asc,key-asc", "Any number of columns"),
+        ("group:owner", "Sections, or a board's columns"),
     ],
 }

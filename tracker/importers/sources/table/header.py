@@ -39,6 +39,7 @@ class Headings:
 
     def __init__(self, trackers: Iterable[Mapping[str, str]], chosen: Mapping[str, str]) -> None:
         own = {field.name: f"{field.name}, {field.label}" for field in EXPORTED}
+        del own["resolution"]  # Another tracker's is kept as it is, and the nearest is worked out.
         known: dict[str, str] = {}
         for names in (*trackers, NAMES, own, {"markup": "markup"}):
             known |= meanings(names)

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 
 from tracker import limits
 from tracker.exports.csv_format import unguard
-from tracker.fields import FIELDS, checks
+from tracker.fields import FIELDS, LINKS, checks
 from tracker.importers.formats.files import Cells, Sheet
 from tracker.importers.options import TARGETS, Options
 from tracker.importers.report import Report, UnreadableFile
@@ -52,6 +52,7 @@ class TableSource(Source):
         "sprint": "Milestone",
         "original": "Original values",
         "markup": "Markup",
+        "fields": "Custom fields",
     }
     """The roles that it adds to `TARGETS`, with their captions in the preview."""
 
@@ -82,6 +83,9 @@ class TableSource(Source):
         misfits = {
             "comments": example.isdigit(),
             "original": example[0] != "{",
+            "fields": example[0] != "{",
+            # A bare number may be the source's own id of that item, which is not its key.
+            **dict.fromkeys(LINKS, not re.match(rf"{PROJECT_KEY}-\d", example)),
             "markup": example not in ("markdown", "jira"),
         }
         return "" if misfits.get(role) else role, rank
@@ -175,7 +179,9 @@ class TableSource(Source):
         self._read_originals(row)
         for role in sorted(self.found, key=STAND_INS.__contains__):
             name = role if role in FIELDS else STAND_INS.get(role, role)
-            if name == "closed" or (name in FIELDS and name not in (*TAKE_MANY, "original")):
+            if name == "closed" or (
+                name in FIELDS and name not in (*TAKE_MANY, "original", "project")
+            ):
                 row[name] = self._value(name, role, row["original"])
         if "comments" in self.found:
             row["comments"] = [
@@ -245,7 +251,7 @@ class TableSource(Source):
 
     def _value(self, name: str, role: str, original: dict[str, str]) -> Any:
         """A field that takes one value. What does not fit is kept among the `original` values."""
-        kind, texts = FIELDS[name].kind if name in FIELDS else "", self.texts(role)
+        kind, texts = FIELDS[name].kind, self.texts(role)
         if kind == "person":
             texts = [person for text in texts for person in self.people(text)]
         # Jira lists an issue's sprints from the oldest.
@@ -254,6 +260,10 @@ class TableSource(Source):
             original[f"other {role}s"] = ", ".join(texts) or original.get(f"other {role}s", "")
             full_name = self.first(f"{role}_name").partition(", " if texts else "\n")[0]
             return (text, full_name) if text and full_name else text
+        if kind == "items":
+            return [key for cell in (text, *texts) for key in re.findall(r"[^,;\s]+", cell)]
+        if kind == "custom":
+            return cell_formats.from_json(text or "{}", "fields")
         if kind != "number":
             return text
         unit, noun = 3600 if role == "seconds" else 1, FIELDS[name].noun

@@ -1,20 +1,24 @@
 """The one place that describes items to the search engine."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, tzinfo
+from functools import lru_cache
 
-from search.query.tree import EVERYTHING, And, Is, Node, Range, any_of
-from search.schema import Index, Lookup, Number, Text
+from search.query.grammar import KEYWORDS
+from search.query.tree import EVERYTHING, And, Is, Node, Or, Range
+from search.schema import Day, Index, Lookup, Number, Text
 from search.searcher import Searcher
 from tracker import permissions, sql
 from tracker.fields import FIELDS
 from tracker.fields.kinds import Flag
 from tracker.fields.relations import usernames
-from tracker.models import Item, Status, Type
+from tracker.models import CustomField, Item, Type
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
+from tracker.search_index import derived
 
-FACETS = (*(field.filter for field in FIELDS.values() if field.facet), "project")
+FACETS = tuple(field.filter for field in FIELDS.values() if field.facet)
 
 ORIGINAL_CHOICES = ("status", "type", "priority", "resolution", "severity")
 """Most imported items share these values, so as text `completed` would answer `completion`."""
@@ -32,7 +36,16 @@ def named_by(word: str, alone: bool) -> Node | None:
     if not found or not (alone or found["project"] or found["hash"]):
         return None
     number = Range("number", found["number"], found["number"])
-    return And((Is("project", found["project"]), number)) if found["project"] else number
+    if not found["project"]:
+        return number
+    former = Is("former_key", f"{found['project']}-{int(found['number'])}")
+    return Or((And((Is("project", found["project"]), number)), former))
+
+
+def _custom_fields() -> Iterator[Lookup | Number]:
+    kinds = {CustomField.Kind.NUMBER.value: Number, CustomField.Kind.DATE.value: Day}
+    for project, name, kind in CustomField.objects.values_list("project__key", "name", "kind"):
+        yield kinds.get(kind, Lookup)(name, f"fields__{name}", within=project)
 
 
 item_index = Index(
@@ -52,7 +65,9 @@ item_index = Index(
             ("comments__author__username", "changes__actor__username"),
             resolve=usernames,
         ),
+        Lookup("mentions", "mentions__person", resolve=usernames),
         Lookup("project", "project__key"),
+        Lookup("former_key", "former_keys__key", hidden=True),
         Number("comments", "comments__pk"),
         Number("number", "number", hidden=True),
         Number("duplicate_of", "duplicate_of", hidden=True),
@@ -67,8 +82,11 @@ item_index = Index(
         "key": ("project", "number"),
     },
     shorthands={
-        "open": any_of(Is("status", each) for each in Status.values if each != Status.CLOSED),
-        "closed": Is("status", Status.CLOSED.value),
+        "open": derived.OPEN,
+        "closed": derived.CLOSED,
+        "overdue": derived.overdue,
+        "blocked": derived.blocked,
+        "watching": derived.watching,
         "issue": EVERYTHING,
         **{each: Is("type", each) for each in Type.values},
         **{
@@ -78,7 +96,21 @@ item_index = Index(
         },
     },
     shortcut=named_by,
+    derived=derived.FILTERS,
+    runtime_fields=_custom_fields,
+    runtime_paths=("fields",),
 )
+
+RESERVED_NAMES = {
+    *KEYWORDS,
+    *item_index.signatures,
+    *item_index.derivations,
+    *item_index.grammar.aliases,
+    *FIELDS,
+    "key",
+    "body",
+}
+"""What no custom field may be called."""
 
 
 def searcher_for(viewer: Viewer | None, timezone: tzinfo = UTC) -> Searcher:
@@ -93,3 +125,20 @@ def searcher_for(viewer: Viewer | None, timezone: tzinfo = UTC) -> Searcher:
         timezone=timezone,
         patient=viewer is None,
     )
+
+
+def facets_for(searcher: Searcher) -> tuple[str, ...]:
+    """`FACETS`, and the custom fields that the viewer's projects show in the sidebar."""
+    within, lookups = searcher.within, searcher.grammar.lookups
+    added = (
+        name
+        for project, name in _custom_facets(item_index.fields_version)
+        if (within is None or project in within) and name in lookups
+    )
+    return (*FACETS, *dict.fromkeys(added))
+
+
+@lru_cache(maxsize=1)
+def _custom_facets(version: str | None) -> list[tuple[str, str]]:
+    shown = CustomField.objects.filter(is_facet=True).values_list("project__key", "name")
+    return list(shown) if version else []

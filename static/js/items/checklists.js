@@ -1,0 +1,36 @@
+// The boxes of a checklist, which are ticked in place. Without a script they stay disabled.
+
+import { onEachPage } from "../navigation.js";
+import { inTurn } from "../queue.js";
+import { post } from "../requests.js";
+
+const BOXES = "[data-tick-url] [data-box]:not([data-box=''])";
+const unsaved = new Map(); // What each box is to be, by its id. A refresh must not show it otherwise.
+
+function enable() {
+  for (const box of document.querySelectorAll(BOXES)) {
+    box.id = `${box.closest("[id]:not(input)").id}-box-${box.dataset.box}`;
+    box.disabled = false;
+    box.checked = unsaved.get(box.id) ?? box.checked;
+  }
+}
+
+document.addEventListener("change", async ({ target: box }) => {
+  if (!box.matches(BOXES)) return;
+  const { id, checked } = box;
+  const { tickUrl } = box.closest("[data-tick-url]").dataset;
+  unsaved.set(id, checked);
+  const isSaved = await inTurn(async () => Boolean(await post(tickUrl, [["box", box.dataset.box], ["ticked", checked]])));
+  if (unsaved.get(id) === checked) unsaved.delete(id);
+  if (!isSaved) box.checked = !checked;
+  if (!unsaved.size) document.dispatchEvent(new CustomEvent("items-changed", { detail: { keys: [] } }));
+});
+
+let focused;
+document.addEventListener("htmx:oobBeforeSwap", () => (focused ??= document.activeElement.matches(BOXES) ? document.activeElement.id : undefined));
+document.addEventListener("htmx:afterSettle", () => {
+  enable();
+  document.getElementById(focused)?.focus({ preventScroll: true });
+  focused = undefined;
+});
+onEachPage(".item-page", enable);

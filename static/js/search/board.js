@@ -1,0 +1,117 @@
+// The board: moving a card by mouse, touch or key, and showing other people's changes.
+
+import { setField } from "../items/quick-edit.js";
+import { inTurn } from "../queue.js";
+
+const POLL_MILLISECONDS = 3000;
+const SLACK = 5; // Pixels that a click may wander before it is a drag.
+const EDGE = 48; // Pixels from the board's edge within which a drag scrolls it.
+
+export function runBoard(search) {
+  const { root, signal } = search;
+  const board = () => root.querySelector("#board");
+  let moves = 0; // Cards that are being dragged or saved. No reply may put them back meanwhile.
+
+  function move(card, column) {
+    const from = card.closest(".column");
+    if (!column || column === from) return;
+    const [{ field }, keys] = [board().dataset, [card.dataset.item]];
+    const hadFocus = card.contains(document.activeElement);
+    column.querySelector("ol").prepend(card);
+    if (hadFocus) card.querySelector(".title").focus();
+    moves++;
+    inTurn(() => setField(field, keys, column.dataset.value, [["instead_of", from.dataset.value]])).then((result) => {
+      moves--;
+      if (result !== false) return;
+      from.querySelector("ol").prepend(card);
+      poll();
+    });
+  }
+
+  function drag(card, start) {
+    const { left, top, width } = card.getBoundingClientRect();
+    const ended = new AbortController();
+    let carried, target, pointer, frame;
+
+    function follow() {
+      const { clientX: x, clientY: y } = pointer;
+      const edges = board().getBoundingClientRect();
+      board().scrollBy(12 * ((x > edges.right - EDGE) - (x < edges.left + EDGE)), 0);
+      carried.style.translate = `${left + x - start.clientX}px ${top + y - start.clientY}px`;
+      target?.classList.remove("target");
+      target = document.elementFromPoint(x, y)?.closest(".column");
+      target?.classList.add("target");
+      frame = requestAnimationFrame(follow);
+    }
+
+    function lift() {
+      carried = Object.assign(card.cloneNode(true), { id: "", className: "row carried", inert: true });
+      carried.style.width = `${width}px`;
+      board().append(carried);
+      card.classList.add("lifted");
+      moves++;
+    }
+
+    function end(isDropped) {
+      ended.abort();
+      if (!carried) return;
+      cancelAnimationFrame(frame);
+      carried.remove();
+      card.classList.remove("lifted");
+      target?.classList.remove("target");
+      moves--;
+      // The button's release is no click on the card's link.
+      addEventListener("click", (event) => (event.preventDefault(), event.stopPropagation()), { capture: true, signal: AbortSignal.timeout(0) });
+      if (isDropped && card.isConnected) move(card, target);
+    }
+
+    const on = (type, listener) => addEventListener(type, listener, { signal: AbortSignal.any([signal, ended.signal]) });
+    on("pointermove", (event) => {
+      pointer = event;
+      if (!carried && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > SLACK) lift();
+      cancelAnimationFrame(frame);
+      if (carried) follow();
+    });
+    on("pointerup", () => end(true));
+    on("pointercancel", () => end(false));
+    on("keydown", ({ key }) => key === "Escape" && end(false));
+  }
+
+  async function poll() {
+    const isQuiet = () => !moves && search.isCurrent && !document.hidden && !document.querySelector("dialog:modal");
+    const html = isQuiet() && (await search.askAgain());
+    if (html && isQuiet()) search.showAgain(html);
+  }
+
+  const beside = (card, step) => card.closest(".column")[step > 0 ? "nextElementSibling" : "previousElementSibling"];
+
+  // A finger on a card scrolls the page, so it drags by the grip.
+  root.addEventListener("pointerdown", (event) => {
+    const card = event.target.closest("#board[data-field] .row");
+    if (card && !event.button && (event.pointerType === "mouse" || event.target.closest(".grip"))) drag(card, event);
+  });
+
+  root.addEventListener("click", ({ target }) => {
+    const [step, card] = [target.dataset.shift, root.querySelector("#board[data-field] .current")];
+    if (step && card) move(card, beside(card, Number(step)));
+  });
+
+  root.addEventListener("keydown", (event) => {
+    const [step, card] = [{ ArrowLeft: -1, ArrowRight: 1 }[event.key], event.target.closest(".row")];
+    if (!step || !card || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    if (event.shiftKey) {
+      // As the key that moves a card, so that it waits its turn.
+      event.target.dispatchEvent(new KeyboardEvent("keydown", { key: step > 0 ? ">" : "<", bubbles: true, cancelable: true }));
+      return;
+    }
+    let column = beside(card, step);
+    while (column && !column.querySelector(".row")) column = beside(column, step);
+    const [cards, place] = [column?.querySelectorAll(".row") ?? [], [...card.parentElement.children].indexOf(card)];
+    cards[Math.min(place, cards.length - 1)]?.querySelector(".title").focus();
+  });
+
+  const timer = setInterval(poll, POLL_MILLISECONDS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+  search.on("visibilitychange", poll);
+}

@@ -1,0 +1,29 @@
+"""Ticking a box of a checklist. It is in the history, but is not worth a notification."""
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+
+from tracker.actions import store
+from tracker.markdown import checklists
+from tracker.markdown.jira import as_markdown
+from tracker.models import Comment, Item, Markup, Role
+from tracker.permissions import Actor, may_reword, person, require
+
+
+@transaction.atomic
+def tick(actor: Actor, item: Item, comment: Comment | None, box: str, ticked: bool) -> None:
+    """`box` is as the rendered description or comment names it."""
+    require(actor, item.project, Role.MEMBER)
+    if comment and not may_reword(actor, comment):
+        raise PermissionDenied("Only its author can edit a comment.")
+    store.lock(item)
+    row = item.comments.filter(pk=comment.pk) if comment else Item.objects.filter(pk=item.pk)
+    column = "body" if comment else "description"
+    old = as_markdown(*(row.values_list(column, "markup").first() or ("", "")))
+    if not (found := checklists.ticked(old, box, ticked)):
+        raise ValidationError("That line has changed since the page was shown.")
+    new, words = found
+    if new != old:
+        row.update(**{column: new, "markup": Markup.MARKDOWN})
+        quoted = None if comment else words  # History keeps no copy of a comment's words.
+        store.note(person(actor), item, "checklist", quoted, "ticked" if ticked else "unticked")

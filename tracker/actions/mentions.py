@@ -1,0 +1,55 @@
+"""Keeps the record of whom and what each text names."""
+
+from collections.abc import Collection, Iterator
+
+from django.db.models import QuerySet
+from django.db.models.functions import Left
+
+from tracker import limits, sql
+from tracker.markdown.mentions import as_columns, references
+from tracker.models import Comment, Item, Mention
+from tracker.search_index import item_index
+
+COLUMNS = ("item_id", "comment_id", "person", "key", "is_short")
+
+
+def record(
+    *,
+    descriptions: Collection[int] = (),
+    comments: QuerySet[Comment] | None = None,
+    are_new: bool = False,
+) -> None:
+    """Reads these texts as they are now stored. `descriptions` has their items' ids."""
+    comments = Comment.objects.none() if comments is None else comments
+    found = {
+        (pk, comment, *as_columns(each, project))
+        for pk, comment, project, text, markup in _texts(descriptions, comments)
+        for each in references(text, markup)
+    }
+    if not are_new:
+        earlier = Mention.objects.filter(item__in={row[0] for row in found}, is_short=True)
+        meant = {(pk, _number(key)): key for pk, key in earlier.values_list("item", "key")}
+        found = {
+            (pk, comment, person, meant.get((pk, _number(key)), key) if short else key, short)
+            for pk, comment, person, key, short in found
+        }
+        Mention.objects.filter(item__in=descriptions, comment=None).delete()
+        Mention.objects.filter(comment__in=comments).delete()
+    sql.insert(Mention, [dict(zip(COLUMNS, row, strict=True)) for row in found])
+    if not are_new:  # The whole of a new item is about to be indexed.
+        item_index.touch({pk for pk, _, person, *_ in found if person}, ["mentions"])
+
+
+def _texts(
+    descriptions: Collection[int], comments: QuerySet[Comment]
+) -> Iterator[tuple[int, int | None, str, str, str]]:
+    items = Item.objects.filter(pk__in=descriptions)
+    start = Left("description", limits.SHOWN_LENGTH)
+    for pk, project, text, markup in items.values_list("pk", "project__key", start, "markup"):
+        yield pk, None, project, text, markup
+    start = Left("body", limits.SHOWN_LENGTH)
+    yield from comments.order_by().values_list("item", "pk", "item__project__key", start, "markup")
+
+
+def _number(key: str) -> str:
+    return key.rpartition("-")[2]

@@ -1,0 +1,57 @@
+"""Checks rows' custom values, and works out the fields that their projects must gain."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from tracker import actions, limits
+from tracker.fields import FIELDS, custom
+from tracker.fields.base import Values
+from tracker.importers.report import Report
+from tracker.models import CustomField, Project, Role
+from tracker.permissions import Actor, projects_with_role
+
+Kind = CustomField.Kind
+
+
+class CustomFields:
+    def __init__(self, actor: Actor) -> None:
+        self._actor = actor
+        self._stored: dict[str, dict[str, CustomField]] = defaultdict(dict)
+        own = CustomField.objects.filter(project__in=projects_with_role(actor, Role.ADMIN))
+        for each in own.select_related("project"):
+            self._stored[each.project.key][each.name] = each
+        self._new: dict[str, dict[str, str]] = defaultdict(dict)  # Kinds, by project and name.
+
+    def check(self, project: str, given: Any) -> Values:
+        """A new field gets the narrowest kind that holds all its values."""
+        values = FIELDS["fields"].wanted({}, {"fields": FIELDS["fields"].check(given or {})})
+        stored, new = self._stored[project], self._new[project]
+        for name, value in values.items():
+            if name in stored and (fault := custom.misfit(stored[name], value)):
+                raise ValidationError(fault)
+        unknown = values.keys() - stored.keys()
+        if (
+            len(stored) + len(new.keys() | {*map(actions.check_field_name, unknown)})
+            > limits.CUSTOM_FIELDS
+        ):
+            raise ValidationError(
+                f"A project can have at most {limits.CUSTOM_FIELDS} custom fields."
+            )
+        for name in sorted(unknown):
+            kind = custom.kind_of(values[name])
+            new[name] = custom.common_kind({kind, new.get(name, kind)})
+        return values
+
+    def describe(self, report: Report) -> None:
+        for project in report.projects:
+            if new := self._new[project]:
+                listed = (f"{name} ({Kind(kind).label.lower()})" for name, kind in new.items())
+                report.notes.append(f"New custom fields in {project}: {', '.join(listed)}.")
+
+    def define(self, project: Project) -> None:
+        stored = {each.name for each in project.custom_fields.all()}
+        for name, kind in self._new[project.key].items():
+            if name not in stored:
+                actions.define_field(self._actor, project, name, kind)

@@ -1,0 +1,80 @@
+"""Tells the owner of a saved search when items start to match it.
+
+The background process runs each such search when the index has changed, and once a minute for
+those that the clock changes, such as `is:overdue`. It compares the matches with the last ones.
+"""
+
+import logging
+import threading
+import time
+import zlib
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from django.db import IntegrityError, close_old_connections, connections, transaction
+
+from search import QueryError, Unavailable
+from search.arrays import Integers
+from search.indexing.status import Status
+from tracker.models import SavedSearch, User
+from tracker.notifications.announcing import announce_matches
+from tracker.search_index import item_index, searcher_for
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 2
+CLOCK_SECONDS = 60
+REST = 9
+"""After a round, it rests for so many times as long, and so takes a tenth of a core at most."""
+
+
+def run_alerts(stop: threading.Event) -> None:
+    """Until told to stop. Several servers may run this at once."""
+    checked, pause = None, 0.0
+    while not stop.wait(POLL_SECONDS + pause):
+        started = time.monotonic()
+        try:
+            close_old_connections()
+            moment = Status.of(item_index).revision, started // CLOCK_SECONDS
+            if moment != checked and check_all():
+                checked = moment
+        except Exception:
+            logger.exception("Could not check the saved searches")
+        pause = min(REST * (time.monotonic() - started), CLOCK_SECONDS)
+    connections.close_all()
+
+
+def check_all() -> bool:
+    """False if search could not answer in full."""
+    wanted = SavedSearch.objects.filter(alerts=True, owner__in=User.objects.able_to_sign_in())
+    return all(map(check, wanted.select_related("owner")))
+
+
+def check(search: SavedSearch) -> bool:
+    """A search's first run only notes what matches."""
+    try:
+        searcher = searcher_for(search.owner, ZoneInfo(search.time_zone))
+        results = searcher.search(search.query, limit=None)
+    except QueryError:  # It may name a field that has since been deleted.
+        return True
+    except Unavailable:
+        return False
+    if results.importing:  # Otherwise an import would bring a notification for each batch.
+        return False
+    now = np.sort(np.array(results.pks, "<i8"))
+    packed = zlib.compress(np.diff(now, prepend=0).astype("<i8").tobytes(), 1)
+    if search.matched is None or packed != bytes(search.matched):
+        before = now if search.matched is None else _unpacked(search.matched)
+        unchanged = SavedSearch.objects.filter(
+            pk=search.pk, alerts=True, query=search.query, matched=search.matched
+        )
+        # An item that is deleted meanwhile fails the whole, and the next round does it again.
+        with suppress(IntegrityError), transaction.atomic():
+            if unchanged.update(matched=packed) and len(new := np.setdiff1d(now, before)):
+                announce_matches(search, new.tolist())
+    return True
+
+
+def _unpacked(packed: bytes | memoryview) -> Integers:
+    return np.frombuffer(zlib.decompress(packed), "<i8").cumsum()

@@ -1,0 +1,86 @@
+"""The filters that have no column: they follow from other fields, or depend on who asks.
+
+Links come from SQL when a query names them, since one to a hidden item must count for nothing.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from django.db.models import QuerySet
+
+from search import QueryError
+from search.query.tree import NOTHING, Among, And, Is, Node, Not, Or, Range, any_of
+from search.schema import Derived
+from tracker import permissions, sql
+from tracker.fields import LINKS
+from tracker.fields.links import ItemLink, ItemLinks
+from tracker.models import Status, User, Watch
+from tracker.permissions import Actor
+
+CLOSED = Is("status", Status.CLOSED.value)
+OPEN = any_of(Is("status", each) for each in Status.values if each != Status.CLOSED)
+
+
+def overdue(viewer: Actor) -> Node:
+    return And((OPEN, Range("due", high="today", inclusive=False)))
+
+
+def blocked(viewer: Actor) -> Node:
+    rows = sql.open_blockers(permissions.reader(viewer), None)
+    return Among("is:blocked", frozenset(pk for [pk] in rows))
+
+
+def watching(viewer: Actor) -> Node:
+    """As `notifications.watching` has it."""
+    if not isinstance(viewer, User):
+        return NOTHING
+    choices = dict(Watch.objects.filter(user=viewer).values_list("item", "watching"))
+    chosen = frozenset(filter(choices.get, choices))
+    takes_part = any_of(Is(role, "@me") for role in ("owner", "reporter", "commenter"))
+    left = Among("no longer watched", frozenset(choices) - chosen)
+    return Or((Among("watched by choice", chosen), And((takes_part, Not(left)))))
+
+
+def open_on(asked: Range, viewer: Actor) -> Node:
+    """A closed item with no date is open on no day, since nobody knows which."""
+    day = asked.high or asked.low
+    if not (day and asked.low and asked.inclusive) or asked.high not in (None, asked.low):
+        raise QueryError("open-on takes one date, such as 2024-06-30, 2024-06 or -2w.")
+    later = Range("closed", low=day, inclusive=False)
+    return And((Range("created", high=day), Or((OPEN, later))))
+
+
+def _links(field: ItemLink | ItemLinks, viewer: Actor) -> QuerySet[Any]:
+    rows, _, far = field.pairs
+    return rows.filter(permissions.sees_item(permissions.reader(viewer), f"{far}__"))
+
+
+def _linked(field: ItemLink | ItemLinks, asked: Is, viewer: Actor) -> Node:
+    _, near, far = field.pairs
+    links = _links(field, viewer).values_list(near, flat=True)
+    if asked.value is None:
+        return Not(Among(f"has:{field.filter}", frozenset(links)))
+    label = f"{field.filter}:{asked.value}"
+    if asked.prefix:
+        start = asked.value.upper()
+        pks = (pk for pk, key in _keys(field, viewer) if key.startswith(start))
+        return Among(f"{label}*", frozenset(pks))
+    named = permissions.visible_items(viewer).with_keys([asked.value]).values_list("pk", flat=True)
+    return Among(label, frozenset(links.filter(**{f"{far}__in": list(named)})))
+
+
+def _keys(field: ItemLink | ItemLinks, viewer: Actor) -> Iterator[tuple[int, str]]:
+    _, near, far = field.pairs
+    rows = _links(field, viewer).values_list(f"{far}__project__key", f"{far}__number", near)
+    return ((pk, f"{project}-{number}") for project, number, pk in sorted(rows))
+
+
+FILTERS = [
+    Derived("open-on", open_on, is_date=True),
+    *(
+        Derived(field.filter, partial(_linked, field), values=partial(_keys, field))
+        for field in LINKS.values()
+        if field.searched
+    ),
+]

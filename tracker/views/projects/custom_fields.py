@@ -1,0 +1,75 @@
+"""A project's custom fields: their list, and the forms that define, edit and delete one."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from tracker import actions, limits
+from tracker.actions.custom_fields import items_with
+from tracker.fields.kinds import Lines
+from tracker.lookups import get_project_or_404
+from tracker.models import CustomField, Role
+from tracker.views.items.forms import ActionForm
+from tracker.views.requests import SignedInRequest, posted
+from tracker.views.responses import form_page
+
+
+class FieldForm(ActionForm):
+    name = forms.CharField(
+        max_length=limits.FIELD_NAME_LENGTH,
+        help_text="“Affected users” is affected_users: in a query. Fields of one name in several"
+        " projects are one filter.",
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}),
+    )
+    kind = forms.ChoiceField(choices=CustomField.Kind, help_text="It cannot be changed later.")
+    choices = Lines(
+        help_text="One a line, in the order of a board’s columns. Members add more as they go."
+        " One that an item has stays in the list.",
+        widget=forms.Textarea({"rows": 5}),
+    )
+    is_facet = forms.BooleanField(label="Show its choices in the sidebar", required=False)
+
+
+@login_required
+def custom_fields(request: SignedInRequest, key: str) -> HttpResponse:
+    project = get_project_or_404(request.user, key, Role.ADMIN)
+    listed = [(field, items_with(field).count()) for field in project.custom_fields.all()]
+    return render(request, "projects/fields.html", {"project": project, "fields": listed})
+
+
+@login_required
+def edit(request: SignedInRequest, key: str, pk: int | None = None) -> HttpResponse:
+    project = get_project_or_404(request.user, key, Role.ADMIN)
+    field = None if pk is None else get_object_or_404(project.custom_fields, pk=pk)
+    form = FieldForm(posted(request))
+    if field:
+        form.initial = vars(field) | {"choices": "\n".join(field.choices)}
+        form.fields["kind"].disabled = True
+    if form.is_valid():
+        given = form.cleaned_data
+        options = {name: given[name] for name in ("choices", "is_facet")}
+        try:
+            if field:
+                actions.edit_field(request.user, field, given["name"], **options)
+            else:
+                actions.define_field(request.user, project, given["name"], given["kind"], **options)
+        except ValidationError as error:
+            form.refuse(error)
+        else:
+            return redirect("custom-fields", project.key)
+    return form_page(request, "projects/field.html", form, project=project, pk=pk)
+
+
+@login_required
+def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
+    project = get_project_or_404(request.user, key, Role.ADMIN)
+    field = get_object_or_404(project.custom_fields, pk=pk)
+    if request.method != "POST":
+        context = {"project": project, "field": field, "count": items_with(field).count()}
+        return render(request, "projects/delete_field.html", context)
+    actions.delete_field(request.user, field)
+    messages.success(request, f"“{field.name}” has been deleted.")
+    return redirect("custom-fields", project.key)

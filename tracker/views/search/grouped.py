@@ -1,0 +1,103 @@
+"""A query divided by a field: the sections of a grouped list, and the columns of a board."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple, cast
+
+from django.http import HttpResponse
+from django.views.decorators.http import require_safe
+
+from search.counting.sections import Sections
+from search.query.printer import to_text
+from search.query.tree import Is, all_of
+from search.searcher import Group, Sectioning
+from tracker import permissions
+from tracker.search_index import RESERVED_NAMES
+from tracker.views.badges import FILTERS
+from tracker.views.requests import Request
+from tracker.views.search import outline, rows, snippets
+from tracker.views.search.page import CompletedSearch, Context, render_view
+from tracker.views.search.parameters import Parameters
+
+
+class Section(NamedTuple):
+    group: Group
+    rows: list[rows.ListRow]
+    query: str
+    """Of a plain list of its items."""
+    title: str
+    """Where its value is an item's key."""
+
+
+def sectioning(params: Parameters, *, as_board: bool) -> Sectioning:
+    def choose(groups: list[Group]) -> dict[str | None, int]:
+        return outline.share_rows(_page(groups, params, as_board)[0], params.more)
+
+    return Sectioning(choose, by="status" if as_board else None, of="estimate")
+
+
+@require_safe
+def board(request: Request) -> HttpResponse:
+    return render_view(request, "board", _show_board, sectioning=partial(sectioning, as_board=True))
+
+
+def _show_board(search: CompletedSearch) -> Context:
+    sections = cast(Sections, search.results.sections)
+    return show(search, sections, as_board=True) | {"moved_by": _editable(search, sections.by)}
+
+
+def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) -> Context:
+    results, viewer = search.results, search.request.user
+    groups, last_page = _page(found.groups, search.params, as_board)
+    usual = outline.usual_values(found.by, viewer)
+    if as_board and last_page == 1 and len(usual) <= outline.BOARD_SECTIONS:
+        filled = {each.value and each.value.casefold() for each in groups}
+        groups += (Group(value, 0) for value in usual if value.casefold() not in filled)
+    loaded = rows.load(list(dict.fromkeys(chain(*found.pks.values()))), viewer)
+    by_pk = {row.pk: row for row in loaded}
+    titles = _titles(search, found.by, groups)
+
+    def section(group: Group) -> Section:
+        root = all_of(dict.fromkeys([Is(found.by, group.value), *results.query.clauses]))
+        query = to_text(replace(results.query, root=root, group=None), search.searcher.grammar)
+        own = [by_pk[pk] for pk in found.pks.get(group.value, ()) if pk in by_pk]
+        return Section(group, own, query, titles.get(group.value, ""))
+
+    highlights = {}
+    if results.highlighter.words:
+        highlights = snippets.gather(loaded, results.query, results.highlighter, {}, unread=by_pk)
+    return {
+        "by": found.by,
+        "sections": list(map(section, sorted(groups, key=outline.order_key(usual)))),
+        "group_count": len(found.groups),
+        "highlights": highlights,
+        "may_ask_more": len(search.params.more) < outline.MOST_ASKS,
+        "pages": search.params.near_pages(last_page),
+    }
+
+
+def _page(groups: list[Group], params: Parameters, as_board: bool) -> tuple[list[Group], int]:
+    """With the number of pages. One past the end gives the last."""
+    pages = outline.pages(groups, outline.BOARD_SECTIONS if as_board else outline.LIST_SECTIONS)
+    params.page = min(params.page, len(pages))
+    return pages[params.page - 1], len(pages)
+
+
+def _titles(search: CompletedSearch, by: str, groups: list[Group]) -> dict[str | None, str]:
+    if by not in search.searcher.grammar.derived:
+        return {}
+    visible = permissions.visible_items(search.request.user).as_links()
+    return {
+        key: item.title
+        for key, item in visible.by_key([g.value for g in groups if g.value]).items()
+    }
+
+
+def _editable(search: CompletedSearch, by: str) -> str | None:
+    """The name of the field that moving a card sets, if the viewer may set it."""
+    if not search.request.user.is_authenticated:
+        return None
+    if field := FILTERS.get(by):
+        return field.name if field.editable else None
+    return None if by in RESERVED_NAMES else f"fields.{by}"
