@@ -17,6 +17,7 @@ from search.query.tree import (
     NOTHING,
     Among,
     And,
+    Expanded,
     Is,
     Node,
     Not,

@@ -9,8 +9,10 @@ from search.matching import spellings
 from search.matching.context import Context
 from search.matching.plan import Plan
 from search.matching.words import patterns
+from search.query.printer import describe
 from search.query.tree import (
     And,
+    Expanded,
     Guess,
     Is,
     Match,
@@ -66,9 +68,9 @@ class ResolvedQuery:
         shortcut = index.shortcut
         match leaf:
             case Is("is", str(name)) if callable(meaning := index.shorthands[name]):
-                return rewrite(meaning(user), self._settle)
+                return self._expanded(leaf, meaning(user))
             case Is(field) | Range(field) if field in index.derivations:
-                return rewrite(index.derivations[field].meaning(leaf, user), self._settle)
+                return self._expanded(leaf, index.derivations[field].meaning(leaf, user))
             case Is(field, value, prefix=False):
                 return any_of(Is(field, each) for each in self.values(field, value))
             case Guess(field, word):
@@ -82,6 +84,9 @@ class ResolvedQuery:
                     self.named.append(named)
                     return Or((leaf, named))
         return leaf
+
+    def _expanded(self, leaf: Node, meaning: Node) -> Node:
+        return Expanded(describe(leaf, self._context.grammar), rewrite(meaning, self._settle))
 
 
 def wanted(node: Node) -> Iterator[Text]:

@@ -111,7 +111,7 @@ def _fields_and_words(plan: Plan, others: list[Node], typed: str) -> Iterator[_O
     if len(prefix) < SHORTEST_WORD:
         return
     for name in (*context.grammar.fields, *KEYWORDS):
-        if name.startswith(prefix):
+        if fold(name).startswith(prefix):
             yield _Option(f"{name}:", f"{name}:", "field")
     rows = {} if "-" in prefix else _commonest(context, prefix)
     if rows and others:

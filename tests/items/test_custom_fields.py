@@ -42,7 +42,7 @@ def test_each_kind_works_everywhere(client, ada, project, make_item, kind):
     assert ("größe_2" in found["facets"]) == kind.startswith("choice")
     assert "größe 2" in client.get("/items/WEB-1").text.partition('class="change"')[2]
     assert "größe 2" in client.get(undo).text.lower()
-    assert [each.label for each in searcher_for(ada).complete("grö")] == ["größe_2:"]
+    assert [each.label for each in searcher_for(ada).complete("größ")] == ["größe_2:"]
 
     client.post(undo)
     assert values()[1] == {}

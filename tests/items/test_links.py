@@ -35,7 +35,7 @@ def test_a_circle_is_refused_however_long(jeff, items, name):
     link(a, b)
     link(b, c)
     for other in (a, b, c):
-        with pytest.raises(ValidationError, match="already|itself|its own"):
+        with pytest.raises(ValidationError, match=r"already|itself|its own"):
             link(c, other)
 
 

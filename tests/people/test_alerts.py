@@ -84,7 +84,5 @@ def test_the_server_checks_by_itself(flyswat):
     eventually(
         lambda: "True" in flyswat.shell("print(SavedSearch.objects.get().matched is not None)")
     )
-    flyswat.shell(
-        "Item.objects.create(project=Project.objects.get(key='WEB'), title='Late', due='2020-01-01')"
-    )
+    flyswat.shell("Project.objects.get(key='WEB').items.create(title='Late', due='2020-01-01')")
     eventually(lambda: "1" in flyswat.shell("print(Notification.objects.count())"))

@@ -16,6 +16,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from search import upkeep
 from tests.permissions.visits import BOX
 from tracker import actions
 from tracker.models import ApiToken, ImportJob, Invitation, Item, User
@@ -67,6 +68,7 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     public_invitation.projects.add(public_project)
     choices = {"into": "WEB", "public": False, "date_order": "", "timezone": "UTC", "columns": {}}
     job = ImportJob.objects.create(user=ada, names=[f"{MARKER}.csv"], choices=choices)
+    upkeep.bring_up_to_date()  # As the background process would, which fills the new fields in.
     return {
         "attachment": attachment.pk,
         "bulk_edit": bulk_edit.pk,

@@ -10,7 +10,7 @@ from tests.permissions.visits import ADMIN, Visit
 # The address, and what gives the project away. No address holds that text itself.
 ROUTES = {
     "rows": ("/?q=crash", "/items/WEB-1"),
-    "totals": ("/api/search?limit=0", '"total":6'),
+    "totals": ("/api/search?limit=0", '"total":9'),
     "facets": ("/api/search?limit=0", MARKER),
     "finding a facet's value": ("/?find-label=anzib", MARKER),
     "completed words": ("/?q=zanz&caret=4", MARKER),

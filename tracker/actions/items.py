@@ -20,14 +20,10 @@ def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
     require(actor, project, Role.MEMBER)
     wish = rules.choose(actor, [project], fields.check({"title": "", **given}))
     reporter, now = person(actor), timezone.now()
-    # A new item has no id yet, with which to look for a circle through it.
-    later = {name: wish.pop(name) for name in FIELDS["blocks"].inputs if name in wish}
     wish |= {"reporter": reporter and reporter.username, "created": now, "updated": now}
     with transaction.atomic():
         [pk] = store.insert(project, [None], rules.plan_new(actor, project, [wish]))
         item = Item.objects.select_related("project").get(pk=pk)
-        for each in rules.plan(actor, {item: later}).differences:
-            FIELDS[each.field].write([(pk, each.old, each.new)])
         attachments.claim(actor, item, item.description)
         mentions.record(descriptions=[pk], are_new=True)
         event = Event(pk, is_new=True, mentions=people(item.description))

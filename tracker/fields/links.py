@@ -129,7 +129,7 @@ class ItemLinks(Several):
 
     def objections(self, actor: Actor, proposals: Sequence[Proposal]) -> Iterator[str]:
         planned: dict[int | None, list[int]] = {}
-        stored = cache(lambda pk: self.read([pk])[pk])
+        stored = self._follower()
 
         def following(pk: int) -> list[int]:
             return planned[pk] if pk in planned else stored(pk)
@@ -168,7 +168,15 @@ class ItemLinks(Several):
                 for other in {*new} - {*old}
             )
             rows.bulk_create(gained, ignore_conflicts=True)
+        # Only now does a circle show that one edit closes from both ends.
+        stored = self._follower()
+        for pk, old, new in changes if self.in_a_circle else ():
+            if _leads_to(pk, {*new} - {*old}, stored):
+                raise ValidationError({self.name: self.in_a_circle})
 
     def shown_to(self, actor: Actor, values: Sequence[Any]) -> list[list[str]]:
         keys = keys_of(actor, (pk for some in values for pk in some))
         return [sorted(keys[pk] for pk in some if pk in keys) for some in values]
+
+    def _follower(self) -> Callable[[int], list[int]]:
+        return cache(lambda pk: self.read([pk])[pk])
