@@ -19,7 +19,7 @@ from benchmarks.speed.options import Options, parse
 from benchmarks.speed.report import Figures, Report, progress, ratio
 
 METHOD = """\
-A keystroke is the top 25, the exact total and seven facets, for a viewer from whom the second \
+A keystroke is the top 25, the exact total and eight facets, for a viewer from whom the second \
 largest project is hidden. Whole titles are typed letter by letter, in lower case and without \
 punctuation, half of them after one or two filters. No query is timed twice in one process. \
 Peers index the words, identifier parts and stems that Flyswat finds, and are handed each query \

@@ -16,16 +16,21 @@ RARE_WORDS = 2
 _LETTERS = bytes(ord(ascii_lowercase[byte % 26]) for byte in range(256))
 
 _ID, _ITEM = "id + :shift", "item_id + :shift"
+_LINK = {"id": _ID, "from_item_id": f"from_{_ITEM}", "to_item_id": f"to_{_ITEM}"}
 _LAST_NUMBER = "SELECT last_number FROM tracker_project WHERE id = project_id"
 _CHANGED_IN_COPIES = {
     "tracker_item": {
         "id": _ID,
         "number": f"number + :copy * ({_LAST_NUMBER})",
         "duplicate_of_id": "duplicate_of_id + :shift",
+        "parent_id": "parent_id + :shift",
         "description": f"description || ' ' || rare_words({_ID})",
     },
     "tracker_comment": {"id": _ID, "item_id": _ITEM},
     "tracker_item_labels": {"id": _ID, "item_id": _ITEM},
+    "tracker_item_blocks": _LINK,
+    "tracker_item_related": _LINK,
+    "tracker_mention": {"id": _ID, "item_id": _ITEM, "comment_id": "comment_id + :shift"},
 }
 _TEXT_BYTES = f"""
     SELECT count(*), sum(length(CAST(title || description AS BLOB)))
@@ -42,15 +47,15 @@ def rare_words(pk: int) -> str:
     return " ".join(noise[8 * place :][:8] for place in range(RARE_WORDS))
 
 
-def imported(corpus: Path, work: Path) -> Path:
+def imported(corpus: list[Path], work: Path) -> Path:
     def build(folder: Path) -> int:
         # With no Redis to reach, the import leaves the indexing to each size.
         servers.use_tracker(folder, f"unix://{folder}/absent")
-        servers.manage("import_items", corpus)
+        servers.manage("import_items", *corpus)
         return bytes_in(folder)
 
-    with corpus.open("rb") as file:
-        home = work / hashlib.file_digest(file, "sha256").hexdigest()[:12] / "imported"
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in corpus))
+    home = work / digest.hexdigest()[:12] / "imported"
     if not home.exists():
         report.progress("Importing the corpus")
         make(home, build)

@@ -20,6 +20,7 @@ PARTS = {
     "browser": "key press to paint in Chromium",
     "interfaces": "start-up, the item page, the API and the commands",
     "http": "a whole keystroke: alone, with 16 clients, and beside edits",
+    "views": "a keystroke in a grouped list, on the board and in Insights, beside the list's",
     "memory": "all of `serve`, at rest and during a rebuild",
     "writes": "saving, bulk edit and import",
     "wear": "size and speed after thousands of single edits",
@@ -30,7 +31,7 @@ MANY_COPIES = 5
 
 @dataclass(frozen=True)
 class Options:
-    corpus: Path
+    corpus: list[Path]
     work: Path
     copies: list[int]
     seed: int
@@ -66,7 +67,7 @@ def parse() -> Options:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("corpus", type=_file, help="items of two or more projects, as import_items reads them")
+    add("corpus", type=_file, nargs="+", help="items of two or more projects, for import_items")
     add(
         "--work",
         type=lambda text: Path(text).resolve(),

@@ -42,9 +42,9 @@ class Visitor:
     def page(self, path: str) -> None:
         self._ask("GET", path, self._cookie)
 
-    def keystroke(self, query: str) -> None:
+    def keystroke(self, query: str, view: str = "/") -> None:
         """The caret asks for completions too."""
-        path = f"/?{urlencode({'q': query, 'caret': len(query)})}"
+        path = f"{view}?{urlencode({'q': query, 'caret': len(query)})}"
         self._ask("GET", path, self._cookie | {"HX-Request": "true"})
 
     def api(self, path: str, method: str = "GET", body: Mapping[str, str] | None = None) -> bytes:
@@ -71,6 +71,15 @@ def serving(bench: Bench) -> Iterator[Site]:
         browser.force_login(bench.viewer)
         token = ApiToken(user=bench.viewer, name="benchmark").issue()
         yield Site(bench.options.port, browser.cookies[settings.SESSION_COOKIE_NAME].value, token)
+
+
+@contextmanager
+def warm(bench: Bench) -> Iterator[tuple[Site, Visitor]]:
+    """A new server, to which every query that is timed is new."""
+    with serving(bench) as site, site.visitor() as visitor:
+        for stroke in bench.warm_up:
+            visitor.keystroke(stroke.query)
+        yield site, visitor
 
 
 @contextmanager

@@ -44,6 +44,7 @@ def test_a_board_has_every_status_and_loads_more_on_demand(visit, make_item):
     more = visit(page.link("Show more"))
     assert len(more.keys) == 75 and more.keys[:49] == page.keys[:49]
     assert len({*visit(more.link("Show more")).keys}) == 90
+    assert len(visit(page.link("Show every row")).keys) == 90
 
 
 def test_a_custom_choice_gives_columns_in_its_own_order(visit, ada, project, items):

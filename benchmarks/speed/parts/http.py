@@ -10,7 +10,7 @@ from functools import partial
 from benchmarks.speed import corpus, edits, keystrokes, slowlog
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.report import ratio
-from benchmarks.speed.site import Site, Visitor, serving
+from benchmarks.speed.site import Site, warm
 from benchmarks.speed.timing import Spread, spread, timed
 
 KEYSTROKES = 1_000
@@ -25,12 +25,11 @@ SLOWER_BESIDE_EDITS = 1.5
 def measure(bench: Bench) -> None:
     corpus.keep(bench.folder)
     queries = [stroke.query for stroke in bench.keystrokes[:KEYSTROKES]]
-    # Each pass has a new server, to which the same queries are new.
-    with _warm(bench) as (_, visitor):
+    with warm(bench) as (_, visitor):
         alone = spread(visitor.keystroke, queries)
-    with _warm(bench) as (site, _):
+    with warm(bench) as (site, _):
         took, crowded = _crowd(bench, site)
-    with _warm(bench) as (site, visitor):
+    with warm(bench) as (site, visitor):
         slowlog.start(bench.redis)
         with _editing(bench, site) as saves:
             typing, busy = timed(spread, visitor.keystroke, queries)
@@ -57,14 +56,6 @@ def measure(bench: Bench) -> None:
         f" {Spread.of(saves).median:.1f} ms at the median, and with the keystrokes held Redis for"
         f" {held:.1f} ms at most.",
     )
-
-
-@contextmanager
-def _warm(bench: Bench) -> Iterator[tuple[Site, Visitor]]:
-    with serving(bench) as site, site.visitor() as visitor:
-        for stroke in bench.warm_up:
-            visitor.keystroke(stroke.query)
-        yield site, visitor
 
 
 def _crowd(bench: Bench, site: Site) -> tuple[float, list[float]]:

@@ -14,7 +14,7 @@ const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
 const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
 
-const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups", "rank", "more"].includes(name));
+const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups", "rank", "more", "rows"].includes(name));
 
 // An outage has a view of its own. A proxy's 503 has not.
 const isView = (reply) => Boolean(reply.getResponseHeader("Server-Timing"));

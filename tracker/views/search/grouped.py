@@ -32,7 +32,8 @@ class Section(NamedTuple):
 
 def sectioning(params: Parameters, *, as_board: bool) -> Sectioning:
     def choose(groups: list[Group]) -> dict[str | None, int]:
-        return outline.share_rows(_page(groups, params, as_board)[0], params.more)
+        most = outline.ALL_ROWS if params.all_rows else outline.ROWS
+        return outline.share_rows(_page(groups, params, as_board)[0], params.more, most)
 
     return Sectioning(choose, by="status" if as_board else None, of="estimate")
 
@@ -72,6 +73,9 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
         "sections": list(map(section, sorted(groups, key=outline.order_key(usual)))),
         "group_count": len(found.groups),
         "highlights": highlights,
+        "may_show_all": sum(map(len, found.pks.values()))
+        < sum(g.count for g in groups)
+        <= outline.ALL_ROWS,
         "may_ask_more": len(search.params.more) < outline.MOST_ASKS,
         "pages": search.params.near_pages(last_page),
     }

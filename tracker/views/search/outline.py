@@ -16,6 +16,7 @@ from tracker.views.badges import FILTERS
 
 LIST_SECTIONS, BOARD_SECTIONS = 25, 12  # on one page
 ROWS = 50  # on one page, before anyone asks for more
+ALL_ROWS = 500  # that a page shows when asked for all
 MORE_ROWS = 25
 MOST_ASKS = 40
 
@@ -28,9 +29,9 @@ def pages(groups: Iterable[Group], size: int) -> list[list[Group]]:
     return list(chunked(by_size, size)) or [[]]
 
 
-def share_rows(groups: Sequence[Group], more: Sequence[Value]) -> dict[Value, int]:
+def share_rows(groups: Sequence[Group], more: Sequence[Value], rows: int) -> dict[Value, int]:
     """Each gets an equal share, and what a small one leaves goes to the others."""
-    shares, left = {}, ROWS
+    shares, left = {}, rows
     for place, group in enumerate(sorted(groups, key=lambda each: each.count)):
         share = min(group.count, left // (len(groups) - place))
         shares[group.value], left = share + MORE_ROWS * more.count(group.value), left - share

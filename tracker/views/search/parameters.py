@@ -38,6 +38,8 @@ class Parameters:
     """Whether to leave the model out: on a keystroke, and on the later pages of its list."""
     more: list[str | None]
     """The values of the sections that show more rows, once for each time that someone asked."""
+    all_rows: bool
+    """Whether sections show every row, if there are not too many."""
 
     @classmethod
     def read(cls, given: QueryDict, facets: Sequence[str] = ()) -> Parameters:
@@ -50,6 +52,7 @@ class Parameters:
             finds={name: text[: limits.NAME_LENGTH] for name, text in finds.items() if text},
             by_words=given.get("rank", "words" if caret is not None else "") == "words",
             more=[value or None for value in given.getlist("more")[:MOST_ASKS]],
+            all_rows=given.get("rows") == "all",
         )
 
     @property
@@ -63,6 +66,7 @@ class Parameters:
             "rank": self.rank,
             "page": page,
             "more": [value or "" for value in self.more],
+            "rows": "all" if self.all_rows else "",
         }
 
     def near_pages(self, last: int) -> list[int]:
