@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 
 from tests.api.conftest import api_as
 from tests.items.test_forms import hidden_fields
+from tests.transfer.conftest import jsonl, load  # noqa: F401
 from tracker import actions
 from tracker.models import Item
 from tracker.search_index import searcher_for
@@ -116,3 +117,36 @@ def test_renaming_keeps_values_and_deleting_says_how_many_go(client, ada, projec
     client.post(f"/projects/WEB/fields/{field.pk}/delete")
     assert values() == [{}, {}]
     assert "removed the customer <b>Acme" in client.get("/items/WEB-1").text
+
+
+def test_undo_spares_a_later_value_that_looks_like_another_kind(ada, jeff, project, make_item):
+    actions.define_field(ada, project, "sprint")
+    item = make_item("Bug")
+    edit = actions.bulk_edit(ada, [item.pk], fields={"sprint": "2027-03-01"})
+    actions.edit_item(jeff, item, fields={"sprint": "Backlog"})
+    actions.undo_bulk_edit(ada, edit)
+    assert values() == [{"sprint": "Backlog"}]
+
+
+def test_searches_undo_and_imports_follow_a_new_name(ada, otto, project, load):  # noqa: F811
+    def rows(*cycles):
+        return jsonl(
+            *(
+                {"key": n, "title": f"Bug {n}", "fields": {"cycle": c}}
+                for n, c in enumerate(cycles, 1)
+            )
+        )
+
+    load(rows("a", "a"))
+    edit = actions.bulk_edit(ada, [project.items.get(number=1).pk], fields={"cycle": "b"})
+    searches = [
+        each.saved_searches.create(name="Mine", query="cycle:a group:cycle ")
+        for each in (ada, otto)
+    ]
+    actions.edit_field(ada, project.custom_fields.get(), "sprint", choices=[], is_facet=False)
+    actions.undo_bulk_edit(ada, edit)
+    load(rows("a", "c", "d"))
+    assert values() == [{"sprint": each} for each in "acd"]
+    for search in searches:
+        search.refresh_from_db()
+    assert [each.query for each in searches] == ["sprint:a group:sprint ", "cycle:a group:cycle "]

@@ -170,3 +170,11 @@ def test_mentions_and_watching_are_filters(ada, jeff, items, client):
     client.post(f"/items/{d.key}/watch")
     client.post(f"/items/{c.key}/watch", {"watching": "0"})
     assert found(jeff, "is:watching") == [b.pk, d.pk]
+
+
+def test_a_mention_that_an_edit_brings_is_that_editors(client, ada, jeff, items, make_item):
+    item = make_item("Old", reporter=ada)
+    actions.edit_item(jeff, item, description="Like WEB-1")
+    actions.edit_item(ada, item, description="Much like WEB-1")
+    client.force_login(jeff)
+    assert "jeff</b> mentioned this" in client.get("/items/WEB-1").text

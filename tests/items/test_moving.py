@@ -82,7 +82,7 @@ def test_a_value_that_does_not_fit_there_stops_the_move(ada, project, public_pro
     actions.define_field(ada, project, "size")
     actions.define_field(ada, public_project, "size", "number")
     item = actions.edit_item(ada, make_item("Bug"), fields={"size": "XL"})
-    with pytest.raises(ValidationError, match="In that project: The size must be a number"):
+    with pytest.raises(ValidationError, match="In PUB, size is of another kind"):
         actions.edit_item(ada, item, project="PUB")
 
 
@@ -92,3 +92,28 @@ def test_no_later_item_gets_an_old_key(root, project, public_project, make_item,
     actions.delete_project(root, project)
     again = Project.objects.create(key="WEB", name="Again")
     assert actions.create_item(root, again, title="New").key == "WEB-2"
+
+
+def test_a_confidential_item_makes_no_private_name_public(jeff, public_project, make_item):
+    item = actions.edit_item(jeff, make_item("Bug", confidential=True), milestone="Takeover")
+    with pytest.raises(ValidationError, match="would make “Takeover” public"):
+        actions.edit_item(jeff, item, project="PUB")
+    public_project.milestones.create(name="takeover")
+    assert actions.edit_item(jeff, item, project="PUB").milestone.name == "takeover"
+
+
+def test_a_new_owner_is_judged_in_the_new_project(jeff, public_project, make_item):
+    make_user("pia", Role.MEMBER, [public_project])
+    assert (
+        actions.edit_item(jeff, make_item("Bug"), owner="pia", project="PUB").owner.username
+        == "pia"
+    )
+
+
+def test_importing_a_deleted_project_again_leaves_what_moved_out(root, public_project, load):  # noqa: F811
+    rows = jsonl({"key": "OLD-1", "title": "Moved"}, {"key": "OLD-2", "title": "Stayed"})
+    load(rows)
+    actions.edit_item(root, Item.objects.get(title="Moved"), project="PUB")
+    actions.delete_project(root, Project.objects.get(key="OLD"))
+    assert "1 deleted or moved" in load(rows).summary
+    assert sorted(item.key for item in Item.objects.all()) == ["OLD-2", "PUB-1"]

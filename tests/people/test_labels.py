@@ -43,3 +43,29 @@ def test_it_takes_the_admin_role_wherever_the_label_is_used(
     assert edit("own", name="shared", merge_into="shared").status_code == 403
     assert edit("own", name="mine").status_code == 302
     assert [label.name for label in Label.objects.all()] == ["mine", "shared"]
+
+
+def test_saved_searches_follow_a_new_name_for_those_who_see_the_label(edit, ada, otto, make_item):
+    make_item("Bug", labels=["ui"])
+    for person in (ada, otto):
+        person.saved_searches.create(name="Mine", query="-label:UI,db ")
+    edit("ui", name="look and feel")
+    assert ada.saved_searches.get().query == '-label:"look and feel",db '
+    assert otto.saved_searches.get().query == "-label:UI,db "
+
+
+def test_guessing_a_hidden_labels_name_tells_nothing(client, edit, public_project, make_item):
+    make_item("Secret", labels=["Merger"])
+    edit("Merger", name="Merger", colour="red", description="BigCo buys us")
+    make_item("Public", project=public_project, labels=["x"])
+    client.force_login(make_user("pia", Role.ADMIN, [public_project]))
+    picker = "/items/quick-edit?project=PUB&field=labels&"
+    for url in (
+        "/?q=label:Merger+",
+        "/board?q=label:Merger+",
+        picker + "find=Merger",
+        picker + "current=Merger",
+    ):
+        assert "BigCo" not in client.get(url).text
+    edit("x", name="merger")
+    assert "BigCo" not in client.get("/labels").text

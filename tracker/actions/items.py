@@ -55,8 +55,9 @@ def edit_item(actor: Actor, item: Item, seen: Collection[str] = (), /, **given: 
             attachments.claim(actor, item, wish["description"])
         conflicts.require_seen({name: now[name] for name in TEXTS if name in wish}, seen)
         events = store.update(person(actor), rules.plan(actor, {locked: wish}).differences)
-        if "description" in wish:
-            mentions.record(descriptions=[item.pk])
+        for change in (each for event in events for each in event.changes):
+            if change.field == "description":
+                mentions.record(descriptions=[item.pk], change=change)
         notifications.announce(
             person(actor), [replace(each, mentions=mentioned) for each in events]
         )

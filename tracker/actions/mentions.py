@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
 from tracker import limits, sql
 from tracker.markdown.mentions import as_columns, references
-from tracker.models import Comment, Item, Mention
+from tracker.models import Change, Comment, Item, Mention
 from tracker.search_index import item_index
 
 COLUMNS = ("item_id", "comment_id", "person", "key", "is_short")
@@ -17,6 +17,7 @@ def record(
     *,
     descriptions: Collection[int] = (),
     comments: QuerySet[Comment] | None = None,
+    change: Change | None = None,
     are_new: bool = False,
 ) -> None:
     """Reads these texts as they are now stored. `descriptions` has their items' ids."""
@@ -33,11 +34,16 @@ def record(
             (pk, comment, person, meant.get((pk, _number(key)), key) if short else key, short)
             for pk, comment, person, key, short in found
         }
-        Mention.objects.filter(item__in=descriptions, comment=None).delete()
-        Mention.objects.filter(comment__in=comments).delete()
-    sql.insert(Mention, [dict(zip(COLUMNS, row, strict=True)) for row in found])
-    if not are_new:  # The whole of a new item is about to be indexed.
+        own = Mention.objects.filter(
+            Q(item__in=descriptions, comment=None) | Q(comment__in=comments)
+        )
+        stored = {tuple(row): pk for pk, *row in own.values_list("pk", *COLUMNS)}
+        own.filter(pk__in=[stored[row] for row in stored.keys() - found]).delete()
+        found -= stored.keys()
+        # The whole of a new item is about to be indexed anyway.
         item_index.touch({pk for pk, _, person, *_ in found if person}, ["mentions"])
+    brought_by = {"change_id": change and change.pk}
+    sql.insert(Mention, [dict(zip(COLUMNS, row, strict=True)) | brought_by for row in found])
 
 
 def _texts(

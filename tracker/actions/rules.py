@@ -23,9 +23,11 @@ class Plan:
 def choose(actor: Actor, projects: Collection[Project], checked: Values) -> Values:
     """An edit as this actor means it. Refuses the people and items that are not theirs to name."""
     chosen = {}
-    for name, value in checked.items():
+    for name in sorted(checked, key=lambda name: name != "project"):
         try:
-            chosen[name] = fields.INPUTS[name].choose(actor, projects, value)
+            chosen[name] = fields.INPUTS[name].choose(actor, projects, checked[name])
+            if name == "project":  # The others are judged where the items will be.
+                projects = [Project.objects.get(pk=chosen[name])]
         except ValidationError as error:
             raise ValidationError({name: error}) from None
     return chosen

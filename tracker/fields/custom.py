@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from operator import methodcaller
 from typing import Any
 
 import orjson
@@ -216,11 +217,10 @@ class CustomValues(Field):
     def reverted(self, now: Any, old: Any, new: Any, since: Sequence[tuple[Any, Any]]) -> Values:
         earlier = {}
         for name, field in _changed_parts(old, new).items():
-            own = [(field.from_column(a), field.from_column(b)) for a, b in since]
-            present, before, after = map(field.from_column, (now, old, new))
-            earlier[name] = field.reverted(
-                present, before, after, [(a, b) for a, b in own if a != b]
-            )
+            # Without the part's own reading, where that would take another kind's value for none.
+            read = field.from_column if field.takes_several else methodcaller("get", name)
+            later = [(read(a), read(b)) for a, b in since if read(a) != read(b)]
+            earlier[name] = field.reverted(read(now), read(old), read(new), later)
         return earlier
 
     def to_column(self, values: InProjects) -> list[Values]:

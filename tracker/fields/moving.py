@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from tracker import permissions
+from tracker import limits, permissions
 from tracker.fields import custom
 from tracker.fields.base import InProjects, Proposal
 from tracker.fields.relations import Relation
@@ -13,6 +13,40 @@ from tracker.models import Item, Project, Role
 from tracker.permissions import Actor
 
 NO_ROLE = "You need the member role in the project that an item moves to."
+
+
+class _Destination:
+    """A project that items are to move to, with the names that it will then have."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.fields = {each.name: each for each in project.custom_fields.all()}
+        self.milestones = {
+            name.casefold() for name in project.milestones.values_list("name", flat=True)
+        }
+        self.field_names = {*self.fields}
+
+    def objection(self, item: Item) -> str:
+        key = self.project.key
+        for name in sorted(item.fields.keys() & self.fields):
+            field, value = self.fields[name], item.fields[name]
+            # A number that became a choice could not move back.
+            if custom.misfit(field, value) or (
+                field.has_choices and isinstance(value, int | float)
+            ):
+                return f"In {key}, {name} is of another kind ({field.get_kind_display().lower()})."
+        new = sorted(item.fields.keys() - self.fields)
+        if item.milestone and item.milestone.name.casefold() not in self.milestones:
+            new.append(item.milestone.name)
+        if new and item.confidential and self.project.is_public and not item.project.is_public:
+            return (
+                f"Moving this confidential item would make “{new[0]}” public, as the name of a"
+                f" field or milestone. Take it off the item, or add it to {key} first."
+            )
+        self.field_names |= item.fields.keys()
+        if len(self.field_names) > limits.CUSTOM_FIELDS:
+            return f"A project can have at most {limits.CUSTOM_FIELDS} custom fields."
+        return ""
 
 
 class ItemProject(Relation):
@@ -30,22 +64,17 @@ class ItemProject(Relation):
         raise ValidationError(f"There is no project {value}.")
 
     def objections(self, actor: Actor, proposals: Sequence[Proposal]) -> Iterator[str]:
-        moves = [each for each in proposals if each.pk]
-        writable = permissions.projects_with_role(actor, Role.MEMBER).values_list("pk", flat=True)
-        allowed = {*writable} if moves else set()
-        defined = custom.definitions(each.new for each in moves)
-        items = Item.objects.filter(pk__in=[each.pk or 0 for each in moves])
-        values = dict(items.values_list("pk", "fields"))
+        moves = {each.pk: each.new for each in proposals if each.pk}
+        allowed = permissions.projects_with_role(actor, Role.MEMBER).in_bulk({*moves.values()})
+        destinations = {pk: _Destination(project) for pk, project in allowed.items()}
+        items = (
+            Item.objects.select_related("project", "milestone").defer("description").in_bulk(moves)
+        )
         for pk, _, _, new in proposals:
-            if pk and new not in allowed:
-                yield NO_ROLE
-                continue
-            misfits = (
-                custom.misfit(defined[new][name], value)
-                for name, value in values.get(pk or 0, {}).items()
-                if name in defined[new]
-            )
-            yield " ".join(f"In that project: {each}" for each in misfits if each)
+            if pk is None:
+                yield ""
+            else:
+                yield destinations[new].objection(items[pk]) if new in destinations else NO_ROLE
 
     def still_stored(self, values: InProjects) -> list[int | None]:
         stored = Project.objects.in_bulk({pk for _, pk in values})

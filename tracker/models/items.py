@@ -220,6 +220,8 @@ class Mention(TrackedModel):
     person = models.CharField(max_length=150, blank=True)
     key = models.CharField(max_length=40, blank=True, db_index=True)
     is_short = models.BooleanField(default=False)  # Written `#12`, which a move must not change.
+    # The edit of the description that brought it, if it was not there from the start.
+    change = models.ForeignKey("Change", models.SET_NULL, null=True, related_name="+")
 
     objects = TrackedQuerySet["Mention"].as_manager()
 

@@ -110,6 +110,7 @@ class CustomField(models.Model):
     name = models.CharField(max_length=64)  # As in a query.
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.CHOICE)
     choices = models.JSONField(default=list, blank=True)  # In order. A new value joins the end.
+    former_names = models.JSONField(default=list, blank=True)  # Imports may still use them.
     is_facet = models.BooleanField("show it in the sidebar", default=False)
 
     class Meta:

@@ -48,7 +48,8 @@ def run_alerts(stop: threading.Event) -> None:
 def check_all() -> bool:
     """False if search could not answer in full."""
     wanted = SavedSearch.objects.filter(alerts=True, owner__in=User.objects.able_to_sign_in())
-    return all(map(check, wanted.select_related("owner")))
+    answered = [check(search) for search in wanted.select_related("owner")]
+    return all(answered)
 
 
 def check(search: SavedSearch) -> bool:

@@ -53,9 +53,13 @@ def hue(name: str) -> str:
     return f"hue-{zlib.crc32(name.encode()) % HUES}"
 
 
-def _label_look(name: str) -> Markup:
-    """The end of a label's class attribute, and its tooltip."""
-    colour, description = _label_styles.get(name, ("", ""))
+def _label_look(name: str, is_seen: bool) -> Markup:
+    """The end of a label's class attribute, and its tooltip.
+
+    It `is_seen` if the viewer sees an item that has it. Otherwise the name may be a guess at a
+    hidden label, and it is grey.
+    """
+    colour, description = _label_styles.get(name, ("", "")) if is_seen else (Colour.GREY, "")
     look = f"hue-{Colour.values.index(colour)}" if colour else hue(name)
     return Markup('{}" title="{}' if description else "{}").format(look, description)
 
@@ -105,16 +109,16 @@ def avatar(username: str | None) -> Markup:
 
 
 @remembered
-def chip(name: str, matched: bool = False) -> Markup:
+def chip(name: str, is_seen: bool = False, matched: bool = False) -> Markup:
     text = Markup("<mark>{}</mark>").format(name) if matched else name
-    return Markup('<span class="chip {}">{}</span>').format(_label_look(name), text)
+    return Markup('<span class="chip {}">{}</span>').format(_label_look(name, is_seen), text)
 
 
 @remembered
 def chips(names: tuple[str, ...], matched: tuple[str, ...]) -> Markup:
     """A row's first few labels, those that matched before the others."""
     ordered = sorted(names, key=lambda name: name not in matched)
-    html = "".join(chip(name, name in matched) for name in ordered[:CHIPS])
+    html = "".join(chip(name, True, name in matched) for name in ordered[:CHIPS])
     if rest := ordered[CHIPS:]:
         html += f'<span class="pill" title="{escape(", ".join(rest))}">+{len(rest)}</span>'
     return Markup(html)
@@ -126,7 +130,7 @@ def spaced(name: str) -> str:
 
 
 @remembered
-def caption(field: str, value: str | None) -> Markup:
+def caption(field: str, value: str | None, is_seen: bool = True) -> Markup:
     """Any value of a lookup field, after its symbol."""
     if value is None:
         before = icon("priority-none")
@@ -136,7 +140,7 @@ def caption(field: str, value: str | None) -> Markup:
         face = Markup('<span class="avatar {}" aria-hidden="true" data-initial="{}"></span>')
         before = face.format(hue(value), value[:1])
     elif field == "label":
-        before = Markup('<span class="dot {}"></span>').format(_label_look(value))
+        before = Markup('<span class="dot {}"></span>').format(_label_look(value, is_seen))
     else:
         before = icon(FILTERS[field].icon if field in FILTERS else "field")
     text = NAMES.get(field, {}).get(value, value) if value else f"No {spaced(field)}"
@@ -144,6 +148,8 @@ def caption(field: str, value: str | None) -> Markup:
 
 
 @remembered
-def checkbox(field: str, value: str | None, ticked: bool) -> Markup:
+def checkbox(field: str, value: str | None, ticked: bool, is_seen: bool) -> Markup:
     box = Markup('<input type="checkbox" name="{}" value="{}"{}>')
-    return box.format(field, value or "", " checked" if ticked else "") + caption(field, value)
+    return box.format(field, value or "", " checked" if ticked else "") + caption(
+        field, value, is_seen
+    )

@@ -46,7 +46,7 @@ def measure(bench: Bench) -> None:
                 keystroke(before + stroke.query)
             for kind, queries in sets.items():
                 taken[kind][name] = spread(keystroke, (before + query for query in queries))
-    rows = []
+    rows: list[tuple[str | float, ...]] = []
     for kind, times in taken.items():
         for name, own in times.items():
             rows.append((name, kind, *own, *map(ratio, own, times["List"])))

@@ -19,15 +19,21 @@ class CustomFields:
     def __init__(self, actor: Actor) -> None:
         self._actor = actor
         self._stored: dict[str, dict[str, CustomField]] = defaultdict(dict)
+        self._renamed: dict[tuple[str, str], str] = {}
         own = CustomField.objects.filter(project__in=projects_with_role(actor, Role.ADMIN))
         for each in own.select_related("project"):
             self._stored[each.project.key][each.name] = each
+            self._renamed |= {(each.project.key, name): each.name for name in each.former_names}
         self._new: dict[str, dict[str, str]] = defaultdict(dict)  # Kinds, by project and name.
 
     def check(self, project: str, given: Any) -> Values:
         """A new field gets the narrowest kind that holds all its values."""
         values = FIELDS["fields"].wanted({}, {"fields": FIELDS["fields"].check(given or {})})
         stored, new = self._stored[project], self._new[project]
+        values = {
+            name if name in stored else self._renamed.get((project, name), name): value
+            for name, value in values.items()
+        }
         for name, value in values.items():
             if name in stored and (fault := custom.misfit(stored[name], value)):
                 raise ValidationError(fault)

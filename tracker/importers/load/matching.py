@@ -27,9 +27,8 @@ def match(key: str, entries: list[Entry], options: Options, report: Report) -> l
         return []
     is_public = project.is_public if project else options.public
     report.projects[key] = ("" if project else "new, ") + ("public" if is_public else "private")
-    taken: set[int] = set()
+    taken = _match_numbers(key, [entry for entry in entries if entry.number])
     if project:
-        taken = _match_numbers(project, [entry for entry in entries if entry.number])
         _match_content(project, entries)
     accepted = []
     for entry in entries:
@@ -49,25 +48,29 @@ def match(key: str, entries: list[Entry], options: Options, report: Report) -> l
     return accepted
 
 
-def _match_numbers(project: Project, entries: list[Entry]) -> set[int]:
+def _match_numbers(key: str, entries: list[Entry]) -> set[int]:
     """Returns the numbers that belong to other items."""
-    taken, doubtful, moved = set(), [], FormerKey.numbers_in(project.key)
+    taken, doubtful, moved = set(), [], FormerKey.numbers_in(key)
     for some in chunked(entries, CHUNK):
         chunk = {entry.number: entry for entry in some}
-        rows = ImportedRow.objects.filter(project=project, number__in=chunk)
+        rows = ImportedRow.objects.filter(project__key=key, number__in=chunk)
         verdicts = {
             number: chunk[number].likeness.matches(likeness)
             for number, _, likeness in _imported(rows)
         }
         unconfirmed = [number for number in chunk if not verdicts.get(number)]
-        items = Item.objects.filter(project=project, number__in=unconfirmed)
-        for number, title, created in items.values_list("number", "title", "created"):
+        here = Item.objects.filter(project__key=key, number__in=unconfirmed)
+        gone = {moved[number]: number for number in unconfirmed if number in moved}
+        elsewhere = Item.objects.filter(pk__in=gone).values_list("pk", "title", "created")
+        for number, title, created in (
+            *here.values_list("number", "title", "created"),
+            *((gone[pk], title, created) for pk, title, created in elsewhere),
+        ):
             entry = chunk[number]
             # Comments from elsewhere never belong to an item that was made here.
             if entry.likeness.title and entry.likeness.matches(Likeness(digest(title), 0, created)):
                 verdicts[number] = True
             verdicts.setdefault(number, False)
-        verdicts = dict.fromkeys(moved.keys() & chunk, False) | verdicts
         for number, verdict in verdicts.items():
             chunk[number].exists = bool(verdict)
             if verdict is None:

@@ -46,12 +46,14 @@ def backlinks_to(item: Item, viewer: Viewer) -> list[Backlink]:
 def _mentions(item: Item, seen: Q) -> Iterator[Backlink]:
     keys = [item.key, *item.former_keys.values_list("key", flat=True)]
     mentions = Mention.objects.filter(seen, key__in=keys).exclude(item=item)
-    for each in mentions.select_related("item__project", "item__reporter", "comment__author").defer(
-        "item__description", "comment__body"
-    ):
+    related = ("item__project", "item__reporter", "comment__author", "change__actor")
+    long_texts = ("item__description", "comment__body", "change__old", "change__new")
+    for each in mentions.select_related(*related).defer(*long_texts):
         if comment := each.comment:
             anchor = f"#comment-{comment.pk}"
             yield Backlink("mention", each.item, comment.author, comment.created, each.pk, anchor)
+        elif change := each.change:
+            yield Backlink("mention", each.item, change.actor, change.created, each.pk)
         else:
             yield Backlink("mention", each.item, each.item.reporter, each.item.created, each.pk)
 
@@ -62,8 +64,12 @@ def _links(item: Item, seen: Q) -> Iterator[Backlink]:
     for name, field in LINKS.items():
         rows, near, far = field.pairs
         linking |= Q(field=name, item__in=rows.filter(**{far: item}).values(near))
-    changes = Change.objects.filter(seen, linking).select_related("item__project", "actor")
-    for each in changes.defer("item__description").order_by("-pk"):
+    by_people = Change.objects.filter(seen, linking, actor__isnull=False)  # Not an import's.
+    for each in (
+        by_people.select_related("item__project", "actor")
+        .defer("item__description")
+        .order_by("-pk")
+    ):
         if item.pk in _ids(each.new) and item.pk not in _ids(each.old):
             yield Backlink(each.field, each.item, each.actor, each.created, each.pk)
 

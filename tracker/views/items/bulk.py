@@ -19,7 +19,6 @@ from tracker.fields.base import Field
 from tracker.lookups import in_order
 from tracker.models import BulkEdit, Item, Role, User
 from tracker.search_index import searcher_for
-from tracker.views import badges
 from tracker.views.items.bulk_form import BulkEditForm, input_label, seal
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import go_to, plain_text, refusal
@@ -107,7 +106,6 @@ def result(request: SignedInRequest, pk: int) -> HttpResponse:
     """Says what a bulk edit did. A POST undoes it."""
     done = get_object_or_404(permissions.undoable_edits(request.user), pk=pk)
     if request.method != "POST":
-        badges.refresh_label_styles()
         context = {"edit": done, "wishes": _wishes(request.user, done)}
         return render(request, "items/bulk_result.html", context)
     try:

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import singledispatch
 from typing import Any
@@ -43,6 +43,7 @@ class Option:
     label: str
     note: str = ""
     is_new: bool = False
+    is_seen: bool = False  # Whether it is a label of an item that the viewer sees.
 
 
 @dataclass(frozen=True)
@@ -180,7 +181,8 @@ def _labels(field: Labels, picking: Picking) -> list[Option]:
     if words := picking.text.split():
         seen = seen.filter(pk__in=containing(Label.objects.all(), words[0], "name").values("pk"))
     names = seen.alias(uses=Count("items")).order_by("-uses", "name").values_list("name", flat=True)
-    return _names(picking, dict.fromkeys([*picking.current, *names]))
+    options, known = _names(picking, dict.fromkeys([*picking.current, *names])), {*names}
+    return [replace(option, is_seen=option.value in known) for option in options]
 
 
 @options_for.register

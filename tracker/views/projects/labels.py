@@ -25,7 +25,9 @@ class LabelForm(ActionForm):
     )
     colour = forms.ChoiceField(choices=[("", "Automatic"), *Colour.choices], required=False)
     description = forms.CharField(
-        max_length=limits.NAME_LENGTH, required=False, help_text="Shown on pointing at the label."
+        max_length=limits.NAME_LENGTH,
+        required=False,
+        help_text="Shown on pointing at the label, in any project.",
     )
 
 
@@ -49,14 +51,11 @@ def labels(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def edit(request: SignedInRequest, pk: int) -> HttpResponse:
-    visible = permissions.visible_labels(request.user)
-    label = get_object_or_404(visible, pk=pk)
+    label = get_object_or_404(permissions.visible_labels(request.user), pk=pk)
     permissions.require_label(request.user, label)
-    form, other = LabelForm(posted(request), initial=vars(label)), None
-    if form.is_valid():
-        other = namesake_of(label, form.cleaned_data["name"])
-        other = other if other and visible.contains(other) else None
-        is_confirmed = bool(other) and request.POST.get("merge_into") == str(other)
+    form = LabelForm(posted(request), initial=vars(label))
+    other = namesake_of(request.user, label, form.cleaned_data["name"]) if form.is_valid() else None
+    is_confirmed = other is not None and request.POST.get("merge_into") == other.name
     if form.is_valid() and (is_confirmed or not other):
         try:
             kept = actions.edit_label(request.user, label, merge=is_confirmed, **form.cleaned_data)

@@ -1,0 +1,63 @@
+"""Keeps saved searches, and so their alerts, working when something that they name is renamed."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from search import QueryError
+from search.query.parser import parse
+from search.query.printer import to_text
+from search.query.tree import Guess, Is, Node, Query, Range, rewrite
+from tracker import permissions
+from tracker.models import CustomField, Label, SavedSearch, User
+from tracker.search_index import searcher_for
+
+
+def rename_label(label: Label, name: str) -> None:
+    """Call it first. Only an owner who sees the label learns its new name."""
+
+    def renamed(leaf: Node) -> Node:
+        match leaf:
+            case Is("label", str(value), prefix=False) if value.casefold() == label.name.casefold():
+                return Is("label", name)
+        return leaf
+
+    def change(query: Query, owner: User) -> Query:
+        new = replace(query, root=rewrite(query.root, renamed))
+        return new if new != query and permissions.visible_labels(owner).contains(label) else query
+
+    _rewrite_all(change)
+
+
+def rename_field(field: CustomField, name: str) -> None:
+    """Call it first. A search stays as it is if its owner sees a namesake, which it still finds."""
+    old = field.name
+
+    def renamed(leaf: Node) -> Node:
+        return (
+            replace(leaf, field=name)
+            if isinstance(leaf, Is | Range | Guess) and leaf.field == old
+            else leaf
+        )
+
+    def change(query: Query, owner: User) -> Query:
+        sort = tuple(
+            each._replace(field=name) if each.field == old else each for each in query.sort
+        )
+        new = Query(rewrite(query.root, renamed), sort, name if query.group == old else query.group)
+        others = CustomField.objects.filter(
+            name=old, project__in=permissions.visible_projects(owner)
+        )
+        return new if new != query and not others.exclude(pk=field.pk).exists() else query
+
+    _rewrite_all(change)
+
+
+def _rewrite_all(change: Callable[[Query, User], Query]) -> None:
+    for search in SavedSearch.objects.select_related("owner"):
+        grammar = searcher_for(search.owner).grammar
+        with suppress(QueryError):
+            old = parse(search.query, grammar)
+            if (new := change(old, search.owner)) != old:
+                search.query = to_text(new, grammar)
+                search.save(update_fields=["query"])
