@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from django.core.exceptions import ValidationError
 
+from search.arrays import Floats, Integers
 from search.query.ranges import microseconds
 from search.searcher import Searcher
 from tracker import limits
@@ -56,10 +57,8 @@ def trend(
     """
     created, closed, is_closed = searcher.columns(query, ["created", "closed", CLOSED])
     is_dated = is_closed & ~np.isnan(closed)
-    undated = is_closed & ~is_dated
+    undated = created[is_closed & ~is_dated]
     opened, closings = created[is_dated], closed[is_dated]
-    # As `open-on:` has it, an item that closed before it was created was never open.
-    moments = [created, closings, created[~undated], np.maximum(opened, closings)]
     if not (len(created) or (start and end)):
         return Trend([], step or "month", 0, None)
     last = end or max(
@@ -77,15 +76,23 @@ def trend(
         raise ValidationError(f"That is more than {most:,} points. Choose a longer step.")
     days = [*starts, last + DAY]
     edges = [microseconds(datetime.combine(day, time(), zone)) for day in days]
-    made, done, began, ended = (np.sort(each).searchsorted(edges) for each in moments)
-    counts = np.array([np.diff(made), np.diff(done), (began - ended)[1:]]).T.tolist()
-    waits = (moments[-1] - opened)[(closings >= edges[0]) & (closings < edges[-1])]
+
+    def before_edges(moments: Floats) -> Integers:
+        places = np.searchsorted(edges, moments, side="right")
+        return np.bincount(places, minlength=len(edges))[: len(edges)].cumsum()
+
+    made, done = before_edges(created), before_edges(closings)
+    # As `open-on:` has it, an item that closed before it was created was never open.
+    early = closings < opened
+    never_open = before_edges(np.append(undated, opened[early])) - before_edges(closings[early])
+    counts = np.array([np.diff(made), np.diff(done), (made - done - never_open)[1:]]).T.tolist()
+    waits = np.maximum(closings - opened, 0)[(closings >= edges[0]) & (closings < edges[-1])]
     times = None
     if len(waits):
         median, most_of_them = np.percentile(waits, [50, 90]).tolist()
         times = timedelta(microseconds=median), timedelta(microseconds=most_of_them)
     points = [Point(a, b - DAY, *each) for a, b, each in zip(days, days[1:], counts, strict=False)]
-    return Trend(points, step, int(undated.sum()), times)
+    return Trend(points, step, len(undated), times)
 
 
 def _starts(first: date, last: date, step: Step) -> Iterator[date]:

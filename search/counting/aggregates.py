@@ -38,7 +38,9 @@ def groups(columns: Columns, rows: Integers, division: Division, of: str | None)
     shown = np.flatnonzero(counts)
     table = (each.take(shown).tolist() for each in (counts, known, sums, lowest, highest))
     return [
-        Group(spellings[value], count, *((total, total / n, low, high) if n else ()))
+        Group(spellings[value], count, total, total / n, low, high)
+        if n
+        else Group(spellings[value], count)
         for value, count, n, total, low, high in zip(shown.tolist(), *table, strict=True)
     ]
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from math import ceil
 from typing import NamedTuple, cast
 
 from django.http import HttpResponse
@@ -33,7 +34,9 @@ class Section(NamedTuple):
 def sectioning(params: Parameters, *, as_board: bool) -> Sectioning:
     def choose(groups: list[Group]) -> dict[str | None, int]:
         most = outline.ALL_ROWS if params.all_rows else outline.ROWS
-        return outline.share_rows(_page(groups, params, as_board)[0], params.more, most)
+        pages = outline.pages(groups, _page_size(as_board))
+        params.page = min(params.page, len(pages))  # One past the end gives the last.
+        return outline.share_rows(pages[params.page - 1], params.more, most)
 
     return Sectioning(choose, by="status" if as_board else None, of="estimate")
 
@@ -50,7 +53,8 @@ def _show_board(search: CompletedSearch) -> Context:
 
 def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) -> Context:
     results, viewer = search.results, search.request.user
-    groups, last_page = _page(found.groups, search.params, as_board)
+    groups = [each for each in found.groups if each.value in found.pks]
+    last_page = ceil(len(found.groups) / _page_size(as_board)) or 1
     usual = outline.usual_values(found.by, viewer)
     if as_board and last_page == 1 and len(usual) <= outline.BOARD_SECTIONS:
         filled = {each.value and each.value.casefold() for each in groups}
@@ -81,11 +85,8 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
     }
 
 
-def _page(groups: list[Group], params: Parameters, as_board: bool) -> tuple[list[Group], int]:
-    """With the number of pages. One past the end gives the last."""
-    pages = outline.pages(groups, outline.BOARD_SECTIONS if as_board else outline.LIST_SECTIONS)
-    params.page = min(params.page, len(pages))
-    return pages[params.page - 1], len(pages)
+def _page_size(as_board: bool) -> int:
+    return outline.BOARD_SECTIONS if as_board else outline.LIST_SECTIONS
 
 
 def _titles(search: CompletedSearch, by: str, groups: list[Group]) -> dict[str | None, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from math import inf
 from typing import Any
 
 from more_itertools import chunked
@@ -25,7 +26,7 @@ Value = str | None
 
 def pages(groups: Iterable[Group], size: int) -> list[list[Group]]:
     """The largest groups are on the first. The one with no value is too, whatever its size."""
-    by_size = sorted(groups, key=lambda each: (each.value is not None, -each.count))
+    by_size = sorted(groups, key=lambda each: -inf if each.value is None else -each.count)
     return list(chunked(by_size, size)) or [[]]
 
 
