@@ -229,6 +229,7 @@ def test_a_patched_page_equals_a_reloaded_one(page, box):
             [...part.querySelectorAll(":checked")].map(tick => tick.value)])""")
 
     tick(page, "Label", "ops").check()
+    expect(box).to_have_value("label:ops ")  # Or the tick would join the next text.
     for query in (
         "crash label:ui",
         "status:opne x",
