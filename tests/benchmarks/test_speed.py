@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from random import Random
 
+from tests.installation import free_port
+
 ROOT = Path(__file__).resolve().parents[2]
 WORDS = ["crash", "crashes", "crashing", "TableView", "table", "upload", "timeout", "in", "the"]
 
@@ -46,3 +48,12 @@ def test_a_prepared_run_builds_nothing_and_its_peers_agree_with_flyswat(tmp_path
     assert done.stdout.count("| 50 of 50 |") == 2
     assert "| Phrases from titles |" in done.stdout
     assert max(tmp_path.glob("results/*/speed.md")).read_text() == done.stdout
+
+
+def test_saves_are_timed_with_and_without_the_index(tmp_path):
+    write_corpus(tmp_path / "corpus.jsonl")
+
+    done = run(tmp_path, "--parts", "writes", "--copies", "1", "--port", str(free_port()))
+
+    assert "| A save, with no indexing |" in done.stdout
+    assert "| `import_items` of the corpus into a new tracker, indexed |" in done.stdout

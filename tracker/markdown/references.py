@@ -26,7 +26,8 @@ def links_for(
         for each in some
         if not each.startswith("@")
     }
-    return _item_links(keys, viewer) | _people_links(names, viewer, project)
+    links = _item_links(keys, viewer) if keys else {}
+    return links | _people_links(names, viewer, project) if names else links
 
 
 def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:

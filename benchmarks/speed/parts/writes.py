@@ -15,6 +15,7 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.servers import manage
 from benchmarks.speed.timing import Spread, timed
 from search.indexing.status import Status
+from search.schema import touched
 from search.tracking import bulk_write
 from tracker import actions
 from tracker.exports.item_format import records
@@ -86,7 +87,7 @@ def _first_import(bench: Bench) -> float:
         patch.dict(os.environ, FLYSWAT_DATA_DIR=folder, REDIS_URL=""),
     ):
         manage("reindex")
-        return timed(manage, "import_items", bench.options.corpus)[0]
+        return timed(manage, "import_items", *bench.options.corpus)[0]
 
 
 def _check_found(found: int, pks: list[int]) -> None:
@@ -98,8 +99,9 @@ def _check_found(found: int, pks: list[int]) -> None:
 def _unnoticed() -> Iterator[None]:
     """Nothing but the index listens to these signals."""
     before = Status.of(item_index)
+    heard = (signals.pre_save, signals.post_save, signals.m2m_changed, bulk_write, touched)
     with ExitStack() as stack:
-        for signal in (signals.pre_save, signals.post_save, signals.m2m_changed, bulk_write):
+        for signal in heard:
             stack.enter_context(patch.multiple(signal, receivers=[], sender_receivers_cache={}))
         yield
     if Status.of(item_index) != before:
