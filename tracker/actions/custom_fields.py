@@ -39,7 +39,7 @@ def define_field(
     if kind not in CustomField.Kind.values:
         raise ValidationError(f"The kind must be one of: {', '.join(CustomField.Kind.values)}.")
     if project.custom_fields.count() >= limits.CUSTOM_FIELDS:
-        raise ValidationError(f"A project can have at most {limits.CUSTOM_FIELDS} custom fields.")
+        raise ValidationError(custom.TOO_MANY)
     field = CustomField(project=project, kind=kind)
     return _save(field, _checked_name(field, name), choices, is_facet)
 

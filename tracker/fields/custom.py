@@ -22,6 +22,7 @@ from tracker.models import CustomField
 from tracker.permissions import Actor
 
 Kind = CustomField.Kind
+TOO_MANY = f"A project can have at most {limits.CUSTOM_FIELDS} custom fields."
 Definitions = Mapping[int, Mapping[str, CustomField]]
 """By project and name."""
 

@@ -45,7 +45,7 @@ class _Destination:
             )
         self.field_names |= item.fields.keys()
         if len(self.field_names) > limits.CUSTOM_FIELDS:
-            return f"A project can have at most {limits.CUSTOM_FIELDS} custom fields."
+            return custom.TOO_MANY
         return ""
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import UTC, tzinfo
 from functools import lru_cache
 
+from django.utils.timezone import get_current_timezone
+
 from search.query.grammar import KEYWORDS
 from search.query.tree import EVERYTHING, And, Is, Node, Or, Range
 from search.schema import Day, Index, Lookup, Number, Text
@@ -125,6 +127,11 @@ def searcher_for(viewer: Viewer | None, timezone: tzinfo = UTC) -> Searcher:
         timezone=timezone,
         patient=viewer is None,
     )
+
+
+def local_searcher(viewer: Viewer) -> Searcher:
+    """The same, in the time zone of the page being served."""
+    return searcher_for(viewer, get_current_timezone())
 
 
 def facets_for(searcher: Searcher) -> tuple[str, ...]:

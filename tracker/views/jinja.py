@@ -101,14 +101,10 @@ def number(value: float) -> str:
 
 def duration(length: timedelta) -> str:
     seconds = length.total_seconds()
-    unit, name = (
-        (DAY, "day")
-        if seconds >= 2 * DAY
-        else (HOUR, "hour")
-        if seconds >= 2 * HOUR
-        else (MINUTE, "minute")
-    )
-    return counted(round(seconds / unit), name)
+    for unit, name in ((DAY, "day"), (HOUR, "hour")):
+        if seconds >= 2 * unit:
+            return counted(round(seconds / unit), name)
+    return counted(round(seconds / MINUTE), "minute")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

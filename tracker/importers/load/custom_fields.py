@@ -38,13 +38,9 @@ class CustomFields:
             if name in stored and (fault := custom.misfit(stored[name], value)):
                 raise ValidationError(fault)
         unknown = values.keys() - stored.keys()
-        if (
-            len(stored) + len(new.keys() | {*map(actions.check_field_name, unknown)})
-            > limits.CUSTOM_FIELDS
-        ):
-            raise ValidationError(
-                f"A project can have at most {limits.CUSTOM_FIELDS} custom fields."
-            )
+        gained = new.keys() | {*map(actions.check_field_name, unknown)}
+        if len(stored) + len(gained) > limits.CUSTOM_FIELDS:
+            raise ValidationError(custom.TOO_MANY)
         for name in sorted(unknown):
             kind = custom.kind_of(values[name])
             new[name] = custom.common_kind({kind, new.get(name, kind)})

@@ -32,10 +32,9 @@ class FlyswatCsv(TableSource):
 
     def role_of(self, index: int) -> tuple[str, int]:
         role, rank = super().role_of(index)
-        return "resolution" if (role, self.table.squeezed[index]) == (
-            "keep",
-            "resolution",
-        ) and rank >= 0 else role, rank
+        if role == "keep" and rank >= 0 and self.table.squeezed[index] == "resolution":
+            return "resolution", rank
+        return role, rank
 
     def tidy(self, role: str, cell: str) -> str:
         """Here "None" is a name, and a line end is part of the text."""

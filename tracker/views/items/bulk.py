@@ -8,7 +8,6 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from more_itertools import chunked
 
 from search import QueryError, Unavailable
@@ -18,7 +17,7 @@ from tracker.fields import FIELDS, INPUTS, custom
 from tracker.fields.base import Field
 from tracker.lookups import in_order
 from tracker.models import BulkEdit, Item, Role, User
-from tracker.search_index import searcher_for
+from tracker.search_index import local_searcher
 from tracker.views.items.bulk_form import BulkEditForm, input_label, seal
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import go_to, plain_text, refusal
@@ -54,7 +53,7 @@ def _count(request: SignedInRequest) -> HttpResponse:
 
 
 def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
-    searcher = searcher_for(user, timezone.get_current_timezone())
+    searcher = local_searcher(user)
     result = searcher.search(query, limit=None)
     actions.check_bulk_size(result.total)
     return result.pks, {

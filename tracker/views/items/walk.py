@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from django.utils import timezone
-
 from search import QueryError, Unavailable
 from search.searcher import Sectioning
 from tracker import permissions
 from tracker.models import Item
 from tracker.models.people import Viewer
-from tracker.search_index import searcher_for
+from tracker.search_index import local_searcher
 from tracker.views.search import outline
 
 REACH = 100  # How many keys on either side walk.js is given to remember.
@@ -30,7 +28,7 @@ class Walk:
 def walk_around(item: Item, viewer: Viewer, query: str, rank: str) -> Walk:
     """It has no keys when the item is not among the results, or search cannot answer."""
     try:
-        searcher = searcher_for(viewer, timezone.get_current_timezone())
+        searcher = local_searcher(viewer)
         whole = Sectioning(lambda groups: {each.value: each.count for each in groups})
         results = searcher.search(
             query, limit=None, close=True, meaning=rank != "words", sections=whole

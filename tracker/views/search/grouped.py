@@ -72,14 +72,13 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
     highlights = {}
     if results.highlighter.words:
         highlights = snippets.gather(loaded, results.query, results.highlighter, {}, unread=by_pk)
+    shown, listed = sum(map(len, found.pks.values())), sum(each.count for each in groups)
     return {
         "by": found.by,
         "sections": list(map(section, sorted(groups, key=outline.order_key(usual)))),
         "group_count": len(found.groups),
         "highlights": highlights,
-        "may_show_all": sum(map(len, found.pks.values()))
-        < sum(g.count for g in groups)
-        <= outline.ALL_ROWS,
+        "may_show_all": shown < listed <= outline.ALL_ROWS,
         "may_ask_more": len(search.params.more) < outline.MOST_ASKS,
         "pages": search.params.near_pages(last_page),
     }

@@ -6,9 +6,10 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from search.query import editing
+from tracker.search_index import local_searcher
 from tracker.views.requests import Request
 from tracker.views.search import trend_charts
-from tracker.views.search.page import CompletedSearch, Context, render_view, searcher_of
+from tracker.views.search.page import CompletedSearch, Context, render_view
 
 MEASURES = {
     "count": "Count",
@@ -32,7 +33,7 @@ LARGEST_GROUPS = 15
 
 @require_safe
 def insights(request: Request) -> HttpResponse:
-    searcher = searcher_of(request)
+    searcher = local_searcher(request.user)
     options = {
         "by": searcher.grammar.groups,
         "measure": MEASURES,

@@ -5,12 +5,11 @@ from functools import partial
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from search import QueryError, Unavailable
-from tracker.search_index import searcher_for
+from tracker.search_index import local_searcher
 from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.requests import Request
 from tracker.views.search import grouped, rows, snippets
@@ -68,7 +67,7 @@ def _kept(request: Request) -> list[int]:
 @never_cache
 def late_snippets(request: Request) -> HttpResponse:
     """The snippets that lie too deep in their texts for a keystroke to wait for."""
-    searcher = searcher_for(request.user, timezone.get_current_timezone())
+    searcher = local_searcher(request.user)
     try:
         results = searcher.search(Parameters.read(request.GET).text, limit=0)
     except (QueryError, Unavailable):

@@ -16,7 +16,7 @@ from search import CatchingUp, QueryError, Unavailable
 from search.meaning import state as meaning
 from search.query import editing
 from tracker import demo, fields, permissions
-from tracker.search_index import facets_for, searcher_for
+from tracker.search_index import facets_for, local_searcher
 from tracker.views import badges
 from tracker.views.jinja import url
 from tracker.views.requests import Request
@@ -50,10 +50,6 @@ class CompletedSearch:
     results: Results
 
 
-def searcher_of(request: Request) -> Searcher:
-    return searcher_for(request.user, timezone.get_current_timezone())
-
-
 def render_view(
     request: Request,
     view: str,
@@ -71,7 +67,7 @@ def render_view(
     `show`. `choices` are the view's own URL parameters, and `controls` is the context of what
     sets them, which is shown even when the query has no answer.
     """
-    searcher = searcher or searcher_of(request)
+    searcher = searcher or local_searcher(request.user)
     params = Parameters.read(request.GET, facets_for(searcher))
     badges.refresh_label_styles()
     context: Context = {
@@ -164,8 +160,8 @@ def _as_plain_text(text: str) -> str | None:
 
 def _whole_page_context(request: Request, searcher: Searcher, is_up: bool) -> Context:
     """What no keystroke changes."""
-    projects = list(permissions.visible_projects(request.user))
-    has_demo = any(project.is_demo for project in projects)
+    projects = permissions.visible_projects(request.user)
+    has_demo = projects.filter(is_demo=True).exists()
     return {
         "facet_names": facets_for(searcher),
         "groupings": [name for name in searcher.grammar.groups if name not in ODD_GROUPINGS],

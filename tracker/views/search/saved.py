@@ -12,7 +12,6 @@ from django.db.models import Exists, OuterRef
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -20,7 +19,7 @@ from search import QueryError, Unavailable
 from tracker import permissions
 from tracker.models import SavedSearch
 from tracker.models.people import Viewer
-from tracker.search_index import searcher_for
+from tracker.search_index import local_searcher
 from tracker.views.jinja import url
 from tracker.views.requests import Request, SignedInRequest, posted, shows_and_takes_a_form
 from tracker.views.responses import form_page
@@ -80,9 +79,7 @@ def _count(searches: list[SidebarEntry], searcher: Searcher) -> None:
 @require_safe
 @never_cache
 def counts(request: Request) -> HttpResponse:
-    searches = sidebar_entries(
-        request.user, searcher_for(request.user, timezone.get_current_timezone())
-    )
+    searches = sidebar_entries(request.user, local_searcher(request.user))
     return render(request, "search/saved_list.html", {"searches": searches})
 
 

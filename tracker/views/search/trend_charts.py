@@ -89,13 +89,9 @@ def _milestone(search: CompletedSearch) -> Milestone | None:
 
 
 def _name(first: date, step: str) -> str:
-    return (
-        f"{first:%Y}"
-        if step == "year"
-        else f"{first:%b %Y}"
-        if step == "month"
-        else spelt_day(first)
-    )
+    if step in ("day", "week"):
+        return spelt_day(first)
+    return f"{first:%Y}" if step == "year" else f"{first:%b %Y}"
 
 
 def _within(search: CompletedSearch, clause: Node) -> str:
