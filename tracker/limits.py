@@ -31,6 +31,7 @@ IMPORT_ROW_LENGTH = 50_000_000  # characters of one item with its comments
 IMPORT_ROW_PARTS = 1_000_000  # its cells, lines or JSON values
 IMPORT_COMMENTS = 100_000  # of one item
 IMPORT_COLUMNS = 5_000  # and original values of one item
+IMPORT_CHOICES = 2_000  # different values of a source's field, past which they are kept as text
 IMPORT_GAPS = 50_000_000  # cells by which a table's rows fall short of its header, in all
 IMPORT_BLANK_LINES = 1_100_000  # in a row; a spreadsheet may save all of its 1,048,576
 IMPORT_SHEETS = 250

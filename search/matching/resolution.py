@@ -81,7 +81,7 @@ class ResolvedQuery:
                 return And((replace(word, text=field, match=Match.WORD), word))
             case Text(text, Match.WORD | Match.TYPING, scope=()) if shortcut:
                 if named := shortcut(text, self._alone):
-                    self.named.append(named)
+                    self.named.append(named := rewrite(named, self._settle))
                     return Or((leaf, named))
         return leaf
 

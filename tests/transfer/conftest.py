@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
@@ -6,8 +7,18 @@ from django.contrib.auth.models import AnonymousUser
 from tracker.exports.item_format import records
 from tracker.importers.load.run import import_files
 from tracker.importers.options import Options
-from tracker.models import ImportedRow, ImportSettings, Item
+from tracker.models import ImportedRow, ImportSettings, Item, SourceName
 from tracker.permissions import visible_items
+
+FIRST_REMEMBERED = (
+    *("type", "status", "priority", "owner", "reporter", "labels", "milestone", "estimate"),
+    "comments",
+)
+SAMPLES = Path(__file__).parent / "samples"
+
+
+def sample(name):
+    return (SAMPLES / name).read_text(encoding="utf-8")
 
 
 def jsonl(*records):
@@ -25,6 +36,12 @@ def only(*fields):
     return [row if len(fields) > 1 else row[0] for row in rows]
 
 
+def item(key):
+    """One item in the item format, without its empty fields."""
+    [found] = (record for record in stored() if record["key"] == key)
+    return {name: value for name, value in found.items() if value}
+
+
 def published():
     """The titles that anyone may read."""
     return [item.title for item in visible_items(AnonymousUser()).order_by("number")]
@@ -33,8 +50,9 @@ def published():
 def as_first_release():
     """Forgets what the first release did not remember of its imports."""
     ImportSettings.objects.all().delete()
+    SourceName.objects.all().delete()
     for row in ImportedRow.objects.all():
-        del row.values["confidential"], row.values["columns"]
+        row.values = {name: row.values[name] for name in FIRST_REMEMBERED}
         row.save()
 
 

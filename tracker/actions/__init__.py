@@ -18,7 +18,15 @@ from tracker.actions.deleting import (
 )
 from tracker.actions.items import create_item, edit_item
 from tracker.actions.labels import edit_label
-from tracker.actions.loading import LoadedComment, Reload, link_items, load_items, reload_items
+from tracker.actions.loading import (
+    LoadedComment,
+    Reload,
+    fill_labels,
+    fill_milestones,
+    link_items,
+    load_items,
+    reload_items,
+)
 from tracker.actions.milestones import close_milestone
 
 __all__ = [
@@ -44,6 +52,8 @@ __all__ = [
     "edit_field",
     "edit_item",
     "edit_label",
+    "fill_labels",
+    "fill_milestones",
     "fingerprint",
     "link_items",
     "load_items",

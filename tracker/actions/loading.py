@@ -6,7 +6,7 @@ checks, and every username has an account.
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 from django.db import transaction
@@ -15,8 +15,8 @@ from tracker import sql
 from tracker.actions import mentions, rules, store
 from tracker.fields.base import Values
 from tracker.fields.relations import user_ids
-from tracker.models import Comment, Item, Markup, Project, Role
-from tracker.permissions import Actor, require, require_everywhere
+from tracker.models import Comment, Item, Label, Markup, Project, Role, Status
+from tracker.permissions import Actor, editable_labels, require, require_everywhere
 from tracker.search_index import item_index
 
 REREAD = ("description", "markup")
@@ -93,6 +93,51 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
             comments=Comment.objects.filter(item__in=changed),
         )
     return plan
+
+
+@transaction.atomic
+def fill_labels(
+    actor: Actor, projects: Collection[str], looks: Mapping[str, Mapping[str, str]]
+) -> tuple[int, int]:
+    """Gives the labels that these projects use the colours and descriptions that they lack.
+
+    Counts the labels that gained something, and those that stay unlike their `looks`.
+    """
+    looks = {name.strip().casefold(): look for name, look in looks.items()}
+    used = Label.objects.filter(items__project__key__in=projects).distinct() if looks else ()
+    editable = {*editable_labels(actor).values_list("pk", flat=True)} if looks else set()
+    filled = kept = 0
+    for label in used:
+        look = {name: new for name, new in looks.get(label.name.casefold(), {}).items() if new}
+        gained = [name for name in look if not getattr(label, name) and label.pk in editable]
+        for name in gained:
+            setattr(label, name, look[name])
+        if gained:
+            label.save(update_fields=gained)
+            filled += 1
+        kept += any(getattr(label, name) != new for name, new in look.items())
+    return filled, kept
+
+
+@transaction.atomic
+def fill_milestones(
+    actor: Actor, key: str, plans: Mapping[str, tuple[date | None, bool]]
+) -> tuple[int, int]:
+    """The same for due dates, and for closing the milestones that have no open item."""
+    require(actor, project := Project.objects.get(key=key), Role.ADMIN)
+    plans = {name.casefold(): plan for name, plan in plans.items()}
+    busy = {*project.items.exclude(status=Status.CLOSED).values_list("milestone", flat=True)}
+    filled = kept = 0
+    for milestone in project.milestones.all():
+        due, is_closed = plans.get(milestone.name.casefold(), (None, False))
+        was = milestone.due, milestone.is_closed
+        milestone.due = milestone.due or due
+        milestone.is_closed |= is_closed and milestone.pk not in busy
+        if was != (milestone.due, milestone.is_closed):
+            milestone.save(update_fields=["due", "is_closed"])
+            filled += 1
+        kept += due not in (None, milestone.due) or is_closed > milestone.is_closed
+    return filled, kept
 
 
 def _add_comments(by_item: dict[int, Sequence[LoadedComment]]) -> None:

@@ -1,5 +1,6 @@
 """Keeps the record of whom and what each text names."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from django.db.models import Q, QuerySet
@@ -10,7 +11,7 @@ from tracker.markdown.mentions import as_columns, references
 from tracker.models import Change, Comment, Item, Mention
 from tracker.search_index import item_index
 
-COLUMNS = ("item_id", "comment_id", "person", "key", "is_short")
+COLUMNS = ("item_id", "comment_id", "person", "key", "written")
 
 
 def record(
@@ -22,18 +23,18 @@ def record(
 ) -> None:
     """Reads these texts as they are now stored. `descriptions` has their items' ids."""
     comments = Comment.objects.none() if comments is None else comments
+    meant: dict[int, dict[str, str]] = defaultdict(dict)
+    if not are_new:
+        of_these = Q(item__in=descriptions) | Q(item__in=comments.values("item"))
+        earlier = Mention.objects.filter(of_these).exclude(written="")
+        for pk, written, key in earlier.values_list("item", "written", "key"):
+            meant[pk][written] = key
     found = {
-        (pk, comment, *as_columns(each, project))
+        (pk, comment, *as_columns(each, project, meant[pk]))
         for pk, comment, project, text, markup in _texts(descriptions, comments)
         for each in references(text, markup)
     }
     if not are_new:
-        earlier = Mention.objects.filter(item__in={row[0] for row in found}, is_short=True)
-        meant = {(pk, _number(key)): key for pk, key in earlier.values_list("item", "key")}
-        found = {
-            (pk, comment, person, meant.get((pk, _number(key)), key) if short else key, short)
-            for pk, comment, person, key, short in found
-        }
         own = Mention.objects.filter(
             Q(item__in=descriptions, comment=None) | Q(comment__in=comments)
         )
@@ -55,7 +56,3 @@ def _texts(
         yield pk, None, project, text, markup
     start = Left("body", limits.SHOWN_LENGTH)
     yield from comments.order_by().values_list("item", "pk", "item__project__key", start, "markup")
-
-
-def _number(key: str) -> str:
-    return key.rpartition("-")[2]

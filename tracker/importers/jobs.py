@@ -21,7 +21,7 @@ from django.db import close_old_connections, transaction
 from django.utils import timezone
 
 from tracker.importers.options import Options
-from tracker.importers.report import Report, printable
+from tracker.importers.report import UNKNOWN, Report, printable
 from tracker.models import ImportJob, ImportPiece, User
 
 logger = logging.getLogger(__name__)
@@ -140,14 +140,19 @@ def _result(report: Report) -> dict[str, Any]:
         "kept_edits": report.kept_edits,
         "remarks": [OPTION.sub("", remark) for remark in report.remarks],
         "left_out": [name for names in report.left_out.values() for name in names],
+        "ids": [*report.ids],
     }
+    # Guesses come first, since they most need checking.
+    mapped = sorted(report.mapped, key=lambda each: (each.remark != UNKNOWN, -report.mapped[each]))
     return {
         **{name: [printable(line) for line in lines[:SHOWN]] for name, lines in lists.items()},
         "summary": report.summary,
         "written": report.written,
         "refusals": len(report.refused),
         "projects": report.projects,
-        "mapped": [[*names, count] for names, count in report.mapped.most_common(SHOWN)],
+        "clashes": report.clashes,
+        "mapped": [[*each, report.mapped[each]] for each in mapped[:SHOWN]],
+        "custom": [*report.custom.values()],
         "changed": report.changed.most_common(SHOWN),
         "changes": report.changes[:SHOWN],
         "people": report.people[: 10 * SHOWN],

@@ -1,6 +1,7 @@
 """What an import did, or would do, and why."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -17,6 +18,12 @@ OUTCOMES = {
     "deleted": "deleted or moved in Flyswat and not brought back",
 }
 CHANGES_LISTED = 10_000
+UNKNOWN = "not a known name"
+RENUMBER = (
+    "Rows whose numbers are taken can go into another project, or get new numbers and still be"
+    " found by the old ones (--renumber)."
+)
+ID = re.compile(r"(?:^|[ _]|(?<=[a-z])(?=[A-Z]))(?i:ids?|urls?|self|href|link)\Z|^id[A-Z]")
 
 
 class UnreadableFile(Exception):
@@ -26,9 +33,10 @@ class UnreadableFile(Exception):
 class Place(NamedTuple):
     file: str
     line: int
+    record: int = 0  # in a list that starts on that line
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
+        return f"{self.file}, line {self.line}" + f", record {self.record}" * bool(self.record)
 
 
 class Match(NamedTuple):
@@ -37,6 +45,24 @@ class Match(NamedTuple):
     name: str
     username: str
     remark: str
+
+
+class Mapped(NamedTuple):
+    """A value in the files that is none of Flyswat's, and what it becomes."""
+
+    field: str
+    given: str
+    value: str
+    remark: str = ""
+
+
+class Custom(NamedTuple):
+    """One of the source's own fields. Without a `name` it is left out."""
+
+    title: str
+    name: str
+    kind: str
+    example: str
 
 
 @dataclass
@@ -55,8 +81,11 @@ class Report:
     changes: list[tuple[str, str, str, str]] = field(default_factory=list)  # key, field, old, new
     people: list[Match] = field(default_factory=list)
     columns: dict[str, dict[str, str]] = field(default_factory=dict)  # of all files, by name
-    left_out: dict[str, dict[str, None]] = field(default_factory=dict)  # by file, in order
-    mapped: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # field, from, to
+    left_out: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+    ids: dict[str, None] = field(default_factory=dict)  # left out too, but named once for all files
+    mapped: Counter[Mapped] = field(default_factory=Counter)
+    custom: dict[str, Custom] = field(default_factory=dict)  # by title
+    clashes: int = 0  # rows refused because other items have their numbers
     sample: list[dict[str, Any]] = field(default_factory=list)
 
     def refuse(self, place: Place, cause: str) -> None:
@@ -75,9 +104,19 @@ class Report:
             self.changes.append((key, name, old, new))
 
     def leave_out(self, file: str, name: str) -> None:
-        names = self.left_out.setdefault(file, {})
+        """Ids are many and say little, so they are listed apart and by their last part."""
+        last = name.rpartition(".")[2]
+        names, name = (self.ids, last) if ID.search(last) else (self.left_out[file], name)
         if len(names) < limits.IMPORT_COLUMNS:
             names[name] = None
+
+    def count(self, sentence: str, name: str) -> None:
+        """Adds to a tally whose sentence has a file's text in the place of {name}."""
+        text = printable(name[:100]).replace("{", "{{").replace("}", "}}")
+        if (sentence := sentence.replace("{name}", text)) in self.tallies or (
+            len(self.tallies) < limits.IMPORT_COLUMNS
+        ):
+            self.tallies[sentence] += 1
 
     @property
     def summary(self) -> str:
@@ -98,17 +137,22 @@ class Report:
     @property
     def remarks(self) -> list[str]:
         tallies = (+self.tallies).items()
-        return [text.format(count=n, s=pluralize(n)) for text, n in tallies] + self.notes
+        counted = [text.format(count=n, s=pluralize(n)) for text, n in tallies]
+        return counted + self.notes + [RENUMBER] * bool(self.clashes)
 
     def lines(self) -> Iterator[str]:
         """Everything but the errors, as plain text."""
         sections = {
-            "Columns left out": [
-                f"{file}: {', '.join(names)}" for file, names in self.left_out.items()
+            "Columns left out": [*self._left_out()],
+            "Ids and addresses left out, or only used to follow links": [", ".join(self.ids)]
+            * bool(self.ids),
+            "Custom fields (rename or drop one with --field)": [
+                f"{title} → {name} ({kind})" if name else f"{title} is left out"
+                for title, name, kind, _ in self.custom.values()
             ],
-            "Mapped to the nearest value, keeping the original": [
-                f"{name} {source} → {target} ({count:,})"
-                for (name, source, target), count in sorted(self.mapped.items())
+            "Mapped to the nearest value, keeping the original (change one with --value)": [
+                f"{name} {given} → {value} ({count:,}{remark and f'; {remark}'})"
+                for (name, given, value, remark), count in sorted(self.mapped.items())
             ],
             "People, and the accounts that they are (change one with --person)": [
                 f"{name} → {username} ({remark})" for name, username, remark in self.people
@@ -127,6 +171,14 @@ class Report:
         yield from map(printable, self.remarks)
         if counted:
             yield self.summary
+
+    def _left_out(self) -> Iterator[str]:
+        """Each name once, under the first file that has it."""
+        named: set[str] = set()
+        for file, names in self.left_out.items():
+            if new := [name for name in names if name not in named]:
+                yield f"{file}: {', '.join(new)}"
+            named.update(new)
 
 
 def printable(text: str) -> str:

@@ -1,9 +1,11 @@
 """The people and items that a text names. An import reads every text, so none is parsed."""
 
 import re
+from collections.abc import Mapping
 
 from tracker import limits
 from tracker.markdown import jira
+from tracker.markdown.addresses import URL, address_of
 from tracker.markdown.parser import REFERENCE
 from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
@@ -11,7 +13,7 @@ from tracker.models.projects import PROJECT_KEY
 MOST = 200  # of one text
 
 _SIGN = re.compile(r"[-#@~](?:(?<=[A-Z\d_]-)\d|(?<=#)\d|(?<=@)\w|(?<=\[~))")
-_ADDRESS = re.compile(rf"/(?:items|browse)/({PROJECT_KEY}-{ITEM_NUMBER})\b")
+_OWN_LINK = re.compile(rf"\]\(/items/({PROJECT_KEY}-{ITEM_NUMBER})\b")
 _JIRA_PERSON = re.compile(r"\[~([\w.-]{1,150})\]")
 _URL = re.compile(r"://\S+")
 _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+[.)]) ).*\n?)+")
@@ -20,17 +22,19 @@ _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+[.)]) ).*\n
 def references(text: str, markup: str = "markdown") -> set[str]:
     """Each `@ada`, `#12` and `WEB-12` outside code, in as much as the text's page shows.
 
-    An item's URL counts as its key.
+    An issue's URL counts as its address.
     """
     start, found = text[: limits.SHOWN_LENGTH], []
-    if not _SIGN.search(start):
+    if "://" not in start and not _SIGN.search(start):
         return set()
     prose = jira.VERBATIM.sub(" ", start.replace("\r\n", "\n"))
     if markup != "jira":
         prose = _INDENTED_CODE.sub("\n\n", prose)
     for line in filter(_SIGN.search, prose.split("\n")):
         line = _JIRA_PERSON.sub(r"@\1", line) if markup == "jira" else line
-        found += _ADDRESS.findall(line) + REFERENCE.findall(_URL.sub(" ", line))
+        found += REFERENCE.findall(_URL.sub(" ", line))
+    found += _OWN_LINK.findall(prose)
+    found += filter(None, map(address_of, URL.findall(prose)[:MOST]))
     return set(list(dict.fromkeys(found))[:MOST])
 
 
@@ -38,9 +42,13 @@ def people(text: str) -> set[str]:
     return {each[1:] for each in references(text) if each.startswith("@")}
 
 
-def as_columns(reference: str, project: str) -> tuple[str, str, bool]:
-    """A mention's `person`, `key` and `is_short`."""
+def as_columns(reference: str, project: str, meant: Mapping[str, str]) -> tuple[str, str, str]:
+    """A mention's `person`, `key` and `written`. `meant` has the item's earlier ones."""
     if reference.startswith("@"):
-        return reference[1:], "", False
+        return reference[1:], "", ""
+    if reference in meant:
+        return "", meant[reference], reference
+    if not REFERENCE.fullmatch(reference):
+        return "", reference, ""
     prefix, number = re.split("[-#]", reference)
-    return "", f"{prefix or project}-{int(number)}", not prefix
+    return "", f"{prefix or project}-{int(number)}", "" if prefix else reference

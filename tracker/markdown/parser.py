@@ -42,8 +42,12 @@ def parse(text: str, deadline: float) -> list[Token]:
 
 
 def references_in(tokens: Sequence[Token]) -> set[str]:
-    inline = (child for token in tokens for child in token.children or ())
-    return {child.content for child in inline if child.type == "reference"}
+    """With the targets of its links."""
+    inline = [child for token in tokens for child in token.children or ()]
+    targets = {str(child.attrs["href"]) for child in inline if child.type == "link_open"}
+    return {child.content for child in inline if child.type == "reference"} | {
+        target for target in targets if "://" in target
+    }
 
 
 def to_html(tokens: Sequence[Token], links: dict[str, Markup], deadline: float) -> str:
@@ -119,6 +123,12 @@ def _reference(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: E
     return str(env["links"].get(text, escape(text)))
 
 
+def _link(html: RendererHTML, tokens: list[Token], index: int, options: Any, env: EnvType) -> str:
+    target = str(tokens[index].attrs["href"])
+    ours = "://" in target and env["links"].get(target)
+    return str(ours or html.renderToken(tokens, index, options, env))
+
+
 def _fence(_: RendererHTML, tokens: list[Token], index: int, __: Any, env: EnvType) -> str:
     code, language = tokens[index].content, tokens[index].info.strip().partition(" ")[0]
     if (tokens[index].markup[0], language) == ("~", jira.HTML_FENCE):
@@ -147,5 +157,6 @@ _markdown.inline.ruler.before("text", "clock", _watch_clock)
 _markdown.inline.ruler.push("harmless_tag", _harmless_tag)
 _markdown.inline.ruler.push("braced", _braced)
 _markdown.add_render_rule("reference", _reference)
+_markdown.add_render_rule("link_open", _link)
 _markdown.add_render_rule("fence", _fence)
 _markdown.add_render_rule("image", _image)

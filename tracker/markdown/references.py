@@ -1,4 +1,4 @@
-"""What #123, WEB-123 and @name point to. What the viewer may not see stays plain text."""
+"""What #123, WEB-123, @name and imported issues' URLs lead to, if the viewer may see it."""
 
 from collections.abc import Collection, Mapping
 from itertools import islice
@@ -9,7 +9,8 @@ from django.urls import reverse
 from markupsafe import Markup
 
 from tracker import permissions
-from tracker.models import Project, Status, User
+from tracker.markdown.addresses import address_of
+from tracker.models import Item, Project, SourceName, Status, User
 from tracker.models.people import Viewer
 
 MOST_LINKS = 2_000
@@ -18,30 +19,39 @@ MOST_LINKS = 2_000
 def links_for(
     references: Collection[str], viewer: Viewer, project: Project, numbered: Mapping[str, str]
 ) -> dict[str, Markup]:
-    """`numbered` has the keys for which `#12` and the like stood when they were written."""
+    """For a URL, only the opening tag. `numbered` has what `#12` and the like stood for."""
     some = list(islice(sorted(references), MOST_LINKS))
     names = [each for each in some if each.startswith("@")]
+    urls = {each: address for each in some if (address := address_of(each))}
     keys = {
         each: numbered.get(each) or each.replace("#", f"{project.key}-")
         for each in some
-        if not each.startswith("@")
+        if not each.startswith("@") and "://" not in each
     }
-    links = _item_links(keys, viewer) if keys else {}
+    links = _item_links(keys, urls, viewer, project) if keys or urls else {}
     return links | _people_links(names, viewer, project) if names else links
 
 
-def _item_links(keys: dict[str, str], viewer: Viewer) -> dict[str, Markup]:
-    items = permissions.visible_items(viewer).as_links().by_key(keys.values())
-    return {
-        text: Markup('<a class="{}" href="{}" title="{}">{}</a>').format(
-            "reference-closed" if item.status == Status.CLOSED else "reference",
-            item.get_absolute_url(),
-            f"{item.title} ({item.get_status_display()})",
-            text,
-        )
+def _item_links(
+    keys: dict[str, str], urls: dict[str, str], viewer: Viewer, project: Project
+) -> dict[str, Markup]:
+    visible = permissions.visible_items(viewer).as_links()
+    here = visible.by_key(keys.values()) if keys else {}
+    elsewhere = {*keys.values()} - here.keys() | {*urls.values()}
+    imported = SourceName.objects.items(elsewhere, visible, project.key) if elsewhere else {}
+    return {url: _opening(imported[name]) for url, name in urls.items() if name in imported} | {
+        text: _opening(item) + Markup("{}</a>").format(text)
         for text, key in keys.items()
-        if (item := items.get(key))
+        if (item := here.get(key) or imported.get(key))
     }
+
+
+def _opening(item: Item) -> Markup:
+    return Markup('<a class="{}" href="{}" title="{}">').format(
+        "reference-closed" if item.status == Status.CLOSED else "reference",
+        item.get_absolute_url(),
+        f"{item.title} ({item.get_status_display()})",
+    )
 
 
 def _people_links(names: list[str], viewer: Viewer, project: Project) -> dict[str, Markup]:

@@ -188,8 +188,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("person", models.CharField(blank=True, max_length=150)),
-                ("key", models.CharField(blank=True, db_index=True, max_length=40)),
-                ("is_short", models.BooleanField(default=False)),
+                ("key", models.CharField(blank=True, db_index=True, max_length=255)),
+                ("written", models.CharField(blank=True, max_length=40)),
                 (
                     "change",
                     models.ForeignKey(

@@ -49,11 +49,11 @@ def fill_mentions(apps: Any, schema_editor: Any) -> None:
         yield from rows.iterator(200)
 
     found = [
-        (pk, comment, *as_columns(each, project))
+        (pk, comment, *as_columns(each, project, {}))
         for pk, comment, project, text, markup in texts()
         for each in sorted(references(text, markup))
     ]
-    columns = ("item_id", "comment_id", "person", "key", "is_short")
+    columns = ("item_id", "comment_id", "person", "key", "written")
     for some in chunked(found, BATCH):
         mentions.bulk_create(mentions.model(**dict(zip(columns, row, strict=True))) for row in some)
 

@@ -8,6 +8,7 @@ from tracker.models.imports import (
     ImportJob,
     ImportPiece,
     ImportSettings,
+    SourceName,
 )
 from tracker.models.items import (
     BulkEdit,
@@ -61,6 +62,7 @@ __all__ = [
     "Role",
     "SavedSearch",
     "SignInAttempt",
+    "SourceName",
     "Status",
     "Subject",
     "Submission",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import Self
 
@@ -11,6 +12,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from tracker.models.items import Item, ItemQuerySet, split_keys
 from tracker.models.people import User
 from tracker.models.projects import Project
 
@@ -33,14 +35,71 @@ class ImportedRow(models.Model):
     created = models.DateTimeField(null=True)  # None where the source gave no date
     updated = models.DateTimeField(null=True)
     values = models.JSONField()
+    awaits_links = models.BooleanField(default=False)  # to items that a later file may bring
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=("project", "number"), name="one_imported_row_each"),
         )
+        indexes = (
+            models.Index(fields=("project",), condition=Q(awaits_links=True), name="awaits_links"),
+        )
 
     def __str__(self) -> str:
         return f"Source of {self.project}-{self.number}"
+
+
+class SourceNameQuerySet(models.QuerySet["SourceName"]):
+    def items(self, names: Collection[str], among: ItemQuerySet, home: str = "") -> dict[str, Item]:
+        """The imported item that each name stands for: the first, preferring the project `home`.
+
+        A row that was stored without names goes by its key.
+        """
+        named = self.filter(name__in=names).order_by("pk")
+        rows = [*named.values_list("name", "row__project__key", "row__number")]
+        nameless = _rows_with_keys(names).filter(names=None).values_list("project__key", "number")
+        rows += (row for p, n in nameless if (row := (f"{p}-{n}", p, n))[0] in names)
+        items = among.by_key({f"{project}-{number}" for _, project, number in rows}) if rows else {}
+        found: dict[str, Item] = {}
+        for name, project, number in sorted(rows, key=lambda row: row[1] != home):
+            if item := items.get(f"{project}-{number}"):
+                found.setdefault(name, item)
+        return found
+
+    def of(self, keys: Collection[str]) -> list[str]:
+        """The names of the rows with these keys, but for those that are now other items' keys."""
+        rows = self.filter(row__in=_rows_with_keys(keys))
+        named = rows.values_list("name", "row__project__key", "row__number")
+        names = [name for name, project, number in named if f"{project}-{number}" in keys]
+        taken = Item.objects.as_links().by_key(names) if names else {}
+        return [name for name in names if name not in taken]
+
+
+def _rows_with_keys(texts: Iterable[str]) -> models.QuerySet[ImportedRow]:
+    """With any other that has the project of one and the number of another."""
+    keys = split_keys(texts)
+    return ImportedRow.objects.filter(
+        project__key__in={project for project, _ in keys}, number__in={number for _, number in keys}
+    )
+
+
+class SourceName(models.Model):
+    """What the source calls an imported item, so that its links and URLs can be followed.
+
+    It is a key (`APP-12`), an address (`github.com/example/web#12`), a tracker's name with a number
+    (`Redmine#12`), or that with any other id (`Jira:10012`).
+    """
+
+    row = models.ForeignKey(ImportedRow, models.CASCADE, related_name="names")
+    name = models.CharField(max_length=255)
+
+    objects = SourceNameQuerySet.as_manager()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("name", "row"), name="each_name_once"),)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class ImportSettings(models.Model):

@@ -58,15 +58,20 @@ class Markup(models.TextChoices):
     JIRA = "jira"
 
 
+def split_keys(texts: Iterable[str]) -> set[tuple[str, int]]:
+    """The project and number of each text that is a key."""
+    return {
+        (found[1], int(found[2]))
+        for text in texts
+        if (found := re.fullmatch(f"({PROJECT_KEY})-({ITEM_NUMBER})", text.upper()))
+        and int(found[2]) <= models.BigIntegerField.MAX_BIGINT
+    }
+
+
 class ItemQuerySet(TrackedQuerySet["Item"]):
     def with_keys(self, keys: Iterable[str]) -> Self:
         """The items that have or had these keys, in either case. Other text matches nothing."""
-        named = {
-            (found[1], int(found[2]))
-            for key in keys
-            if (found := re.fullmatch(f"({PROJECT_KEY})-({ITEM_NUMBER})", key.upper()))
-            and int(found[2]) <= models.BigIntegerField.MAX_BIGINT
-        }
+        named = split_keys(keys)
         spelt = {f"{project}-{number}" for project, number in named}
         # Three lists, since SQLite refuses a thousand alternatives. The first two use the index.
         key = Concat("project__key", Value("-"), "number", output_field=models.CharField())
@@ -218,8 +223,9 @@ class Mention(TrackedModel):
     comment = models.ForeignKey(Comment, models.CASCADE, null=True, related_name="mentions")
     # One of these, as text, since what it names may only arrive with a later import.
     person = models.CharField(max_length=150, blank=True)
-    key = models.CharField(max_length=40, blank=True, db_index=True)
-    is_short = models.BooleanField(default=False)  # Written `#12`, which a move must not change.
+    key = models.CharField(max_length=255, blank=True, db_index=True)  # Or an issue's address.
+    # Such as `#12`, if the text has not this key but something that could come to mean another.
+    written = models.CharField(max_length=40, blank=True)
     # The edit of the description that brought it, if it was not there from the start.
     change = models.ForeignKey("Change", models.SET_NULL, null=True, related_name="+")
 

@@ -15,6 +15,7 @@ from tracker import permissions, sql
 from tracker.fields import FIELDS
 from tracker.fields.kinds import Flag
 from tracker.fields.relations import usernames
+from tracker.markdown.addresses import address_of
 from tracker.models import CustomField, Item, Type
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
@@ -33,13 +34,16 @@ _KEY = re.compile(
 
 
 def named_by(word: str, alone: bool) -> Node | None:
-    """`WEB-123`, its URL and `#123` name an item wherever they stand. `123` does so only alone."""
+    """`WEB-123`, its URL and `#123` name an item wherever they stand. `123` does so only alone.
+
+    So do the key and the URL that an imported item had at its source.
+    """
     found = _KEY.fullmatch(word)
     if not found or not (alone or found["project"] or found["hash"]):
-        return None
+        return Is("imported-from", word) if address_of(word) else None
     number = Range("number", found["number"], found["number"])
     if not found["project"]:
-        return number
+        return Or((number, Is("former_key", f"#{int(found['number'])}")))
     former = Is("former_key", f"{found['project']}-{int(found['number'])}")
     return Or((And((Is("project", found["project"]), number)), former))
 
@@ -69,7 +73,7 @@ item_index = Index(
         ),
         Lookup("mentions", "mentions__person", resolve=usernames),
         Lookup("project", "project__key"),
-        Lookup("former_key", "former_keys__key", hidden=True),
+        Lookup("former_key", ("former_keys__key", "original__key"), hidden=True),
         Number("comments", "comments__pk"),
         Number("number", "number", hidden=True),
         Number("duplicate_of", "duplicate_of", hidden=True),

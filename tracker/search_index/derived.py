@@ -15,7 +15,8 @@ from search.schema import Derived
 from tracker import permissions, sql
 from tracker.fields import LINKS
 from tracker.fields.links import ItemLink, ItemLinks
-from tracker.models import Status, User, Watch
+from tracker.markdown.addresses import address_of
+from tracker.models import SourceName, Status, User, Watch
 from tracker.permissions import Actor
 
 CLOSED = Is("status", Status.CLOSED.value)
@@ -76,7 +77,17 @@ def _keys(field: ItemLink | ItemLinks, viewer: Actor) -> Iterator[tuple[int, str
     return ((pk, f"{project}-{number}") for project, number, pk in sorted(rows))
 
 
+def imported_from(asked: Is, viewer: Actor) -> Node:
+    """The item that an issue's URL or key at its source now stands for."""
+    if asked.value is None or asked.prefix:
+        raise QueryError("imported-from takes the URL or the key that an item had at its source.")
+    name = address_of(asked.value) or asked.value.upper()
+    found = SourceName.objects.items([name], permissions.visible_items(viewer).as_links())
+    return Among(f"imported-from:{asked.value}", frozenset(item.pk for item in found.values()))
+
+
 FILTERS = [
+    Derived("imported-from", imported_from),
     Derived("open-on", open_on, is_date=True),
     *(
         Derived(field.filter, partial(_linked, field), values=partial(_keys, field))

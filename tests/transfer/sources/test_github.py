@@ -3,9 +3,10 @@ import json
 import pytest
 from django.core.management import call_command
 
-from tests.transfer.conftest import jsonl, only, stored
+from tests.transfer.conftest import jsonl, only, sample, stored
+from tracker import limits
 from tracker.importers.formats import json as json_format
-from tracker.models import User
+from tracker.models import Label, Milestone, User
 
 API = "https://api.github.com/repos/example/web-app/issues"
 
@@ -198,3 +199,52 @@ def test_a_thread_that_gh_cut_off_is_reported_and_can_be_completed(load):
     assert "1 issue may have more" in report.remarks[0]
     load(json.dumps([{"issue_url": url, "body": f"c{n}", "created_at": when} for n in range(102)]))
     assert [each["body"] for each in only("comments")[0]] == [f"c{n}" for n in range(102)]
+
+
+def test_closings_parents_labels_and_milestones_are_whole(load):
+    report = load(sample("github.json"))
+    assert only("closed", "closer", "resolution", "parent", "type", "priority")[0] == (
+        *("2023-04-20T10:00:00Z", "bo", "done", "WEB-8", "feature", "high"),
+    )
+    assert [*Label.objects.values_list("name", "colour", "description")] == [
+        ("C-feature-request", "grey", "Something new"),
+        ("P-high", "orange", ""),
+    ]
+    assert str(Milestone.objects.get().due) == "2023-06-01"
+    assert "  priority P-high → high (1; a label)" in report.lines()
+    assert {*report.left_out["file1"]} == {"user.type", "milestone.description", "locked"}
+
+
+@pytest.mark.parametrize("author", [{"login": "app/", "is_bot": True}, {"login": "ghost"}, None])
+def test_a_deleted_author_is_no_one(load, author):
+    load(json.dumps([{"number": 1, "title": "x", "author": author}]))
+    assert (only("reporter"), User.objects.count()) == ([None], 0)
+
+
+def test_repositories_of_one_name_get_a_project_each_and_keep_it(load):
+    north, south = (
+        {"number": 3, "title": owner, "repository": {"nameWithOwner": f"{owner}/docs"}}
+        for owner in ("north", "south")
+    )
+    load(json.dumps([north]), project="")
+    load(json.dumps([south, north]), project="")
+    load(json.dumps([south | {"number": 4}]), project="")
+    assert only("key") == ["DOCS-3", "SOUTH_DOCS-3", "SOUTH_DOCS-4"]
+
+
+def test_an_empty_pull_request_is_none(load):
+    load(json.dumps([issue(1, pull_request={"html_url": None})]))
+    assert only("key") == ["WEB-1"]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_wrapped_list_may_be_longer_than_any_row(load, monkeypatch, indent):
+    for name in ("BLOCK", "HELD_WHOLE"):
+        monkeypatch.setattr(json_format, name, 7)
+    monkeypatch.setattr(limits, "IMPORT_ROW_LENGTH", 1000)
+    issues = [issue(n) for n in range(1, 20)] + [issue(20, title="")]
+    text = json.dumps({"total_count": 12345.5, "items": issues, "more": [1]}, indent=indent)
+    report = load(text, skip_bad=True)
+    assert report.refused == ["file1, line 1, record 20: The title cannot be empty."]
+    assert (len(stored()), [*report.left_out["file1"]]) == (19, ["total_count", "more"])
+    assert "cut short" in load(text[:-500]).errors[0]

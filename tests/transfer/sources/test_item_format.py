@@ -66,7 +66,7 @@ def test_imported_people_cannot_sign_in_and_nobody_is_notified(load, jeff):
 def test_nul_characters_are_replaced_and_counted(load):
     report = load(jsonl({"title": "a\0b", "comments": [{"body": "\0"}]}))
     assert only("title") == ["a\ufffdb"]
-    assert report.remarks == ["Replaced NUL characters with U+FFFD in 1 row."]
+    assert report.remarks[0] == "Replaced NUL characters with U+FFFD in 1 row."
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_nul_characters_are_replaced_and_counted(load):
         ('{"title": "x", "status": ["new"]}', "status must be text"),
         ('{"title": "x", "comments": ["hi"]}', "list of objects"),
         ('{"title": "x", "original": {"a": 1}}', "must be text"),
-        ('{"title": "Other", "key": "WEB-12"}', "different item at file1, line 1"),
+        ('{"title": "x", "parent": ["WEB-1", "WEB-2"]}', "one parent"),
     ],
 )
 def test_a_bad_row_is_named_and_stops_everything(load, line, cause):

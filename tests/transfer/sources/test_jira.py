@@ -1,7 +1,7 @@
 import pytest
 
-from tests.transfer.conftest import only
-from tracker.models import User
+from tests.transfer.conftest import item, only, published, sample
+from tracker.models import Item, User
 
 ADA, BO = "0" * 23 + "a", "557058:" + "1e45b16b-11b9-4632-aa80-7259409abaf0"
 
@@ -22,10 +22,14 @@ def test_jira_repeats_columns_and_signs_comments_with_account_ids(load):
         [{"author": "bo.reed", "created": "2025-09-23T00:05:00Z", "body": "a;b"}]
     ]
     assert only("original") == [
-        {"type": "Story", "status": "Parked", "priority": "Highest"}
-        | {"other milestones": "1.1", "sprint": "S1"}
+        {"type": "Story", "status": "Parked", "priority": "Highest"} | {"other milestones": "1.1"}
     ]
-    assert list(report.left_out["file1"]) == ["Issue id", "Assignee Id", "Watchers", "Watchers Id"]
+    assert [*report.left_out["file1"], *report.ids] == [
+        "Watchers",
+        "Issue id",
+        "Assignee Id",
+        "Watchers Id",
+    ]
     assert User.objects.get(username="ada.fern").display_name == "Ada Fern"
 
 
@@ -57,3 +61,84 @@ def test_jira_in_other_languages(load, text):
 def test_jira_is_known_by_its_comments_alone(load):
     load("Title,Comment\nx,23/Sep/25 12:05 AM;bo;Hi\n")
     assert only("comments") == [[{"author": "bo", "created": "2025-09-23T00:05:00Z", "body": "Hi"}]]
+
+
+def test_jira_brings_links_dates_and_its_own_fields(load):
+    report = load(sample("jira.csv"))
+    assert only("parent", "blocks", "related", "duplicate_of") == [
+        (None, None, None, None),
+        ("APP-1", ["APP-4"], ["APP-3"], None),
+        (None, None, ["APP-2"], "APP-1"),
+        ("APP-2", None, None, None),
+    ]
+    assert only("due", "closed", "resolution")[1:3] == [
+        ("2023-05-20", None, None),
+        (None, "2023-04-21T09:00:00Z", "duplicate"),
+    ]
+    assert item("APP-2")["fields"] == {
+        "affects_version": ["1.10", "1.9"],
+        "customer": ["Acme", "Birch"],
+        "source_type": "Logic",
+        "sprint": ["Sprint 1", "Sprint 2"],
+        "start_date": "2023-04-21",
+        "users": 40,
+    }
+    assert item("APP-2")["original"]["root cause"] == "Rounding\nin two places"
+    assert list(report.left_out["file1"]) == ["Custom field (Rank)", "Votes"]
+    assert "Read 1 link of the kind “Cloners” as related." in report.remarks
+
+
+@pytest.mark.parametrize(
+    ("status", "category", "result"),
+    [
+        *(("Reopened", "In Progress", "open"), ("Resolved", "In Progress", "closed")),
+        *(("In Review", "To Do", "qa"), ("On hold", "Done", "open"), ("Zzz", "Done", "closed")),
+        *(("Ready for QA", "To Do", "qa"), ("Review passed", "Done", "closed")),
+        ("Fixed by vendor", "In Progress", "in_progress"),
+    ],
+)
+def test_the_status_category_decides_only_what_the_name_does_not(load, status, category, result):
+    load(f"Summary,Issue key,Status,Status Category\nx,APP-1,{status},{category}\n")
+    assert only("status") == [result]
+
+
+def test_an_open_item_is_only_related_to_what_it_duplicates(load):
+    load("Summary,Issue key,Status,Outward issue link (Duplicate)\na,A-1,Open,\nb,A-2,Open,A-1\n")
+    assert only("status", "duplicate_of", "related")[1] == ("open", None, ["A-1"])
+
+
+def test_a_page_from_cloud(load):
+    report = load(sample("jira-cloud.json"))
+    assert item("APP-2") == {
+        "key": "APP-2",
+        "title": "Total is wrong",
+        "description": "Off by a cent.",
+        "type": "bug",
+        "status": "closed",
+        "resolution": "wontfix",
+        "owner": "ada.fern",
+        "labels": ["Shop", "cart"],
+        "milestone": "2.0",
+        "estimate": 3,
+        "created": "2023-04-19T08:30:00Z",
+        "updated": "2023-04-21T09:00:00Z",
+        "closed": "2023-04-21T09:00:00Z",
+        "due": "2023-05-20",
+        "parent": "APP-1",
+        "confidential": True,
+        "fields": {"affects_version": ["1.9"], "region": "Europe - France", "sprint": ["Sprint 2"]},
+        "original": {"resolution": "Won't Do", "security level": "Staff", "status": "Shelved"},
+        "comments": [{"author": "bo.reed", "created": "2023-04-20T09:00:00Z", "body": "Seen too."}],
+    }
+    assert item("APP-1")["blocks"] == ["APP-2"]
+    assert "The issues count 1 comment that these files do not hold." in report.remarks
+
+
+def test_an_issue_from_server_is_hidden_by_a_restricted_comment(load):
+    load(sample("jira-server.json"), public=True)
+    assert only("key", "reporter", "estimate", "fields") == [
+        ("OPS-7", "ada", 1.5, {"sprint": ["Tidy, then ship"]})
+    ]
+    assert (Item.objects.get().markup, published()) == ("jira", [])
+    load("Summary,Issue key\nDisks,OPS-1\n")
+    assert item("OPS-7")["parent"] == "OPS-1"

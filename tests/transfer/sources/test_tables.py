@@ -4,7 +4,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from tests.transfer.conftest import only
+from tests.transfer.conftest import only, sample
 
 SHEET = 'ID,Title,Owner,Notes\n4,Café à emporter,José Muñoz,"Déjà vu\nà nouveau"\n'
 
@@ -135,7 +135,8 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_header(load):
 def test_an_unknown_status_gets_the_nearest_and_stays_visible(load, given, status):
     report = load(f"Title,Status\nx,{given}\n")
     assert only("status", "original") == [(status, {"status": given})]
-    assert f"  status {given} → {status} (1)" in report.lines()
+    guessed = "; not a known name" * (given == "Zzz")
+    assert f"  status {given} → {status} (1{guessed})" in report.lines()
 
 
 def test_in_a_sheet_of_tasks_they_are_the_items(load):
@@ -151,3 +152,80 @@ def test_a_component_is_one_label_even_with_commas(load):
 def test_nul_is_replaced_in_any_cell(load):
     load("Title,Labels,Version\na\0,b\0,c\0\n")
     assert only("title", "labels", "original") == [("a\ufffd", ["b\ufffd"], {"version": "c\ufffd"})]
+
+
+def test_a_status_can_be_given_its_meaning_which_is_remembered(load):
+    load("ID,Title,Status\n1,x,Zzz\n", values={"status:zzz": "closed"})
+    load("ID,Title,Status\n2,y,Zzz\n")
+    assert only("status", "original") == [("closed", {"status": "Zzz"})] * 2
+
+
+def test_rows_without_a_status_are_counted(load):
+    assert "Found no status for 1 new item, and took “new”." in load("Title,Status\nx,\n").remarks
+
+
+def test_columns_of_an_unknown_tool_are_found_by_their_names_and_values(load):
+    report = load(sample("unknown.csv"))
+    assert only("title", "status", "owner", "reporter", "created", "updated") == [
+        ("Leak", "closed", "ada.fern", "bo.reed", "2023-04-18T00:00:00Z", "2023-04-20T00:00:00Z"),
+        (
+            "Draught",
+            "in_progress",
+            "bo.reed",
+            "ada.fern",
+            "2023-04-19T00:00:00Z",
+            "2023-04-21T00:00:00Z",
+        ),
+    ]
+    assert (
+        "file1: took the column last_state for the status, by its name or values." in report.notes
+    )
+
+
+def test_values_alone_can_show_the_status(load):
+    load("Title,Where,Outcome\na,To do,Fixed\nb,Done,Duplicate\n")
+    assert only("status") == ["open", "closed"]
+
+
+def test_two_columns_of_statuses_stop_the_import_until_one_is_chosen(load):
+    text = "Title,old_state,new_state\nx,Open,Closed\n"
+    [error] = load(text).errors
+    assert "It may be old_state or new_state. If so, map it (--map 'old_state=status')" in error
+    load(text, columns={"new_state": "status"})
+    assert only("status") == ["closed"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "field"),
+    [
+        ("Phase", "Alpha", "status"),
+        ("Contact", "a@example.org", "owner"),
+        ("Seen", "2023-04-18", "created"),
+    ],
+)
+def test_a_doubtful_column_is_named_and_left_alone(load, column, cell, field):
+    [note] = load(f"Title,{column}\nx,{cell}\n").notes
+    assert f"It may be {column}. If so, map it (--map '{column}={field}')" in note
+    assert only("status", "owner") == [("new", None)]
+
+
+@pytest.mark.parametrize("cell", ["a;b", "a; b", '"a, b"', "a;b;"])
+def test_labels_may_be_separated_by_semicolons(load, cell):
+    load(f"Title,Tags\nx,{cell}\n")
+    assert only("labels") == [["a", "b"]]
+
+
+def test_a_second_column_of_one_name_is_kept(load):
+    load("Title,Status,Status\nx,Open,Waiting\n")
+    assert only("status", "original") == [("open", {"other statuses": "Waiting"})]
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_too_many_columns_are_named_as_the_fault(load, separator):
+    text = separator.join(["Title", *(f"c{n}" for n in range(5000))]) + "\nx\n"
+    assert "more than 5,000 columns" in load(text).errors[0]
+
+
+def test_empty_columns_do_not_count(load):
+    load("Title,Owner" + "," * 16_000 + "\nx,ada" + "," * 16_000)
+    assert only("title", "owner") == [("x", "ada")]

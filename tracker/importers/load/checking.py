@@ -1,7 +1,8 @@
 """Checks a row and turns it into a record: the values as they will be stored.
 
 A record has the item format's names, with `project` and `number` for the key. A field that the
-source lacks is absent. `read` says which original values and columns the row speaks for.
+source lacks is absent. `read` says which original values and columns the row speaks for. Links
+hold the source's names for items, and `custom` its own fields, until they are written.
 """
 
 import re
@@ -14,25 +15,27 @@ from tracker import limits
 from tracker.exports.item_format import EXPORTED
 from tracker.fields import FIELDS, LINKS, checks
 from tracker.fields.base import Field
-from tracker.fields.kinds import Choice, Flag
+from tracker.fields.kinds import Flag
+from tracker.importers.load.choosing import choose
 from tracker.importers.load.custom_fields import CustomFields
+from tracker.importers.load.details import Details
+from tracker.importers.load.naming import Identity, Naming, link_name
 from tracker.importers.load.people import People
-from tracker.importers.options import Options
-from tracker.importers.report import Report, UnreadableFile, quoted
-from tracker.importers.sources.base import KEY, Row, Source
+from tracker.importers.load.source_fields import SourceFields
+from tracker.importers.options import CHOICES, Options
+from tracker.importers.report import Report
+from tracker.importers.sources.base import Row, Source
 from tracker.importers.values import confidential
-from tracker.importers.values.choices import exact, nearest, resolution_in, yes_or_no
+from tracker.importers.values.choices import yes_or_no
 from tracker.markdown import jira
 from tracker.models import Markup
-from tracker.models.projects import PROJECT_KEY
 
 Record = dict[str, Any]
 Comment = tuple[str | None, datetime | None, str, *tuple[str, ...]]
 """Author, time and body; then the markup, if that is not what the body looks like."""
 
-CHOICES = [field for field in EXPORTED if isinstance(field, Choice)]
 DATES = [field.name for field in EXPORTED if field.kind == "moment"]
-PLAIN = [f for f in EXPORTED if f not in CHOICES and f.name not in (*DATES, "original", "due")]
+PLAIN = [f for f in EXPORTED if f.name not in (*CHOICES, *DATES, *LINKS, "original", "due")]
 PLAIN_NUMBER = re.compile(r"[0-9]+(\.[0-9]{1,2})?")  # 1.234 could be thousands
 
 
@@ -40,18 +43,23 @@ class Checker:
     def __init__(self, options: Options, report: Report) -> None:
         self.options, self.report, self.people = options, report, People(options)
         self.custom_fields = CustomFields(options.actor)
-        self.source_projects: set[str] = set()
-        """The projects that the rows' own keys name."""
+        self.source_fields = SourceFields(self.custom_fields, report)
+        self.details, self._naming = Details(options.actor, report), Naming(options, report)
 
-    def check(self, row: Row, source: Source) -> Record:
+    def check(self, row: Row, source: Source) -> tuple[Record, Identity]:
         """Raises ValidationError for a row that cannot be stored."""
         if "fault" in row:
             raise ValidationError(row["fault"])
         self._source, self._had_nul = source, False
+        row = row | {name: self._storable(row[name]) for name in row.keys() & {*CHOICES, "id"}}
         original = self._original(row.get("original"))
-        record = self._key(row, original)
-        self._project = record["project"]
+        identity = self._naming.identify(row, source, original)
+        self._project = identity.project
+        record: Record = {"project": identity.project, "number": identity.number}
         record |= {f.name: self._plain(f, row[f.name]) for f in PLAIN if f.name in row}
+        record |= {n: self._links(f, row[n], identity) for n, f in LINKS.items() if n in row}
+        if "custom" in row:
+            record["custom"] = self.source_fields.check(self._project, row["custom"], source)
         for name in DATES:
             if row.get(name) not in (None, ""):
                 record[name] = source.dates.read(row[name], f"{name} date")
@@ -61,7 +69,8 @@ class Checker:
             record["markup"] = markup
         if row.get("comments") is not None:
             record["comments"] = self._comments(row["comments"])
-        self._add_choices(row, record, original)
+        choose(row, source, record, original)
+        self.details.note(self._project, row, source.dates)
         # The first release's exports have the mark among the original values.
         if (mark := original.pop("confidential", None) or row.get("mark")) is not None:
             record["confidential"] = bool(mark)
@@ -76,7 +85,7 @@ class Checker:
         self.report.tallies["Replaced NUL characters with U+FFFD in {count:,} row{s}."] += (
             self._had_nul
         )
-        return record
+        return record, identity
 
     def _storable(self, value: Any) -> Any:
         """PostgreSQL refuses NUL, and a pasted log that holds one is still worth having."""
@@ -101,23 +110,22 @@ class Checker:
             return self.people.username(self._project, value, field.noun)
         if field.kind == "custom":
             return self.custom_fields.check(self._project, value)
-        if field.name in LINKS:
-            return self._links(field, value)
         if isinstance(value, str) and field.kind == "number" and PLAIN_NUMBER.fullmatch(value):
             value = float(value)
         elif isinstance(value, str) and isinstance(field, Flag) and yes_or_no(value) is not None:
             value = yes_or_no(value)
         return field.check(value)
 
-    def _links(self, field: Field, value: Any) -> list[str]:
-        """Whole keys, also for a field that takes one. A bare number is in the row's project."""
-        several = value if isinstance(value, list) and field.takes_several else [value]
-        keys = []
-        for given in (each for each in several if each not in (None, "")):
-            if not (found := KEY.fullmatch(str(given).strip())):
-                raise ValidationError(f"In {field.name}, {quoted(given)} is not like WEB-12 or 12.")
-            keys.append(f"{(found[1] or self._project).upper()}-{int(found[2])}")
-        return field.check(keys) if field.takes_several else keys
+    def _links(self, field: Field, value: Any, identity: Identity) -> list[str]:
+        """A list, also for a field that takes one."""
+        names = [
+            link_name(self._storable(each), field.name, identity.prefix, self._source)
+            for each in (value if isinstance(value, list) else [value])
+            if each not in (None, "")
+        ]
+        if field.name == "parent" and names[1:]:
+            raise ValidationError("An item has one parent.")
+        return field.check(names) if field.takes_several else [*dict.fromkeys(names)]
 
     def _add_due_date(self, given: Any, record: Record, original: dict[str, str]) -> None:
         try:
@@ -162,57 +170,6 @@ class Checker:
             for each in comments
         ]
 
-    def _add_choices(self, row: Row, record: Record, original: dict[str, str]) -> None:
-        for field in CHOICES:
-            name, given = field.name, row.get(field.name)
-            if given in (None, ""):
-                if name in row and name == "resolution":  # Its original may be all that is known.
-                    record[name] = None
-                elif name in row and not field.default:
-                    record[name], original[name] = None, original.get(name, "")
-                continue
-            given = checks.line(self._storable(str(given) if type(given) is int else given), name)
-            if same := exact(field, given):
-                record[name], original[name] = same, original.get(name, "")
-                continue
-            found = nearest(name, given, row.get(f"{name}_hint"), "closed" in record)
-            record[name], original[name] = found or field.default, original.get(name) or given
-            self.report.mapped[name, given, record[name] or "none"] += 1
-        if "status" not in record and any(
-            map(record.get, ("closed", "resolution", "duplicate_of"))
-        ):
-            record["status"] = "closed"
-        is_unsaid = record.get("status") == "closed" and "resolution" not in record
-        if is_unsaid and (found := resolution_in(original)):
-            record["resolution"] = found
-
-    def _key(self, row: Row, original: dict[str, str]) -> Record:
-        given = row.get("key", row.get("number"))
-        project, number = row.get("project", ""), 0
-        if given not in (None, ""):
-            found = KEY.fullmatch(str(given).strip().removesuffix(".0"))
-            if not found:
-                raise ValidationError(f"The key {quoted(given)} is not like WEB-12 or 12.")
-            project, number = (found[1] or project).upper(), int(found[2])
-            if not 1 <= number <= limits.IMPORT_NUMBER:
-                raise ValidationError(f"The number must be from 1 to {limits.IMPORT_NUMBER:,}.")
-        if project and number and self.options.into not in ("", project):
-            original["key"] = original.get("key") or f"{project}-{number}"
-        self.source_projects.add(project)
-        project = self.options.into or project or self.options.project or _named_after(row)
-        if not project:
-            raise UnreadableFile(
-                "The row does not say which project it belongs to. Name one (--project KEY)."
-            )
-        return {"project": project, "number": number}
-
 
 def markup_of(text: str, said: str | None = None) -> str:
     return said or (Markup.JIRA if jira.is_markup(text) else Markup.MARKDOWN).value
-
-
-def _named_after(row: Row) -> str:
-    """A project key from a repository's name: `example/web-app` gives WEB_APP."""
-    name = row.get("repository", "").rpartition("/")[2].upper()
-    found = re.search(PROJECT_KEY, re.sub("[^A-Z0-9]+", "_", name))
-    return found[0] if found else ""

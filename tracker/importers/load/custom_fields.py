@@ -30,10 +30,7 @@ class CustomFields:
         """A new field gets the narrowest kind that holds all its values."""
         values = FIELDS["fields"].wanted({}, {"fields": FIELDS["fields"].check(given or {})})
         stored, new = self._stored[project], self._new[project]
-        values = {
-            name if name in stored else self._renamed.get((project, name), name): value
-            for name, value in values.items()
-        }
+        values = {self.present_name(project, name): value for name, value in values.items()}
         for name, value in values.items():
             if name in stored and (fault := custom.misfit(stored[name], value)):
                 raise ValidationError(fault)
@@ -45,6 +42,18 @@ class CustomFields:
             kind = custom.kind_of(values[name])
             new[name] = custom.common_kind({kind, new.get(name, kind)})
         return values
+
+    def present_name(self, project: str, name: str) -> str:
+        return name if name in self._stored[project] else self._renamed.get((project, name), name)
+
+    def kind(self, project: str, name: str, wanted: str) -> str:
+        """That of the stored field. A new one gets the `wanted` kind, if there is room for it."""
+        stored, new = self._stored[project], self._new[project]
+        if name in stored:
+            return stored[name].kind
+        if wanted and len(stored) + len(new) < limits.CUSTOM_FIELDS:
+            new.setdefault(name, wanted)
+        return new.get(name, "")
 
     def describe(self, report: Report) -> None:
         for project in report.projects:

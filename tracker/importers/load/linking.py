@@ -1,92 +1,161 @@
 """Joins the links between items, once every item of the import is here.
 
-As with any field, only what the source has changed since the last import is changed here.
+An imported row remembers each link by the source's name for the other item, with that item's id
+or, until a file brings it, None. As with any field, only what the source has changed since the
+last import is changed here.
 """
 
 from collections.abc import Collection, Iterable
 
 from django.db import transaction
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
 
 from tracker import actions, fields, permissions, sql
 from tracker.fields import LINKS
 from tracker.fields.base import Values
 from tracker.fields.links import ItemLinks
-from tracker.importers.load.checking import Checker
+from tracker.importers.load.naming import origin
 from tracker.importers.load.staging import Entry, Stage
-from tracker.models import ImportedRow
+from tracker.importers.options import Options
+from tracker.importers.report import Report
+from tracker.models import ImportedRow, Mention, Role, SourceName
+
+Said = dict[int, dict[str, list[str]]]
+"""Names of items, by a row's number and the field."""
 
 BATCH = 500
-LINKED = "Changed the links of {count:,} item{s}."
-MISSING = "Left out {count:,} link{s} to items that are not here. Import this again once they are."
+LINKED = "Changed the links of {count:,} item{s} that were already here."
+MISSING = "Kept {count:,} link{s} to items that are not here, to join when an import brings them."
+STRANGER = "Left out {count:,} link{s} to refused rows."
 REFUSED = "Left out links of {count:,} item{s} that would make a circle, or mark an open duplicate."
 
 
 class Linker:
-    def __init__(self, checker: Checker, coming: Collection[str], refused: Collection[str]) -> None:
-        """`coming` has the keys that the files bring, and `refused` those that name other items."""
-        self._checker, self._coming, self._refused = checker, coming, refused
-        self._actor, self._report = checker.options.actor, checker.report
+    def __init__(
+        self, options: Options, report: Report, accepted: Iterable[Entry], refused: Iterable[Entry]
+    ) -> None:
+        self._options, self._report, self._actor = options, report, options.actor
+        self._visible = permissions.visible_items(self._actor).select_related("project")
+        self._visible = self._visible.only("number", "project__key")
+        self._coming: dict[str, Entry] = {}
+        for entry in accepted:
+            for name in entry.names:
+                self._coming.setdefault(name, entry)
+        self._refused = {name for entry in refused for name in entry.names} - self._coming.keys()
 
-    def link(self, project: str, entries: Iterable[Entry], stage: Stage) -> None:
-        for batch in chunked(entries, BATCH):
-            records = {entry.key: stage.load(entry) for entry in batch}
-            said = {
-                key: {name: [*map(self._here, record[name])] for name in LINKS if name in record}
-                for key, record in records.items()
-            }
-            named = [key for links in said.values() for keys in links.values() for key in keys]
-            ids = self._ids({*named} - {*self._refused})
-            awaited = self._coming if self._report.dry_run else ()
-            self._report.tallies[MISSING] += sum(k not in ids and k not in awaited for k in named)
+    def link(self, project: str, entries: list[Entry], stage: Stage) -> None:
+        linked = (e for e in entries if e.has_links or (e.exists and e.has_links is False))
+        for batch in chunked(linked, BATCH):
+            records = [stage.load(entry) for entry in batch]
+            said = [{name: each[name] for name in LINKS if name in each} for each in records]
+            names = [name for links in said for some in links.values() for name in some]
+            # Only Flyswat's own format can mean an item that was made here.
+            is_any = all(entry.is_flyswat for entry in batch) and not self._options.into
+            ids = self._ids(project, {*names} - self._refused, is_any)
+            for name in names:
+                if name not in ids and name not in self._coming:
+                    self._report.tallies[STRANGER if name in self._refused else MISSING] += 1
             if not self._report.dry_run:
-                self._write(project, batch, said, ids)
+                numbered = {entry.number: links for entry, links in zip(batch, said, strict=True)}
+                self._write(project, numbered, ids, {e.number for e in batch if not e.exists})
+        if not self._report.dry_run and any(e.own_number not in (0, e.number) for e in entries):
+            for batch in chunked((entry for entry in entries if not entry.exists), BATCH):
+                self._follow_new_numbers(project, batch)
+
+    def join_awaited(self) -> None:
+        """The links of earlier imports, whose other ends may have come with this one."""
+        own = permissions.projects_with_role(self._actor, Role.ADMIN)
+        waiting = ImportedRow.objects.filter(project__in=own, awaits_links=True)
+        found = waiting.values_list("project__key", "pk")
+        for project, pks in map_reduce(found, lambda row: row[0], lambda row: row[1]).items():
+            for batch in chunked(pks, BATCH):
+                rows = dict(waiting.filter(pk__in=batch).values_list("number", "values__links"))
+                awaited = {number: _awaited(links) for number, links in rows.items()}
+                ids = self._ids(project, set().union(*awaited.values()), is_any=False)
+                if said := {
+                    number: {field: [*names] for field, names in links.items()}
+                    for number, links in rows.items()
+                    if not awaited[number].isdisjoint(ids)
+                }:
+                    self._write(project, said, ids, set())
+
+    def forget(self) -> None:
+        self._coming.clear()
 
     @transaction.atomic
-    def _write(
-        self, project: str, batch: list[Entry], said: dict[str, Values], ids: dict[str, int]
-    ) -> None:
-        items = permissions.visible_items(self._actor).filter(project__key=project)
-        numbers = [entry.number for entry in batch]
-        pks = dict(items.filter(number__in=numbers).values_list("number", "pk"))
-        rows = ImportedRow.objects.filter(project__key=project, number__in=pks)
+    def _write(self, project: str, said: Said, ids: dict[str, int], new: Collection[int]) -> None:
+        items = self._visible.filter(project__key=project, number__in=said)
+        pks = dict(items.values_list("number", "pk"))
         current = fields.read(pks.values(), LINKS.values())
         wishes, remembered = {}, {}
-        for row in rows:
+        for row in ImportedRow.objects.filter(project__key=project, number__in=pks):
             pk, before = pks[row.number], row.values.get("links", {})
-            now = {
-                name: sorted(ids[key] for key in keys if key in ids)
-                for name, keys in said[f"{project}-{row.number}"].items()
+            now = before | {
+                field: {
+                    name: before.get(field, {}).get(name) or ids.get(name)
+                    for name in names
+                    if name not in self._refused
+                }
+                for field, names in said[row.number].items()
             }
-            if wish := _wish(before, now, current[pk]):
-                wishes[pk] = wish
-                remembered[row.pk] = {"values": row.values | {"links": before | now}}
+            now = {field: names for field, names in now.items() if names}
+            if now != before:
+                wishes[pk] = _wish(before, now, current[pk])
+                values = row.values | {"links": now}
+                remembered[row.pk] = {"values": values, "awaits_links": bool(_awaited(now))}
         sql.update(ImportedRow, remembered)
-        new = {pks.get(entry.number, 0) for entry in batch if not entry.exists}
+        new = {pks[number] for number in pks.keys() & new}
         plan = actions.link_items(self._actor, wishes, new)
         self._report.tallies[LINKED] += len({each.item.pk for each in plan.differences} - new)
         self._report.tallies[REFUSED] += len({item for item, _ in plan.passed_over})
 
-    def _here(self, key: str) -> str:
-        """Rows that go into another project take their links with them."""
-        project, _, number = key.partition("-")
-        into = self._checker.options.into
-        return f"{into}-{number}" if into and project in self._checker.source_projects else key
+    def _follow_new_numbers(self, project: str, batch: list[Entry]) -> None:
+        """In their texts, `#12` and `WEB-12` mean the source's 12, whatever its number here."""
+        prefixes = {entry.number: entry.prefix for entry in batch}
+        mentions = Mention.objects.filter(
+            item__project__key=project, item__number__in=prefixes, key__regex=rf"^{project}-\d+$"
+        )
+        rows = [
+            (pk, prefixes[number] + key.rpartition("-")[2] if written else key, written or key)
+            for pk, number, key, written in mentions.values_list(
+                "pk", "item__number", "key", "written"
+            )
+        ]
+        keys = self._keys(project, {name for _, name, _ in rows})
+        # A name that nothing has yet stays in the key's place, and is looked up when shown.
+        meant = {pk: {"key": keys.get(name, name), "written": text} for pk, name, text in rows}
+        sql.update(Mention, meant)
 
-    def _ids(self, keys: Collection[str]) -> dict[str, int]:
-        visible = permissions.visible_items(self._actor).select_related("project")
-        found = visible.only("number", "project__key")
-        return {
-            k: item.pk for some in chunked(keys, BATCH) for k, item in found.by_key(some).items()
+    def _keys(self, project: str, names: Collection[str]) -> dict[str, str]:
+        """Of imported items. `Redmine#12` may be any Redmine's, so it is sought only nearby."""
+        keys = {name: self._coming[name].key for name in names if name in self._coming}
+        nearby = {project, *self._report.projects}
+        for some in chunked({*names} - keys.keys(), BATCH):
+            for name, item in SourceName.objects.items({*some}, self._visible, project).items():
+                if origin(name.rstrip("0123456789")) or item.project.key in nearby:
+                    keys[name] = item.key
+        return keys
+
+    def _ids(self, project: str, names: Collection[str], is_any: bool) -> dict[str, int]:
+        keys = ({name: name for name in names} if is_any else {}) | self._keys(project, names)
+        items = {
+            key: item.pk
+            for some in chunked({*keys.values()}, BATCH)
+            for key, item in self._visible.by_key(some).items()
         }
+        return {name: items[key] for name, key in keys.items() if key in items}
+
+
+def _awaited(links: Values) -> set[str]:
+    return {name for names in links.values() for name, pk in names.items() if pk is None}
 
 
 def _wish(before: Values, now: Values, current: Values) -> Values:
     wish: Values = {}
-    for name, new in now.items():
-        field, old = LINKS[name], before.get(name, [])
-        if isinstance(field, ItemLinks):
+    for name in before.keys() | now.keys():
+        old, new = ([*filter(None, each.get(name, {}).values())] for each in (before, now))
+        if isinstance(field := LINKS[name], ItemLinks):
             wish |= field.edit(old, new)
-        elif new != old and [*filter(None, [current[name]])] in ([], old):
+        elif new[:1] != old[:1] and [*filter(None, [current[name]])] in ([], old[:1]):
             wish[name] = new[0] if new else None
     return wish

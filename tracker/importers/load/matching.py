@@ -2,18 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from operator import itemgetter
+from typing import Any
 
 from django.db.models import QuerySet
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
 
 from tracker.importers.load.staging import Entry, Likeness, digest, stand_in_title
 from tracker.importers.options import Options
 from tracker.importers.report import Report
-from tracker.models import FormerKey, ImportedRow, Item, Project, Role
+from tracker.models import FormerKey, ImportedRow, Item, Project, Role, SourceName
 from tracker.permissions import may, reader
 
 CHUNK = 500
-TAKEN = "{} already belongs to a different item. Import this row into another project."
+TAKEN = "{} already belongs to a different item."
+RENUMBERED = "Gave {count:,} row{s} a new number. The old one is kept, and still finds the item."
 UNTITLED = "Found no title for {count:,} issue{s}. An export with titles will fill them in."
 STRAY = "Skipped {count:,} comment{s} on issues that were not imported."
 
@@ -27,25 +30,71 @@ def match(key: str, entries: list[Entry], options: Options, report: Report) -> l
         return []
     is_public = project.is_public if project else options.public
     report.projects[key] = ("" if project else "new, ") + ("public" if is_public else "private")
-    taken = _match_numbers(key, [entry for entry in entries if entry.number])
     if project:
-        _match_content(project, entries)
+        _recall_numbers(project, entries)
+    taken = _match_numbers(key, [entry for entry in entries if entry.number])
+    for entry in entries:
+        if entry.number in taken and (options.renumber or entry.number != entry.own_number):
+            entry.number = 0
+    if project:
+        rows = ImportedRow.objects.filter(project=project).order_by("-number")
+        # A row with an id is not one that was imported with another.
+        _match_content(rows.filter(names=None), entries, [e for e in entries if e.names])
+        _match_content(rows, entries, [entry for entry in entries if not entry.names])
     accepted = []
     for entry in entries:
         if entry.refused:
             accepted += [entry] * entry.exists
         elif entry.number in taken:
             report.refuse(entry.place, TAKEN.format(entry.key))
+            report.clashes += 1
         elif entry.exists or entry.likeness.title:
             accepted.append(entry)
         elif entry.untitled and entry.number:
             report.tallies[UNTITLED] += 1
             accepted.append(entry)
-        elif entry.only_comments and entry.repository:
+        elif entry.only_comments and not entry.is_flyswat:
             report.tallies[STRAY] += entry.comments
         else:
             report.refuse(entry.place, "It has no title.")
+    report.tallies[RENUMBERED] += sum(bool(each.own_number) > each.number for each in accepted)
     return accepted
+
+
+def _recall_numbers(project: Project, entries: list[Entry]) -> None:
+    """Gives each entry the number under which it was imported, where that is not its own."""
+    offers = []
+    for some in chunked(entries, CHUNK):
+        named = map_reduce(((n, e) for e in some for n in e.names), itemgetter(0), itemgetter(1))
+        names = SourceName.objects.filter(row__project=project, name__in=named)
+        rows = ImportedRow.objects.filter(pk__in=names.values("row"))
+        earlier = {number: likeness for number, _, likeness in _imported(rows)}
+        for name, number in names.values_list("name", "row__number"):
+            for entry in named[name]:
+                if (verdict := entry.likeness.matches(earlier[number])) is not False:
+                    differs = entry.likeness.title != earlier[number].title
+                    offers.append(((not verdict, differs, number != entry.number), number, entry))
+    offers += _misread(project, entries)
+    owners: dict[int, Entry] = {}
+    served = set()
+    for _, number, entry in sorted(offers, key=itemgetter(0)):
+        if number not in owners and id(entry) not in served:
+            owners[number], entry.number = entry, number
+            served.add(id(entry))
+    for entry in entries:
+        # Its own number has gone to a row that is known to have had it.
+        if owners.get(entry.number, entry) is not entry:
+            entry.number = 0
+
+
+def _misread(project: Project, entries: list[Entry]) -> Iterator[tuple[Any, int, Entry]]:
+    """Pairs with rows that the first release stored without finding their numbers or dates."""
+    rows = ImportedRow.objects.filter(project=project, created=None, names=None)
+    numbers = map_reduce(_imported(rows), lambda row: row[2][:2], itemgetter(0))
+    for entry in entries if numbers else ():
+        if entry.likeness.created and entry.likeness.title and not entry.is_flyswat:
+            for number in numbers.get(entry.likeness[:2], ()):
+                yield (False, False, 2 + (number != entry.number)), number, entry
 
 
 def _match_numbers(key: str, entries: list[Entry]) -> set[int]:
@@ -83,13 +132,13 @@ def _match_numbers(key: str, entries: list[Entry]) -> set[int]:
     return taken | {entry.number for entry in doubtful if not entry.exists}
 
 
-def _match_content(project: Project, entries: list[Entry]) -> None:
-    """Pairs rows without a number with rows imported before, the closest likeness first."""
-    waiting = [entry for entry in entries if not entry.number]
+def _match_content(rows: QuerySet[ImportedRow], entries: list[Entry], some: list[Entry]) -> None:
+    """Pairs `some` entries that have no number with earlier rows, the closest likeness first."""
+    waiting = [entry for entry in some if not entry.number]
     if not waiting:
         return
     claimed = {entry.number for entry in entries}
-    earlier = list(_imported(ImportedRow.objects.filter(project=project).order_by("-number")))
+    earlier = list(_imported(rows))
 
     def pair(entries: list[Entry], by: Callable[[int, Likeness], object]) -> None:
         free = defaultdict(list)

@@ -23,6 +23,7 @@ from tracker.importers.load.comments import loaded, merge_comments
 from tracker.importers.load.snapshots import REMEMBERED, snapshot
 from tracker.importers.load.staging import Entry
 from tracker.importers.report import Report, quoted
+from tracker.importers.values.labels import split_labels
 from tracker.models import Change, Comment, CustomField, ImportedRow, Item, Project, Status
 
 Batch = list[tuple[Entry, Record]]
@@ -66,6 +67,9 @@ class Merge:
         if record.get("status", Status.CLOSED) != Status.CLOSED:
             record |= dict.fromkeys(CLOSING)
         self._leave_unread_columns(current["description"])
+        self.before.setdefault("fields", {})  # What the item has is not the first release's.
+        if (read := record["read"].get("fields")) is not None:
+            record["fields"] |= {n: v for n, v in self.before["fields"].items() if n not in read}
         for field in REMEMBERED:
             if field.name in record and field.name not in ("confidential", "reporter"):
                 self._compare(field, current[field.name], record[field.name], field.name in edited)
@@ -117,7 +121,10 @@ class Merge:
                 is_same = bool(row.updated and row.updated == record.get("updated"))
                 loses = is_same and (name == "labels" or record[name] in description)
             if loses and name == "labels":
-                record[name] = sorted({*record[name], *self.before[name]})
+                # The first release did not split labels at semicolons.
+                read_now = {*record[name]}
+                others = (n for n in self.before[name] if not {*split_labels(n)} <= read_now)
+                record[name] = sorted({*read_now, *others})
             elif loses:
                 del record[name]
 

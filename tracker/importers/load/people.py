@@ -20,7 +20,7 @@ from tracker.models import FormerUsername, ImportedPerson, Project, User
 from tracker.models.people import WITHOUT_PASSWORD
 
 NOT_IN_USERNAMES = re.compile(r"[^\w.@+-]+")
-WITH_ADDRESS = re.compile(r"(.*?)\s*<(\S+@\S+)>")
+WITH_ADDRESS = re.compile(r"(.*?)\s*<(?:[^\\<>]+\\(?=\S)|(?=\S+@))(\S+)>")  # or <DOMAIN\user>
 LENGTH = 150  # of Django's username and first name
 
 

@@ -13,11 +13,12 @@ from tracker.importers.load.settings import Settings, is_unicode
 from tracker.importers.load.staging import Stage
 from tracker.importers.options import Progress
 from tracker.importers.report import Place, Report, UnreadableFile
-from tracker.importers.sources.base import Row, Source, json_rows
-from tracker.importers.sources.table.source import table_source
+from tracker.importers.sources.base import Row, Source
+from tracker.importers.sources.objects import json_rows
+from tracker.importers.sources.table.choosing import table_source
 
 ABSENT_COMMENTS = "The issues count {count:,} comment{s} that these files do not hold."
-IDENTITY = {"key", "number", "project", "repository", "title", "description", "created"}
+IDENTITY = {"key", "number", "id", "project", "url", "title", "description", "created"}
 
 
 def read_files(
@@ -33,8 +34,8 @@ def read_files(
         stage.start_file()
         try:
             with unpacked(name, path) as file:
-                for count, (line, row, source) in enumerate(_rows(file, settings, report)):
-                    _stage(Place(name, line), row, source, checker, stage)
+                for count, (place, row, source) in enumerate(_rows(file, settings, report)):
+                    _stage(place, row, source, checker, stage)
                     if count % 100 == 0:
                         done = 1000 * position + 1000 * file.content.tell() // file.size
                         progress("Checking", done, 1000 * len(named))
@@ -50,7 +51,7 @@ def read_files(
     progress("Checking", 1000 * len(named), 1000 * len(named))
 
 
-def _rows(file: File, settings: Settings, report: Report) -> Iterator[tuple[int, Row, Source]]:
+def _rows(file: File, settings: Settings, report: Report) -> Iterator[tuple[Place, Row, Source]]:
     detected = file.encoding()
     options = settings.recall(file, detected)
     with formats.opened(file, options.encoding or detected) as content:
@@ -62,7 +63,7 @@ def _rows(file: File, settings: Settings, report: Report) -> Iterator[tuple[int,
         if isinstance(content, list):
             source = table_source(file.name, content, options, report)
             settings.note(file, source.table.names, options)
-            yield from ((line, row, source) for line, row in source.rows())
+            yield from ((Place(file.name, line), row, source) for line, row in source.rows())
         else:
             settings.note(file, [], options)
             yield from json_rows(file.name, content, options, report)
@@ -70,7 +71,7 @@ def _rows(file: File, settings: Settings, report: Report) -> Iterator[tuple[int,
 
 def _stage(place: Place, row: Row, source: Source, checker: Checker, stage: Stage) -> None:
     try:
-        stage.add(place, checker.check(row, source), row)
+        stage.add(place, *checker.check(row, source), row, source)
         checker.report.tallies[ABSENT_COMMENTS] += row.get("comment_count", 0)
     except UnreadableFile as error:
         raise UnreadableFile(f"Line {place.line}: {error}") from error
@@ -81,4 +82,4 @@ def _stage(place: Place, row: Row, source: Source, checker: Checker, stage: Stag
             rest = {name: row[name] for name in row.keys() & IDENTITY - {faulty}}
             rest |= {"mark": "true", "refused": True}
             with suppress(ValidationError, UnreadableFile):
-                return stage.add(place, checker.check(rest, source), rest)
+                return stage.add(place, *checker.check(rest, source), rest, source)

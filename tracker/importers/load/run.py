@@ -37,7 +37,7 @@ def import_files(
     report = Report(dry_run=options.dry_run)
     checker, settings = Checker(options, report), Settings(options, report)
     with tempfile.TemporaryFile(buffering=1 << 16) as spool:
-        stage = Stage(spool)
+        stage = Stage(spool, options, report)
         try:
             read_files(named, settings, checker, stage, progress)
             last_row = last_imported_row()
@@ -62,15 +62,19 @@ def _match(stage: Stage, checker: Checker) -> tuple[dict[str, list[Entry]], Link
         sample = {field: record.get(field) for field in SAMPLE_FIELDS}
         report.sample.append(sample | {"key": entry.key if entry.number else entry.project})
     # A misspelt name would otherwise be passed over without a word.
-    headers = {*map(squeeze, report.columns)}
-    if unknown := [name for name in options.columns if squeeze(name) not in headers]:
-        report.errors.append(f"No file has a column called {', '.join(unknown)}.")
+    checker.source_fields.decide()
+    for noun, chosen, found in (
+        ("column", options.columns, report.columns),
+        ("custom field", options.fields, report.custom),
+    ):
+        if unknown := [name for name in chosen if squeeze(name) not in {*map(squeeze, found)}]:
+            report.errors.append(f"No file has a {noun} called {', '.join(unknown)}.")
     checker.people.describe(report)
     checker.custom_fields.describe(report)
-    is_linked = any(entry.has_links for entry in entries)
-    coming = {entry.key for entry in entries if is_linked}
-    refused = {entry.key for some in by_project.values() for entry in some if is_linked} - coming
-    return {key: some for key, some in projects.items() if some}, Linker(checker, coming, refused)
+    accepted = {*map(id, entries)}
+    refused = (entry for some in by_project.values() for entry in some if id(entry) not in accepted)
+    linker = Linker(options, report, entries, refused)
+    return {key: some for key, some in projects.items() if some}, linker
 
 
 @transaction.atomic
@@ -103,7 +107,11 @@ def _write(
             for count in Writer(key, checker, last_row).write(entries, stage):
                 done += count
                 progress("Importing" if report.written else "Comparing", done, total)
-            # Indexing comes next, and needs the memory.
-            entries[:] = (e for e in entries if e.has_links or (e.exists and e.has_links is False))
         for key, entries in projects.items():
             linker.link(key, entries, stage)
+        if report.written:
+            linker.join_awaited()
+            checker.details.write(projects.keys())
+        # Indexing comes next, and needs the memory.
+        projects.clear()
+        linker.forget()

@@ -11,12 +11,13 @@ from tracker.importers.formats import json
 from tracker.importers.formats.files import File
 from tracker.importers.options import Options
 from tracker.importers.report import Report, UnreadableFile
+from tracker.importers.sources.table.columns import TAKE_MANY
 from tracker.importers.sources.table.header import first_rows
-from tracker.importers.sources.table.source import TAKE_MANY
 from tracker.importers.values.spelling import squeeze
 from tracker.models import ImportSettings, Project, Role
 
 REMEMBERED = {"date_order": "date order", "timezone": "time zone", "encoding": "encoding"}
+MAPPINGS = ("columns", "fields", "values")
 JSON_HEADER = ["{}"]  # stands for any JSON file's
 
 
@@ -46,22 +47,24 @@ class Settings:
             for name in REMEMBERED
             if earlier.get(name) and not getattr(given, name)
         }
-        renamed = {*map(squeeze, given.columns)}
-        refilled = {*given.columns.values()} - {"", *TAKE_MANY}
-        columns = {
-            name: role
-            for name, role in sorted(earlier.get("columns", {}).items())
-            if squeeze(name) not in renamed and role not in refilled
-        }
-        said = [
-            f"{name} as {role}" if role else f"{name} left out" for name, role in columns.items()
-        ]
+        refilled = {*given.columns.values()} - {"", "custom", *TAKE_MANY}
+        said: list[str] = []
+        mappings: dict[str, Any] = {}
+        for kind in MAPPINGS:
+            renamed = {*map(squeeze, getattr(given, kind))}
+            kept = {
+                name: target
+                for name, target in sorted(earlier.get(kind, {}).items())
+                if squeeze(name) not in renamed and not (kind == "columns" and target in refilled)
+            }
+            said += (f"{name} as {to}" if to else f"{name} left out" for name, to in kept.items())
+            mappings[kind] = kept | dict(getattr(given, kind))
         if said := said + [f"{REMEMBERED[name]} {value}" for name, value in values.items()]:
             self._report.notes.append(f"{file.name} is read as last time: {', '.join(said)}.")
-        return replace(given, columns=columns | dict(given.columns), **values)
+        return replace(given, **mappings, **values)
 
     def note(self, file: File, header: list[str], options: Options) -> None:
-        choices = {name: getattr(options, name) for name in ("columns", *REMEMBERED)}
+        choices = {name: getattr(options, name) for name in (*MAPPINGS, *REMEMBERED)}
         if any(choices.values()):
             self._used[file.name] = (sorted({*map(squeeze, header)} - {""}) or JSON_HEADER, choices)
 

@@ -14,11 +14,19 @@ from django.core.exceptions import ValidationError
 from tracker import limits
 from tracker.fields import LINKS
 from tracker.importers.load.checking import Record
-from tracker.importers.report import Place, UnreadableFile
-from tracker.importers.sources.base import Row
+from tracker.importers.load.naming import Identity, origin
+from tracker.importers.options import Options
+from tracker.importers.report import Place, Report, UnreadableFile
+from tracker.importers.sources.base import Row, Source
 
 # Exports made in two time zones give one moment as times up to this far apart.
 ZONE_SPREAD = timedelta(hours=26)
+MOST_NAMESAKES = 100
+ONLY_COMMENTS = {"project", "number", "original", "comments", "read"}
+REPEATED = "Joined {count:,} repeated row{s} with the same id and title or date; the newest stands."
+TWIN = (
+    "{name} is also the id of {count:,} different row{s} in its file, imported under new numbers."
+)
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -57,8 +65,11 @@ class Entry:
     place: Place
     project: str
     number: int  # 0 until a row without one is matched or written
+    own_number: int  # the source's, which differs where another item had it first
     likeness: Likeness
-    repository: str
+    prefix: str  # as an Identity's
+    names: tuple[str, ...]
+    is_flyswat: bool  # whether it comes in Flyswat's own format
     offsets: list[int]
     checksum: int = 0
     size: int = 0
@@ -75,8 +86,8 @@ class Entry:
 
 
 class Stage:
-    def __init__(self, spool: IO[bytes]) -> None:
-        self._spool = spool
+    def __init__(self, spool: IO[bytes], options: Options, report: Report) -> None:
+        self._spool, self._options, self._report = spool, options, report
         self._entries: dict[object, Entry] = {}
         self._twins: Counter[object] = Counter()
         self._rows = 0
@@ -84,22 +95,26 @@ class Stage:
     def start_file(self) -> None:
         self._twins.clear()
 
-    def add(self, place: Place, record: Record, row: Row) -> None:
+    def add(
+        self, place: Place, record: Record, identity: Identity, row: Row, source: Source
+    ) -> None:
         self._rows += 1
         if self._rows > limits.IMPORT_ROWS:
             raise UnreadableFile(f"One import takes at most {limits.IMPORT_ROWS:,} rows.")
-        entry = self._entry_for(place, record, sys.intern(row.get("repository", "")))
+        project, number, prefix, names = identity
+        likeness = Likeness(
+            digest(record.get("title")), digest(record.get("description")), record.get("created")
+        )
+        project, prefix = sys.intern(project), sys.intern(prefix)
+        entry = self._join(
+            Entry(place, project, number, number, likeness, prefix, names, source.is_flyswat, []),
+            is_dated="updated" in record,
+        )
         entry.untitled |= row.get("untitled", False)
         entry.refused &= row.get("refused", False)
         entry.checksum = digest(b"%d %b" % (entry.checksum, _statement(record)))
         entry.comments += len(record.get("comments", ()))
-        entry.only_comments &= record.keys() == {
-            "project",
-            "number",
-            "original",
-            "comments",
-            "read",
-        }
+        entry.only_comments &= record.keys() == ONLY_COMMENTS
         if links := LINKS.keys() & record:
             entry.has_links = entry.has_links or any(record[name] for name in links)
         entry.offsets.append(self._spool.tell())
@@ -130,24 +145,52 @@ class Stage:
             record["confidential"] = True
         return record | ({"comments": list(comments.elements())} if comments else {})
 
-    def _entry_for(self, place: Place, record: Record, repository: str) -> Entry:
-        project, number = sys.intern(record["project"]), record["number"]
-        likeness = Likeness(
-            digest(record.get("title")), digest(record.get("description")), record.get("created")
-        )
-        name: object = (project, number)
-        if not number:
+    def _join(self, new: Entry, is_dated: bool) -> Entry:
+        """The entry of the same item, or else the `new` one."""
+        if not new.names:
             # Equal rows in one file are separate items; the same row in two files is one.
-            self._twins[project, likeness] += 1
-            name = (project, likeness, self._twins[project, likeness])
-        entry = self._entries.get(name)
-        if entry is None:
-            entry = self._entries[name] = Entry(place, project, number, likeness, repository, [])
-        elif not entry.likeness.matches(likeness) or len({entry.repository, repository} - {""}) > 1:
-            raise ValidationError(f"{entry.key} is a different item at {entry.place}.")
-        elif likeness.title and not entry.likeness.title:
-            entry.place, entry.likeness = place, likeness
-        return entry
+            self._twins[name := (new.project, new.likeness)] += 1
+            return self._entries.setdefault((name, self._twins[name]), new)
+        label, namesakes = (new.project, new.number or new.names[0]), []
+        for position in range(MOST_NAMESAKES):
+            if (entry := self._entries.get((*label, position))) is None:
+                break
+            if _is_same(entry, new, is_dated):
+                self._report.tallies[REPEATED] += bool(entry.likeness.title and new.likeness.title)
+                if new.likeness.title and not entry.likeness.title:
+                    entry.place, entry.likeness = new.place, new.likeness
+                entry.names = (*dict.fromkeys(entry.names + new.names),)
+                return entry
+            namesakes.append(entry)
+        else:
+            raise ValidationError(
+                f"Over {MOST_NAMESAKES} different rows have its id. Leave that column out."
+            )
+        if namesakes and new.number:
+            if any(_are_twins(each, new) for each in namesakes):
+                self._report.count(TWIN, new.key)
+            elif not self._options.renumber:
+                self._report.clashes += 1
+                raise ValidationError(f"{new.key} is a different item at {namesakes[0].place}.")
+            new.number = 0
+        return self._entries.setdefault((*label, position), new)
+
+
+def _are_twins(one: Entry, other: Entry) -> bool:
+    """Whether one file gives them the same id."""
+    return (one.place.file, one.prefix) == (other.place.file, other.prefix)
+
+
+def _is_same(entry: Entry, new: Entry, is_dated: bool) -> bool:
+    if len({origin(entry.prefix), origin(new.prefix)} - {""}) > 1:
+        return False
+    one, other = entry.likeness, new.likeness
+    if _are_twins(entry, new) and one.title and other.title:
+        # Without dates, nothing tells which of two descriptions is the newer.
+        texts = {one.description, other.description} - {0}
+        if one.title != other.title or (len(texts) > 1 and not is_dated):
+            return False
+    return bool(one.matches(other))
 
 
 def _statement(record: Record) -> bytes:

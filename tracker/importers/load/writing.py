@@ -17,11 +17,12 @@ from tracker.importers.load.comments import loaded
 from tracker.importers.load.matching import TAKEN
 from tracker.importers.load.merging import Batch, merge, usernames
 from tracker.importers.load.staging import Entry, Stage, stand_in_title
-from tracker.models import ImportedRow, Item, Project, Role
+from tracker.models import ImportedRow, Item, Project, Role, SourceName
 from tracker.permissions import require
 
 BATCH_ITEMS = 1000
 BATCH_BYTES = 4 << 20
+NO_STATUS = "Found no status for {count:,} new item{s}, and took “new”."
 HIDDEN = "Marked {count:,} new item{s} confidential, which only the project's members see."
 
 
@@ -44,13 +45,21 @@ class Writer:
         for some in constrained_batches(
             entries, BATCH_BYTES, BATCH_ITEMS, lambda each: each.size, False
         ):
-            batch = [(entry, stage.load(entry)) for entry in some]
+            batch = [(entry, self._settled(entry, stage.load(entry))) for entry in some]
             if self._report.dry_run:
                 self._apply(Project.objects.filter(key=self._key).first(), batch)
             else:
                 with self._turn() as project:
-                    self._apply(project, self._still_free(project, batch))
+                    self._apply(project, batch := self._still_free(project, batch))
+                    _store_names(project, [entry for entry, _ in batch if not entry.refused])
             yield len(some)
+
+    def _settled(self, entry: Entry, record: Record) -> Record:
+        self._checker.source_fields.settle(record)
+        if entry.own_number not in (0, entry.number):
+            prefix = entry.prefix if entry.prefix.endswith("-") else "#"
+            record["original"].setdefault("key", f"{prefix}{entry.own_number}")
+        return record
 
     @contextmanager
     def _turn(self) -> Iterator[Project]:
@@ -83,6 +92,7 @@ class Writer:
         self._report.outcomes["created"] += len(new)
         self._report.comments += sum(len(record.get("comments", ())) for _, record in new)
         self._report.tallies[HIDDEN] += sum(record.get("confidential", 0) for _, record in new)
+        self._report.tallies[NO_STATUS] += sum("status" not in record for _, record in new)
 
     def _create(self, project: Project, batch: Batch) -> None:
         numbers = project.claim_numbers([entry.number or None for entry, _ in batch])
@@ -99,6 +109,20 @@ class Writer:
         )
         actions.load_items(self._actor, project, items)
         sql.insert(ImportedRow, rows)
+
+
+def _store_names(project: Project, entries: list[Entry]) -> None:
+    """An item that keeps its key from another Flyswat needs none."""
+    names = {e.number: e.names for e in entries if not e.is_flyswat or e.names != (e.key,)}
+    rows = ImportedRow.objects.filter(project=project, number__in=names)
+    SourceName.objects.bulk_create(
+        (
+            SourceName(row_id=pk, name=name)
+            for pk, number in rows.values_list("pk", "number")
+            for name in names[number]
+        ),
+        ignore_conflicts=True,
+    )
 
 
 def _as_item(record: Record, now: datetime) -> Record:

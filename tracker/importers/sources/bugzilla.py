@@ -4,7 +4,8 @@ from tracker.importers.sources.table import TableSource
 
 
 class Bugzilla(TableSource):
-    signs = "bug id + product"
+    tracker = "Bugzilla"
+    signs = "bug id + product, short desc, short short desc, changeddate, creation ts, opendate"
     columns = {
         "title": "short desc, short short desc",
         "description": "long desc",
@@ -13,4 +14,12 @@ class Bugzilla(TableSource):
         "estimate": "orig est",
         "created": "creation ts, opendate",
         "updated": "changeddate, delta ts",
+        "closed": "cf last resolved",
+        "affects": "version",
+        "blocks": "blocked, blocks",
+        "blocked_by": "dependson",
+        "duplicate_of": "dupe of, dup id",
     }
+
+    def is_custom(self, index: int) -> bool:
+        return self.table.names[index].lower().startswith("cf_")

@@ -1,10 +1,10 @@
 """Pivotal Tracker's CSV export."""
 
 import re
-from itertools import zip_longest
+from itertools import chain, repeat
 from typing import Any
 
-from tracker.importers.sources.base import Row
+from tracker.importers.sources.base import Row, add_to_description, checklist
 from tracker.importers.sources.table import TableSource
 from tracker.importers.sources.table.header import REPEAT
 
@@ -13,10 +13,12 @@ STEPS = {"task": "step", "taskstatus": "step_status"}
 
 
 class Pivotal(TableSource):
-    signs = "requested by + owned by"
+    tracker = "Pivotal"
+    signs = "requested by + owned by, current state, accepted at"
     columns = {"status": "current state", "closed": "accepted at"}
     roles = {"step": "Checklist", "step_status": "Checklist's ticks"}
-    statuses = {"finished": "qa", "rejected": "in_progress", "accepted": "closed"}
+    senses = {"status": {"qa": "finished", "in_progress": "rejected", "closed": "accepted"}}
+    takes_many = TableSource.takes_many | {*STEPS.values()}
 
     def role_of(self, index: int) -> tuple[str, int]:
         """Beside a story's title, Task and Task Status are repeated for its steps."""
@@ -34,10 +36,7 @@ class Pivotal(TableSource):
 
     def read(self, row: Row) -> None:
         super().read(row)
-        if steps := self.texts("step"):
-            ticks = [
-                "x" if text.lower() == "completed" else " " for text in self.texts("step_status")
-            ]
-            pairs = zip_longest(ticks[: len(steps)], steps, fillvalue=" ")
-            checklist = "\n".join(f"- [{tick}] {step}" for tick, step in pairs)
-            row["description"] = f"{row.get('description', '')}\n\n{checklist}".lstrip()
+        ticks = chain(
+            (each.lower() == "completed" for each in self.texts("step_status")), repeat(False)
+        )
+        add_to_description(row, checklist(zip(ticks, self.texts("step"), strict=False)))

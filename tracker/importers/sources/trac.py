@@ -4,5 +4,7 @@ from tracker.importers.sources.table import TableSource
 
 
 class Trac(TableSource):
-    signs = "id + summary + owner + reporter, id + summary + keywords, ticket + summary + component"
-    columns = {"updated": "changetime"}
+    tracker = "Trac"
+    signs = """id + summary + owner + reporter, id + summary + keywords, changetime,
+        ticket + summary + component"""
+    columns = {"updated": "changetime", "affects": "version"}

@@ -16,8 +16,8 @@ from openpyxl.utils.datetime import from_excel
 from tracker.importers.report import UnreadableFile, quoted
 from tracker.importers.values.spelling import fold
 
-AFTERNOON = r"p\.? ?m|nachm|odp|ip|du|em|ös|пп|午後|下午|오후"
-MORNING = r"a\.? ?m|vorm|dop|ap|de\.|fm|öö|дп|午前|上午|오전"
+AFTERNOON = r"p\.? ?m|nachm|odp|ip|du|em|ös|пп|午後|下午|오후|μμ|مساءاً|ب\.ظ"
+MORNING = r"a\.? ?m|vorm|dop|ap|de\.|fm|öö|дп|午前|上午|오전|πμ|صباحا|ق\.ظ"
 # A long word after the time may be the month, unless nothing follows it.
 ZONE = r"[a-z]+/[a-z_/-]+|[a-z]{1,4}\b|[^\W\d]\D*\Z"
 CLOCK = re.compile(
@@ -40,6 +40,17 @@ ZONES = (
 )
 LANGUAGES = "cs da de es et fi fr hu is it ja ko nb nl pl pt ro ru sk sv tr uk zh"
 YEARS = range(1900, 3000)
+# Not 1.13.20, which is a version.
+DATE_START = re.compile(
+    r"(\w{3,9},? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/])\w{1,9}\.?\3\d{2,4}"
+    r"|\d\d?\.\d\d?\.\d{4}|(\d\d? [^\W\d]{3,9}|[^\W\d]{3,9} \d\d?)[.,]? \d{4})"
+    r"(\Z|[ T,].*\d:\d\d)"
+)
+
+
+def looks_like_date(text: str) -> bool:
+    """For a text that might be anything."""
+    return len(text) < 100 and bool(DATE_START.match(text))
 
 
 class Dates:
@@ -48,6 +59,7 @@ class Dates:
     def __init__(self, zone: tzinfo, order: str = "") -> None:
         self.zone = zone
         self.order = order
+        self.orders: dict[str, str] = {}  # by separator, where the source has only one way
         self.year_may_lead = False  # where people write 25/09/22 for 2025
         # For each way of writing dates, an order → a date that only this order explains. Keeping
         # the ways apart stops the version 1.13.20 from saying anything about 01/02/2024.
@@ -114,6 +126,8 @@ class Dates:
             orders = ["dmy"]
         elif self.order:
             orders = [self.order]
+        elif found and found[2] in self.orders and not evidence:
+            orders = [self.orders[found[2]]]
         else:
             orders = [*(evidence or ("dmy", "mdy")), *["ymd"] * self.year_may_lead]
         readings = set(_readings(numbers, orders).values())
@@ -170,7 +184,7 @@ def _zone(clock: re.Match[str]) -> tzinfo | None:
     if clock["sign"]:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         return timezone(offset if clock["sign"] == "+" else -offset)
-    if name in (None, "uhr", "h"):
+    if name in (None, "uhr", "h", "hs"):
         return None
     if name in ZONES:
         return timezone(timedelta(hours=ZONES[name]))

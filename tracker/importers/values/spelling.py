@@ -18,5 +18,9 @@ def squeeze(text: str) -> str:
 
 
 def meanings(table: Mapping[str, str]) -> dict[str, str]:
-    """Turns {meaning: "name, name, …"} into {squeezed name: meaning}, keeping the order."""
-    return {squeeze(name): meaning for meaning, names in table.items() for name in names.split(",")}
+    """Turns {meaning: "name, name, …"} into {squeezed name: meaning}, where the first wins."""
+    found: dict[str, str] = {}
+    for meaning, names in table.items():
+        for name in filter(None, map(squeeze, names.split(","))):
+            found.setdefault(name, meaning)
+    return found

@@ -13,13 +13,14 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from search.management.progress import progress_bar
 from tracker.importers.formats import files
 from tracker.importers.load.run import import_files
-from tracker.importers.options import DATE_ORDERS, TARGETS, Options
+from tracker.importers.options import ADDRESS_HELP, CHOICES, DATE_ORDERS, TARGETS, Options
 from tracker.importers.report import UnreadableFile, printable
+from tracker.markdown.addresses import address_of
 from tracker.models.projects import PROJECT_KEY
 
 
 class Command(BaseCommand):
-    help = "Imports items from Flyswat's own format, GitHub's JSON, or a CSV or xlsx table."
+    help = "Imports items from Flyswat's own format, other trackers' exports, or any table."
     requires_system_checks = ()  # They load every view, which takes longer than a small file.
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -31,6 +32,7 @@ class Command(BaseCommand):
         add("--public", action="store_true", help="make new projects public")
         add("--dry-run", action="store_true", help="check and report, but store nothing")
         add("--skip-bad", action="store_true", help="import the good rows if some are refused")
+        add("--renumber", action="store_true", help="give new numbers to rows whose own are taken")
         add(
             "--map",
             action="append",
@@ -39,21 +41,36 @@ class Command(BaseCommand):
             help=f"read a column as one of: {', '.join(TARGETS)}; with no FIELD, leave it out",
         )
         add(
+            "--field",
+            action="append",
+            type=_pair,
+            metavar="FIELD=NAME",
+            help="give one of the source's own fields this name; with no NAME, leave it out",
+        )
+        add(
+            "--value",
+            action="append",
+            type=_value,
+            metavar="FIELD:NAME=VALUE",
+            help="say what a name or a label means, such as status:Parked=closed",
+        )
+        add(
             "--person",
             action="append",
-            type=_person,
+            type=_pair,
             metavar="NAME=USERNAME",
             help="give a person's rows to this account; with no USERNAME, to a separate new one",
         )
+        add("--address", type=_address, metavar="URL", help="of any issue, if the files hold none")
         add("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2024")
         add("--timezone", type=_zone, help="of times that name none (default: UTC)")
         add("--encoding", type=_encoding, help="if it is not recognised")
 
     def handle(self, *, paths: list[Path], **given: Any) -> None:
         chosen = {each.name: given[each.name] for each in fields(Options) if given.get(each.name)}
-        options = Options(
-            **chosen, columns=dict(given["map"] or ()), people=dict(given["person"] or ())
-        )
+        flags = {"columns": "map", "fields": "field", "values": "value", "people": "person"}
+        chosen |= {name: dict(given[flag] or ()) for name, flag in flags.items()}
+        options = Options(**chosen)
         try:
             with StageBars() as bars:
                 report = import_files(list(files.find(paths)), options, bars.show)
@@ -96,11 +113,27 @@ def _mapping(text: str) -> tuple[str, str]:
     return column, field
 
 
-def _person(text: str) -> tuple[str, str]:
-    name, _, username = text.rpartition("=")
+def _pair(text: str) -> tuple[str, str]:
+    name, _, target = text.rpartition("=")
     if not name:
-        raise ArgumentTypeError("write NAME=USERNAME, or NAME= for a separate account")
-    return name, username.strip()
+        raise ArgumentTypeError("write the source's name, then =, then Flyswat's or nothing")
+    return name, target.strip()
+
+
+def _value(text: str) -> tuple[str, str]:
+    name, value = _pair(text)
+    field, _, given = name.partition(":")
+    if not given or field not in CHOICES:
+        raise ArgumentTypeError(f"write FIELD:NAME=VALUE, with one of: {', '.join(CHOICES)}")
+    if value not in ("", *(values := CHOICES[field].names)):
+        raise ArgumentTypeError(f"the {field} must be one of: {', '.join(values)}")
+    return name, value
+
+
+def _address(url: str) -> str:
+    if not address_of(url):
+        raise ArgumentTypeError(ADDRESS_HELP)
+    return url
 
 
 def _zone(name: str) -> str:

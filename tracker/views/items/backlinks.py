@@ -9,7 +9,7 @@ from more_itertools import unique_everseen
 
 from tracker import permissions
 from tracker.fields import LINKS
-from tracker.models import Change, Item, Mention, User
+from tracker.models import Change, Item, Mention, SourceName, User
 from tracker.models.people import Viewer
 
 SENTENCES = {
@@ -45,6 +45,7 @@ def backlinks_to(item: Item, viewer: Viewer) -> list[Backlink]:
 
 def _mentions(item: Item, seen: Q) -> Iterator[Backlink]:
     keys = [item.key, *item.former_keys.values_list("key", flat=True)]
+    keys += SourceName.objects.of(keys)
     mentions = Mention.objects.filter(seen, key__in=keys).exclude(item=item)
     related = ("item__project", "item__reporter", "comment__author", "change__actor")
     long_texts = ("item__description", "comment__body", "change__old", "change__new")

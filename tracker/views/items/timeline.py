@@ -91,6 +91,5 @@ class Timeline:
 
 
 def numbered(item: Item) -> dict[str, str]:
-    """What `#12` and the like meant in its texts, which may be older than its last move."""
-    keys = item.mentions.filter(is_short=True).values_list("key", flat=True)
-    return {f"#{key.rpartition('-')[2]}": key for key in keys}
+    """What `#12` and the like meant in its texts, before a move or at the item's source."""
+    return dict(item.mentions.exclude(written="").values_list("written", "key"))

@@ -1,12 +1,14 @@
 """The forms of the upload page and of the preview."""
 
+import copy
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 
-from tracker import limits, permissions
-from tracker.importers.options import DATE_ORDERS, TARGETS
+from tracker import actions, limits, permissions
+from tracker.importers.options import ADDRESS_HELP, CHOICES, DATE_ORDERS, TARGETS
+from tracker.markdown.addresses import address_of
 from tracker.models import ImportJob, Project, Role, User
 
 DEFAULTS = {
@@ -14,7 +16,11 @@ DEFAULTS = {
     "date_order": "",
     "timezone": "",
     "encoding": "",
+    "renumber": False,
+    "address": "",
     "columns": {},
+    "fields": {},
+    "values": {},
     "people": {},
 }
 AUTOMATIC = {"": "Automatic"}
@@ -54,6 +60,13 @@ class FilesField(forms.FileField):
 class ProjectKeyField(forms.CharField):
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").upper()
+
+
+class FieldNameField(forms.CharField):
+    widget = forms.TextInput({"placeholder": "Left out", "autocomplete": "off"})
+
+    def to_python(self, value: Any) -> str:
+        return (typed := super().to_python(value) or "") and actions.check_field_name(typed)
 
 
 class DestinationForm(forms.Form):
@@ -102,20 +115,40 @@ class PreviewForm(DestinationForm):
         help_text="Of times that name none. UTC, unless you chose one last time.",
     )
     encoding = forms.ChoiceField(choices=AUTOMATIC | ENCODINGS, required=False)
+    address = forms.CharField(
+        label="Address of any issue there",
+        required=False,
+        help_text="If the files hold no URLs. Links to those issues then lead to the items here.",
+        widget=forms.URLInput({"placeholder": "https://redmine.example.com/issues/12"}),
+    )
+    renumber = forms.BooleanField(
+        label="Give new numbers to rows whose own are taken",
+        required=False,
+        help_text="The old number still finds the item.",
+    )
     skip_bad = forms.BooleanField(label="Leave out the refused rows", required=False)
 
     def __init__(self, job: ImportJob, *args: Any) -> None:
         job.choices = DEFAULTS | job.choices
         super().__init__(job.user, *args, initial=job.choices)
         self.job = job
-        self.columns = job.result.get("columns", [])
+        self.columns, self.custom, self.mapped, self.people = (
+            job.result.get(name, []) for name in ("columns", "custom", "mapped", "people")
+        )
+        self._mappings: dict[str, tuple[str, str]] = {}  # by input: the option, and the name in it
         for index, column in enumerate(self.columns):
             choices = {"": "Leave out", **TARGETS}
             choices.setdefault(target := column["target"], column.get("caption", target))
-            self.fields[f"column-{index}"] = forms.ChoiceField(
-                label=column["name"], choices=choices, initial=target, required=False
-            )
-        self.people = job.result.get("people", [])
+            field = forms.ChoiceField(choices=choices, initial=target)
+            self._add(f"column-{index}", field, "columns", column["name"])
+        for index, (title, name, _, _) in enumerate(self.custom):
+            self._add(f"field-{index}", FieldNameField(initial=name), "fields", title)
+        for index, (name, given, value, *_) in enumerate(self.mapped):
+            choices = {"": "None", **dict(CHOICES[name].options.choices)}
+            if CHOICES[name].default and value != "none":
+                del choices[""]
+            field = forms.ChoiceField(choices=choices, initial="" if value == "none" else value)
+            self._add(f"value-{index}", field, "values", f"{name}:{given}")
         attributes = {
             "list": "usernames",
             "placeholder": "A separate account",
@@ -123,21 +156,26 @@ class PreviewForm(DestinationForm):
         }
         for index, (name, username, _) in enumerate(self.people):
             typed = job.choices["people"].get(name) or username
-            self.fields[f"person-{index}"] = forms.CharField(
-                label=name, initial=typed, required=False, widget=forms.TextInput(attributes)
-            )
+            account = forms.CharField(initial=typed, widget=forms.TextInput(attributes))
+            self._add(f"person-{index}", account, "people", name)
+
+    def _add(self, input_name: str, field: forms.Field, option: str, name: str) -> None:
+        field.label, field.required = name, False
+        self.fields[input_name], self._mappings[input_name] = field, (option, name)
+
+    def clean_address(self) -> str:
+        if (url := self.cleaned_data["address"]) and not address_of(url):
+            raise forms.ValidationError(ADDRESS_HELP)
+        return url
 
     def choices(self) -> dict[str, Any]:
-        chosen = dict(self.cleaned_data)
-        mapping = dict(self.job.choices["columns"])
-        for index, column in enumerate(self.columns):
-            if (target := chosen.pop(f"column-{index}")) != column["target"]:
-                mapping[column["name"]] = target
-        people, before = {}, self.job.choices["people"]
-        for index, (name, _, _) in enumerate(self.people):
-            account = chosen.pop(f"person-{index}")
-            if f"person-{index}" in self.changed_data:
-                people[name] = account
-            elif name in before:
-                people[name] = before[name]
-        return self.job.choices | chosen | {"columns": mapping, "people": people}
+        chosen = copy.deepcopy(self.job.choices) | self.cleaned_data
+        # The files may have lost these since, with their columns.
+        for option in ("people", "fields"):
+            listed = {name for each, name in self._mappings.values() if each == option}
+            chosen[option] = {name: to for name, to in chosen[option].items() if name in listed}
+        for input_name, (option, name) in self._mappings.items():
+            if input_name in self.changed_data:
+                chosen[option][name] = chosen[input_name]
+            del chosen[input_name]
+        return chosen

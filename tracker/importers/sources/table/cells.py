@@ -1,9 +1,7 @@
 """Reads the values that trackers pack into one cell."""
 
-import csv
 import re
 import unicodedata
-from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -11,6 +9,7 @@ from django.core.exceptions import ValidationError
 
 from tracker.importers.formats.json import is_too_large
 from tracker.importers.report import quoted
+from tracker.models.projects import PROJECT_KEY
 
 PLACEHOLDERS = {
     *("-", "--", "---", "none", "null", "n/a", "(none)"),
@@ -18,6 +17,8 @@ PLACEHOLDERS = {
 }
 TOTALS = re.compile(r"\s*(grand total|totals?|sum|summe|gesamt):?\s*", re.IGNORECASE)
 NUMBER = re.compile(r"[\d\s.,+-]+")
+KEY_OR_URL = re.compile(rf"https?://[^\s,;]+|\b{PROJECT_KEY}-\d+\b")
+NUMBERS = re.compile(r"(?:\d++(?:\.0)?[,;\s]*)+")
 DURATION = re.compile(r"(\d+(?:\.\d+)?) ?(mo|w|d|h|m)[a-z]*[ ,]*")
 HOURS = {"mo": 160, "w": 40, "d": 8, "h": 1, "m": 1 / 60}  # working time, as in Jira and GitLab
 
@@ -33,17 +34,20 @@ def is_blank(cell: str) -> bool:
     return cell.lower() in PLACEHOLDERS
 
 
-def labels(cell: str) -> list[str]:
-    """Names separated by commas; one that holds a comma is quoted."""
-    names = next(csv.reader([",".join(cell.splitlines())], skipinitialspace=True), [])
-    return [name for name in names if name.strip()]
+def links(cell: str) -> list[str]:
+    """The keys in it; or else the numbers, as in `12, 14` and `Bug #12: Slow`; or else itself."""
+    if found := KEY_OR_URL.findall(cell) or re.findall(r"#(\d+)", cell):
+        return found
+    return re.findall(r"(\d+)(?:\.0\b)?", cell) if NUMBERS.fullmatch(cell) else [cell[:200]]
 
 
-LABELS: dict[str, Callable[[str], list[str]]] = {
-    "labels": labels,
-    "keywords": re.compile(r"[^,\s]+").findall,
-    "component": str.splitlines,  # Bugzilla has "Layout: Images, Video, and HTML Frames"
-}
+def people(cell: str) -> list[str]:
+    """`ada, jeff` is two people, but `Fern, Ada` and `Fern, Ada <ada@example.org>` are one."""
+    if cell.endswith(">"):
+        return [name.strip(",; ") for name in re.findall(r"[^<>]*<[^<>]*>", cell)] or [cell]
+    names = [name.strip() for name in re.split("[,;]", cell) if name.strip()]
+    is_one = len(names) == 2 and "," in cell and names[0].istitle() and " " not in names[0]
+    return [cell] if is_one else names
 
 
 def from_json(cell: str, noun: str) -> Any:

@@ -5,7 +5,8 @@ A role is a field of an item, or something that serves one, such as a sprint or 
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from datetime import UTC
 from functools import cache
 from itertools import islice
@@ -13,21 +14,19 @@ from zoneinfo import ZoneInfo
 
 from tracker import limits
 from tracker.exports.item_format import EXPORTED
+from tracker.importers import words
 from tracker.importers.formats.csv import SEPARATORS
 from tracker.importers.formats.files import Cells, Rows, Sheet
 from tracker.importers.options import Options
 from tracker.importers.report import Report, UnreadableFile
 from tracker.importers.sources.table.cells import is_blank
-from tracker.importers.sources.table.names import NAMES
 from tracker.importers.values import confidential
 from tracker.importers.values.dates import Dates
 from tracker.importers.values.spelling import fold, meanings, squeeze
 
 HEADER_WITHIN = 50  # rows
+SAMPLED = 200  # rows
 BRACKETED = re.compile(r"([^(]*)\((.*)\)")
-CUSTOM_FIELD = re.compile(
-    "custom|person|benutzerdef|aangepast|niestandard|пользов|カスタム|自定义|사용자", re.I
-)
 OF_AN_ITEM = re.compile("(?:issue|bug|defect|ticket|task|story|card|item|work item) (.+)")
 # pandas and spreadsheets number repeated headers: Labels.1, Labels_2, Labels3.
 REPEAT = re.compile(r"[._]?\d+\Z")
@@ -35,15 +34,20 @@ EAST_ASIAN = re.compile("[\u3040-\ud7a3]")
 
 
 class Headings:
-    """The role and the rank of each known name. What the user has `chosen` outranks them all."""
+    """The role and the rank of each known name.
 
-    def __init__(self, trackers: Iterable[Mapping[str, str]], chosen: Mapping[str, str]) -> None:
-        own = {field.name: f"{field.name}, {field.label}" for field in EXPORTED}
-        del own["resolution"]  # Another tracker's is kept as it is, and the nearest is worked out.
-        known: dict[str, str] = {}
-        for names in (*trackers, NAMES, own, {"markup": "markup"}):
-            known |= meanings(names)
-        self._known = {name: (role, rank) for rank, (name, role) in enumerate(known.items())}
+    What the user has `chosen` outranks a tracker's `own` names, those outrank the everyday ones,
+    and other trackers' come last.
+    """
+
+    def __init__(
+        self, chosen: Mapping[str, str], own: Mapping[str, str], others: Mapping[str, str]
+    ) -> None:
+        fields = {field.name: f"{field.name}, {field.label}" for field in EXPORTED}
+        self._known: dict[str, tuple[str, int]] = {}
+        for names in (own, words.everyday("columns"), meanings(fields), others):
+            for name, role in names.items():
+                self._known.setdefault(name, (role, len(self._known)))
         self._chosen = {squeeze(name) or name: role for name, role in chosen.items()}
         self.meaning = cache(self._meaning)
 
@@ -79,13 +83,16 @@ class Table:
     def __init__(
         self, file: str, sheets: list[Sheet], headings: Headings, options: Options, report: Report
     ) -> None:
-        self.file, self.headings, self.report = file, headings, report
+        self.file, self.report = file, report
         best = max(first_rows(sheets), key=lambda row: headings.likeness(row[2]), default=None)
         if not best:
-            raise UnreadableFile(
-                f"It is empty, or has no header row of up to {limits.IMPORT_COLUMNS:,} columns."
-            )
+            raise UnreadableFile("It is empty, or has no header row.")
         self.sheet, self._line, self.names = best
+        if len(self.names) > limits.IMPORT_COLUMNS:
+            raise UnreadableFile(
+                f"It has more than {limits.IMPORT_COLUMNS:,} columns, which is the limit."
+                " Delete those that you do not need."
+            )
         if len(self.names) == 1 and self.sheet.separator:
             self.sheet = sheets[-1]
         if others := ", ".join(each.title for each in sheets if each.title != self.sheet.title):
@@ -99,6 +106,7 @@ class Table:
         )
         self.dates.year_may_lead = any(map(EAST_ASIAN.search, self.names))
         self.examples: dict[int, str] = {}  # a value of each filled column
+        self.samples: dict[int, Counter[str]] = defaultdict(Counter)  # those of its first rows
         self._survey()
 
     def body(self) -> Rows:
@@ -115,9 +123,15 @@ class Table:
             ):
                 yield line, cells
 
+    def columns(self, *indexes: int) -> Iterator[list[str]]:
+        """These cells of each row that has them."""
+        for _, cells in self.body():
+            if isinstance(cells, list) and max(indexes) < len(cells):
+                yield [cells[index].strip() for index in indexes]
+
     def _survey(self) -> None:
         missing = 0
-        for _, cells in self.body():
+        for count, (_, cells) in enumerate(self.body()):
             if not isinstance(cells, list):
                 continue
             if (missing := missing + max(0, len(self.names) - len(cells))) > limits.IMPORT_GAPS:
@@ -126,6 +140,8 @@ class Table:
                 if cell := padded.strip():
                     if index not in self.examples and not is_blank(cell):
                         self.examples[index] = cell[:100]
+                    if count < SAMPLED and not is_blank(cell):
+                        self.samples[index][cell[:100]] += 1
                     if cell[0].isdigit():
                         self.dates.observe(cell.partition(";")[0])
 
@@ -134,8 +150,22 @@ def first_rows(sheets: list[Sheet]) -> Iterator[tuple[Sheet, int, Cells]]:
     """Each row that could be the header, with its sheet and its line."""
     for sheet in sheets:
         for line, cells in islice(sheet.rows(), HEADER_WITHIN):
-            if isinstance(cells, list) and len(cells) <= limits.IMPORT_COLUMNS and any(cells):
-                yield sheet, line, [cell.strip()[: limits.NAME_LENGTH + 1] for cell in cells]
+            if isinstance(cells, list) and any(cells):
+                # A spreadsheet may save thousands of empty columns.
+                most = limits.IMPORT_COLUMNS + any(cells[limits.IMPORT_COLUMNS :])
+                yield sheet, line, [cell.strip()[: limits.NAME_LENGTH + 1] for cell in cells[:most]]
+
+
+def bracketed(name: str) -> tuple[str, str]:
+    """What stands before the brackets that end it, and in them."""
+    found = BRACKETED.fullmatch(unicodedata.normalize("NFKC", name))
+    return (found[1].strip(), found[2].strip()) if found else (name, "")
+
+
+def custom_title(name: str) -> str:
+    """`Team` for Jira's `Custom field (Team)`, in any language. Otherwise ""."""
+    before, inside = bracketed(name)
+    return inside if any(each in squeeze(before) for each in words.everyday("custom")) else ""
 
 
 def _spellings(name: str) -> Iterator[tuple[str, bool]]:
@@ -143,7 +173,6 @@ def _spellings(name: str) -> Iterator[tuple[str, bool]]:
     yield name, False
     yield REPEAT.sub("", name), False
     # "Created At (UTC)", "Custom field (Story Points)"
-    if found := BRACKETED.fullmatch(unicodedata.normalize("NFKC", name)):
-        yield found[2] if CUSTOM_FIELD.search(found[1]) else found[1], True
+    yield custom_title(name) or bracketed(name)[0], True
     if found := OF_AN_ITEM.match(fold(name)):
         yield found[1], True

@@ -1,143 +1,71 @@
 """Turns a table's cells into rows. It reads a spreadsheet by itself, and trackers refine it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from csv import Error as CsvError
-from typing import Any, ClassVar
+from typing import Any
 
 from django.core.exceptions import ValidationError
+from more_itertools import map_reduce
 
 from tracker import limits
 from tracker.exports.csv_format import unguard
 from tracker.fields import FIELDS, LINKS, checks
-from tracker.importers.formats.files import Cells, Sheet
-from tracker.importers.options import TARGETS, Options
-from tracker.importers.report import Report, UnreadableFile
-from tracker.importers.sources.base import KEY, Row, Source
+from tracker.importers.formats.files import Cells
+from tracker.importers.options import Options
+from tracker.importers.report import UnreadableFile
+from tracker.importers.sources.base import AFFECTS, EPIC, KEY, SPRINT, Id, Row
 from tracker.importers.sources.table import cells as cell_formats
-from tracker.importers.sources.table.header import Headings, Table
+from tracker.importers.sources.table.columns import LABELS, TICKED, Columns
+from tracker.importers.sources.table.header import Table, custom_title
 from tracker.importers.values import confidential
-from tracker.importers.values.choices import type_from_labels, yes_or_no
-from tracker.importers.values.spelling import squeeze
+from tracker.importers.values.choices import yes_or_no
+from tracker.importers.values.labels import split_labels
+from tracker.markdown.addresses import address_of
 from tracker.models.projects import PROJECT_KEY
 
-# A stand-in is used only where its field has no column of its own.
+# A stand-in gives the field its value only where that has no filled column of its own.
 STAND_INS = {"seconds": "estimate", "severity": "priority", "sprint": "milestone"}
-# Linear has a closing date for completed, and one for canceled.
-TAKE_MANY = {"description", "comments", "confidential", "keep", "closed", *cell_formats.LABELS}
+KEPT_AS = {"why_closed": "resolution", "severity": "severity"}
+CUSTOM = {"sprint": SPRINT, "affects": AFFECTS, "epic": EPIC}
+READ_APART = {"title", "description", "confidential", "project", "original", "labels", *LINKS}
 FREE_TEXT = {"title", "description", "comments", "step", "original"}
-TICKED = {"done", "closed", "completed", "resolved"}  # yes and no under these are a status
-VAGUE_DATES = {"time", "date", "reported", "submitted", "opened", "changed"}
-NEW_NUMBER = "Gave {count:,} row{s} a new number; an id such as A7F is kept as an original value."
 
 
-class TableSource(Source):
+class TableSource(Columns):
     """A subclass is one tracker's export. The one with the highest `likeness` reads a table."""
 
-    columns: ClassVar[dict[str, str]] = {}
-    """Role → the names that only this tracker gives it, separated by commas."""
-    signs = ""
-    """Other headers that give it away, separated by commas. `a + b` needs both."""
-    statuses: ClassVar[dict[str, str]] = {"accepted": "in_progress"}
-    """Those that it uses in a sense of its own."""
-    roles: ClassVar[dict[str, str]] = {
-        "project": "Project key",
-        "owner_name": "Owner's full name",
-        "reporter_name": "Reporter's full name",
-        "seconds": "Estimate, in seconds",
-        "keywords": "Labels, split at spaces",
-        "component": "One label",
-        "severity": "Priority",
-        "sprint": "Milestone",
-        "original": "Original values",
-        "markup": "Markup",
-        "fields": "Custom fields",
-    }
-    """The roles that it adds to `TARGETS`, with their captions in the preview."""
+    label_separators = ",;"
+    lists: tuple[str, ...] = ("affects",)
+    """The roles whose cells hold several names, separated by commas."""
 
-    def __init__(self, table: Table) -> None:
-        super().__init__(table.file, table.dates, table.report)
-        self.table = table
-        self.indexes = self.assign()
+    def __init__(self, table: Table, options: Options) -> None:
+        super().__init__(table, options)
         self.found: dict[str, dict[int, str]] = {}  # role → the filled cells of the current row
-
-    @classmethod
-    def likeness(cls, table: Table) -> int:
-        signs = ",".join([cls.signs, *cls.columns.values()]).split(",")
-        groups = [{*map(squeeze, sign.split("+"))} for sign in signs if sign]
-        return sum(len(group) for group in groups if group.issubset(table.squeezed))
-
-    # Which column has which role
-
-    def role_of(self, index: int) -> tuple[str, int]:
-        """With its rank. Some names mean one thing in one file and another in the next."""
-        role, rank = self.table.headings.meaning(self.table.names[index])
-        name, example = self.table.squeezed[index], self.table.examples.get(index)
-        if rank < 0 or example is None:
-            return role, rank
-        if len(re.findall(r"\d", example)) < 4 and (role == "closed" or name in VAGUE_DATES):
-            return "status" if name in TICKED else "", rank
-        if name in ("ticket", "issue", "bug"):
-            return "key" if KEY.fullmatch(example) else "title", rank
-        misfits = {
-            "comments": example.isdigit(),
-            "original": example[0] != "{",
-            "fields": example[0] != "{",
-            # A bare number may be the source's own id of that item, which is not its key.
-            **dict.fromkeys(LINKS, not re.match(rf"{PROJECT_KEY}-\d", example)),
-            "markup": example not in ("markdown", "jira"),
+        self._fields = {role: role for role in self.indexes if role in FIELDS.keys() - READ_APART}
+        for role, name in STAND_INS.items():
+            own = self.indexes.get(name, ())
+            if role in self.indexes and table.examples.keys().isdisjoint(own):
+                self._fields[role] = name
+        titles = {
+            index: custom_title(table.names[index]) for index in self.indexes.get("custom", ())
         }
-        return "" if misfits.get(role) else role, rank
-
-    def assign(self) -> dict[str, list[int]]:
-        """The columns of each role, best first."""
-        offers, filled = defaultdict(list), self.table.examples.keys()
-        for index in range(len(self.table.names)):
-            role, rank = self.role_of(index)
-            offers[role].append((rank, index))
-        roles = {}
-        for role, offered in offers.items():
-            best = min([offer for offer in offered if offer[1] in filled] or offered)[0]
-            roles[role] = [i for rank, i in sorted(offered) if rank == best or role in TAKE_MANY]
-        for stand_in, name in STAND_INS.items():
-            if stand_in in roles.keys() - FIELDS.keys() and not filled.isdisjoint(
-                roles.get(name, ())
-            ):
-                spare = roles.pop(stand_in)
-                roles["keep"] = roles.get("keep", []) + spare * (stand_in != "seconds")
-        return {role: indexes for role, indexes in roles.items() if role}
-
-    def describe(self) -> None:
-        """Tells the report what becomes of each column."""
-        names, examples = self.table.names, self.table.examples
-        roles = {index: role for role, indexes in self.indexes.items() for index in indexes}
-        captions = TARGETS | TableSource.roles | self.roles
-        for index in sorted({*range(len(names)), *examples}):
-            name, role = names[index] if index < len(names) else "", roles.get(index, "")
-            if name:
-                self.report.add_column(name, role, captions.get(role, ""), examples.get(index, ""))
-            if not role and (name or index in examples):
-                self.report.leave_out(self.file, name or f"column {index + 1}")
+        self._titles = map_reduce(titles, lambda index: titles[index] or table.names[index])
 
     # What a cell means
 
-    def tidy(self, role: str, cell: str) -> str:
+    def tidy(self, role: str, cell: str, index: int) -> str:
         cell = checks.unix_lines(cell).strip()
-        return "" if role not in FREE_TEXT and cell_formats.is_blank(cell) else cell
-
-    def status_hint(self, status: str) -> str | None:
-        return self.statuses.get(status.lower())
-
-    def person(self, name: str) -> str:
-        return name
+        is_answer = role == "custom" and cell.lower() == "none"
+        return (
+            "" if role not in FREE_TEXT and cell_formats.is_blank(cell) and not is_answer else cell
+        )
 
     def people(self, cell: str) -> list[str]:
-        """`ada, jeff` is two people, but `Fern, Ada` is one."""
-        names = [name.strip() for name in re.split("[,;]", cell) if name.strip()]
-        if len(names) == 2 and "," in cell and names[0].istitle() and " " not in names[0]:
-            return [cell]
-        return [*map(self.person, names)]
+        return cell_formats.people(cell)
+
+    def links(self, cell: str) -> list[str]:
+        return cell_formats.links(cell)
 
     def comments(self, cell: str) -> Any:
         is_json = cell.startswith('[{"')
@@ -146,7 +74,10 @@ class TableSource(Source):
     # What a row means
 
     def texts(self, role: str) -> list[str]:
-        return [*self.found.get(role, {}).values()]
+        texts = self.found.get(role, {}).values()
+        if role in self.lists:
+            return [name for text in texts for name in split_labels(text)]
+        return [*texts]
 
     def first(self, role: str) -> str:
         return next(iter(self.found.get(role, {}).values()), "")
@@ -169,6 +100,16 @@ class TableSource(Source):
                 row["fault"] = error.messages[0]
             yield line, row
 
+    def mark(self) -> str | None:
+        """As a row has it, or None if no column says."""
+        names, found = self.table.names, self.found.get("confidential", {})
+        marks = [
+            # Redmine's Bosnian has its yes and no the wrong way round.
+            "true" if self.meaning("answers", text) == "yes" else confidential.mark(names[i], text)
+            for i, text in found.items()
+        ]
+        return next(filter(None, reversed(marks)), "" if "confidential" in self.found else None)
+
     def read(self, row: Row) -> None:
         """Fills the row from `found`. What tells and hides the item comes before any refusal."""
         self._read_identity(row)
@@ -177,24 +118,18 @@ class TableSource(Source):
             if role not in FREE_TEXT and any(len(text) > most for text in found.values()):
                 raise ValidationError(f"The {role} cell is too long; the limit is {most:,}.")
         self._read_originals(row)
-        for role in sorted(self.found, key=STAND_INS.__contains__):
-            name = role if role in FIELDS else STAND_INS.get(role, role)
-            if name == "closed" or (
-                name in FIELDS and name not in (*TAKE_MANY, "original", "project")
-            ):
-                row[name] = self._value(name, role, row["original"])
-        if "comments" in self.found:
-            row["comments"] = [
-                one for text in self.texts("comments") for one in self.comments(text)
-            ]
-        self._read_choices(row)
+        for role, name in self._fields.items():
+            row[name] = self._value(name, role, row["original"])
+        self._read_lists(row)
+        self._read_custom(row)
+        self._read_state(row)
         row["columns"] = {
             name: {
                 self.table.squeezed[index]: index in self.found[role]
                 for role in roles
                 for index in self.indexes.get(role, ())
             }
-            for name, roles in (("labels", cell_formats.LABELS), ("description", ["description"]))
+            for name, roles in (("labels", LABELS), ("description", ["description"]))
         }
 
     def _take(self, cells: Cells | CsvError) -> None:
@@ -212,56 +147,69 @@ class TableSource(Source):
         cells = cells + [""] * (len(names) - len(cells))
         self.found = {
             role: {
-                i: text for i in some if cells[i] and (text := self.tidy(role, unguard(cells[i])))
+                i: text
+                for i in some
+                if cells[i] and (text := self.tidy(role, unguard(cells[i]), i))
             }
             for role, some in self.indexes.items()
         }
 
     def _read_identity(self, row: Row) -> None:
         names, found = self.table.names, self.found
-        row |= {name: self.first(name) for name in ("title", "created") if name in found}
+        row |= {name: self.first(name) for name in ("title", "created", "id") if name in found}
         if "description" in found:
             row["description"] = "\n\n".join(
                 f"**{names[index]}**\n\n{text}" if position else text
                 for position, (index, text) in enumerate(found["description"].items())
             )
-        if "confidential" in found:
-            marks = [confidential.mark(names[i], text) for i, text in found["confidential"].items()]
-            row["mark"] = next(filter(None, reversed(marks)), "")
+        if (mark := self.mark()) is not None:
+            row["mark"] = mark
         if re.fullmatch(PROJECT_KEY, self.first("project")):
             row["project"] = self.first("project")
+        elif self.first("project"):
+            row["original"]["project key"] = self.first("project")
         # A spreadsheet may have formatted the number: 12.0, or 1,817,033.
         key = re.sub(r"[.,]0{1,2}\Z|(?<=\d)[,.'’\s](?=\d{3}\b)", "", self.first("key")[:100])
         if (parts := KEY.fullmatch(key)) and int(parts[2]):
             row["key"] = key
+            # It may be a link to something else.
+            if re.search(rf"[-#]{int(parts[2])}\Z", address_of(self.first("url")) or ""):
+                row["url"] = self.first("url")
         elif key:
-            row["original"]["id"] = self.first("key")
-            self.report.tallies[NEW_NUMBER] += 1
+            row["id"] = self.first("key")
 
     def _read_originals(self, row: Row) -> None:
-        kept = defaultdict(list)
-        for index in self.indexes.get("keep", ()):
-            kept[self.table.names[index].lower()].append(self.found["keep"].get(index))
-        row["original"] |= {name: ", ".join(filter(None, texts)) for name, texts in kept.items()}
+        original = row["original"]
+        for role in ("keep", *KEPT_AS, *CUSTOM):
+            # The first release kept all of these under their columns' names.
+            original |= {self.table.names[i].lower(): "" for i in self.indexes.get(role, ())}
+        kept = map_reduce(self.found.get("keep", {}), lambda i: self.table.names[i].lower())
+        original |= {
+            name: ", ".join(map(self.found["keep"].__getitem__, kept[name])) for name in kept
+        }
+        for role in (KEPT_AS.keys() - self._fields.keys()) & self.found.keys():
+            original[KEPT_AS[role]] = ", ".join(self.texts(role))
+        for role in ("title", "key", "id"):
+            if others := self.texts(role)[1:]:
+                original[_others(role)] = ", ".join(others)
         if "original" in self.found:
             carried = cell_formats.from_json(self.first("original") or "{}", "original")
             if not isinstance(carried, dict):
                 raise ValidationError("The original cell must hold a JSON object.")
-            row["original"] |= carried
+            original |= carried
 
     def _value(self, name: str, role: str, original: dict[str, str]) -> Any:
         """A field that takes one value. What does not fit is kept among the `original` values."""
         kind, texts = FIELDS[name].kind, self.texts(role)
         if kind == "person":
             texts = [person for text in texts for person in self.people(text)]
-        # Jira lists an issue's sprints from the oldest.
-        text = texts.pop(-1 if role == "sprint" else 0) if texts else ""
-        if kind in ("person", "milestone"):
-            original[f"other {role}s"] = ", ".join(texts) or original.get(f"other {role}s", "")
-            full_name = self.first(f"{role}_name").partition(", " if texts else "\n")[0]
-            return (text, full_name) if text and full_name else text
-        if kind == "items":
-            return [key for cell in (text, *texts) for key in re.findall(r"[^,;\s]+", cell)]
+        # An issue's sprints are listed from the oldest, and all become a custom field.
+        text, *others = [*dict.fromkeys(texts[-1:] if role == "sprint" else texts)] or [""]
+        if others or kind in ("person", "milestone"):
+            original[_others(role)] = ", ".join(others) or original.get(_others(role), "")
+        if kind == "person" and text:
+            full_name = self.first(f"{role}_name").partition(", " if others else "\n")[0]
+            return (text, full_name) if full_name else text
         if kind == "custom":
             return cell_formats.from_json(text or "{}", "fields")
         if kind != "number":
@@ -274,33 +222,54 @@ class TableSource(Source):
         # For no estimate, trackers write -1 points or 0 seconds.
         return None if number == -1 or (role, number) == ("seconds", 0) else number
 
-    def _read_choices(self, row: Row) -> None:
-        if not self.found.keys().isdisjoint(cell_formats.LABELS):
-            row["labels"] = [
-                name
-                for role, names_in in cell_formats.LABELS.items()
-                for text in self.texts(role)
-                for name in names_in(text)
+    def _read_lists(self, row: Row) -> None:
+        if "comments" in self.found:
+            row["comments"] = [
+                one for text in self.texts("comments") for one in self.comments(text)
             ]
-        if row.get("type", "").lower() in ("", "issue"):
-            # A tracker without types may have the severity "enhancement".
-            severity = row["original"].get("severity") or row["original"].get("bug_severity")
-            clues = [severity, self.first("severity"), *row.get("labels", [])]
-            row["type"] = type_from_labels(clues) or row.get("type")
-        if status := row.get("status"):
-            row["status_hint"] = self.status_hint(status)
-            if self.table.squeezed[next(iter(self.found["status"]))] in TICKED:
-                row["status"] = {True: "closed", False: "open", None: status}[yes_or_no(status)]
+        if not self.found.keys().isdisjoint(LABELS):
+            row["labels"] = [
+                *(
+                    n
+                    for text in self.texts("labels")
+                    for n in split_labels(text, self.label_separators)
+                ),
+                *(n for text in self.texts("keywords") for n in re.findall(r"[^,;\s]+", text)),
+                # Bugzilla has "Layout: Images, Video, and HTML Frames".
+                *(n for text in self.texts("component") for n in text.splitlines()),
+            ]
+        for name in LINKS.keys() & self.found:
+            row[name] = [*dict.fromkeys(n for text in self.texts(name) for n in self.links(text))]
+        if row.get("parent"):
+            row["parent"], *others = row["parent"]
+            # Jira gives one parent both by key and by id.
+            row["original"]["other parents"] = ", ".join(e for e in others if type(e) is not Id)
+
+    def _read_custom(self, row: Row) -> None:
+        custom: dict[str, Any] = {
+            title: self.first(role) if role == "epic" else self.texts(role)
+            for role, title in CUSTOM.items()
+            if role in self.found
+        }
+        found = self.found.get("custom", {})
+        for title, indexes in self._titles.items():
+            values = [found[index] for index in indexes if index in found]
+            # Jira repeats a column for each value.
+            custom[title] = values if indexes[1:] else "".join(values)
+        if custom:
+            row["custom"] = custom
+
+    def _read_state(self, row: Row) -> None:
+        if row.get("type", "").lower() == "issue" and not self.meaning("type", "issue"):
+            row["original"]["type"] = row.pop("type")  # Its labels may say more.
+        if "is_closed" in self.found:
+            row["is_closed"] = any(map(yes_or_no, self.texts("is_closed")))
+        if (status := row.get("status")) and self.table.squeezed[
+            min(self.found["status"])
+        ] in TICKED:
+            row["status"] = {True: "closed", False: "open", None: status}[yes_or_no(status)]
 
 
-class Spreadsheet(TableSource):
-    """A table that no tracker claims. Its texts may have come from anywhere."""
-
-    may_hold_jira_markup = True
-
-
-def table_source(file: str, sheets: list[Sheet], options: Options, report: Report) -> TableSource:
-    kinds = TableSource.__subclasses__()  # The spreadsheet is first, and so wins a tie.
-    headings = Headings((kind.columns for kind in kinds), options.columns)
-    table = Table(file, sheets, headings, options, report)
-    return max(kinds, key=lambda kind: kind.likeness(table))(table)
+def _others(role: str) -> str:
+    """The name of the original value that has what the role's field had no room for."""
+    return {"status": "other statuses", "priority": "other priorities"}.get(role, f"other {role}s")

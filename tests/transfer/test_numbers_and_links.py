@@ -1,0 +1,140 @@
+"""Numbers that clash, links that wait for a later file, and the source's URLs."""
+
+import json
+
+import pytest
+
+from tests.transfer.conftest import item, only, sample, stored
+from tracker import actions
+from tracker.models import Item, Project
+from tracker.search_index import searcher_for
+
+JIRA = "Summary,Issue key,Issue id,Status,Parent id,Outward issue link (Blocks)\n"
+OURS = "ID,Title,Created\n1,One,2020-01-01\n2,Two,2020-01-02\n"
+THEIRS = (
+    "#,Tracker,Subject,Created,Parent task,Description\n"
+    '1,Bug,Eins,2023-01-01,,\n2,Bug,Zwei,2023-01-02,1,"Like #1, unlike #4"\n'
+    "3,Bug,Drei,2023-01-03,2,\n"
+)
+
+
+def found(query, viewer=None):
+    ids = searcher_for(viewer).search(query).pks
+    return [Item.objects.get(pk=pk).key for pk in ids]
+
+
+def test_a_link_is_joined_when_a_later_file_brings_its_other_end(load):
+    report = load(JIRA + "a,APP-1,101,Open,103,OPS-2\n")
+    assert "Kept 2 links to items that are not here" in report.remarks[0]
+    updated = item("APP-1")["updated"]
+    load(JIRA + "b,OPS-2,102,Open,,\n")
+    load(JIRA + "c,APP-3,103,Open,,\n")
+    assert only("parent", "blocks", "updated")[0] == ("APP-3", ["OPS-2"], updated)
+
+
+def test_a_waiting_link_takes_no_item_that_was_made_here(load, root):
+    load(JIRA + "a,APP-1,101,Open,,APP-2\n")
+    actions.create_item(root, Project.objects.get(key="APP"), title="Ours")
+    load(JIRA + "a,APP-1,101,Open,,APP-2\nc,APP-3,103,Open,,\n")
+    assert only("blocks") == [None] * 3
+
+
+def test_a_link_that_was_removed_here_stays_removed(load, root):
+    load(first := JIRA + "a,APP-1,101,Open,103,APP-2\nb,APP-2,102,Open,,\n")
+    actions.edit_item(root, Item.objects.get(number=1), blocks=[])
+    load(JIRA + "c,APP-3,103,Open,,\n")
+    load(first)
+    assert only("parent", "blocks")[0] == ("APP-3", None)
+
+
+def test_only_its_admins_import_joins_a_projects_links(load, ada):
+    load(JIRA + "a,APP-1,101,Open,,WEB-2\n")
+    load(JIRA + "b,WEB-2,102,Open,,\n", actor=ada)
+    assert only("blocks") == [None, None]
+
+
+def test_two_rows_with_one_id_are_two_items_on_every_import(load):
+    rows = ["5,One,2023-04-18\n", "5,Two,2023-04-18\n"]
+    report = load("ID,Title,Created\n" + "".join(rows))
+    assert report.remarks[0].startswith("WEB-5 is also the id of 1 different row")
+    for order in (rows, rows[::-1], rows[1:]):
+        assert not load("ID,Title,Created\n" + "".join(order)).changed
+    assert only("key", "title", "original") == [
+        ("WEB-5", "One", None),
+        ("WEB-6", "Two", {"key": "#5"}),
+    ]
+
+
+def test_a_repeated_row_is_counted(load):
+    assert load("ID,Title\n5,One\n5,One\n").remarks[0].startswith("Joined 1 repeated row")
+
+
+def test_an_id_too_long_for_a_number_is_kept(load):
+    load("ID,Title,Parent\n1204400000000101,One,\n1204400000000102,Two,1204400000000101\n")
+    assert only("key", "original", "parent")[1] == ("WEB-2", {"id": "1204400000000102"}, "WEB-1")
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_second_source_may_get_new_numbers(load, at_once):
+    files = [OURS, THEIRS] if at_once else [THEIRS]
+    at_once or load(OURS)
+    report = load(*files)
+    assert len(report.refused) == 2 and report.remarks[-1].endswith("(--renumber).")
+    load(*files, renumber=True)
+    assert only("key", "title", "parent")[2:] == [
+        ("WEB-3", "Drei", "WEB-5"),
+        ("WEB-4", "Eins", None),
+        ("WEB-5", "Zwei", "WEB-4"),
+    ]
+    before = stored()
+    assert load(OURS, THEIRS, renumber=True).outcomes["unchanged"] == 5
+    assert (load(THEIRS).outcomes["unchanged"], stored()) == (3, before)
+
+
+def test_old_numbers_still_find_and_mean_their_items(load, client, root):
+    load(OURS)
+    load(THEIRS, renumber=True)
+    assert {*found("#2 ")} == {"WEB-2", "WEB-5"}
+    client.force_login(root)
+    page = client.get("/items/WEB-5").text
+    assert 'href="/items/WEB-4" title="Eins (New)"' in page and "unlike #4" in page
+    assert "mentioned this in" not in client.get("/items/WEB-1").text
+
+
+def test_old_keys_find_and_mean_items_that_went_into_another_project(load, client, root):
+    load("Summary,Issue key,Description\na,APP-1,\nb,APP-2,See APP-1\n", into="WEB")
+    assert found("APP-1 ")[0] == "WEB-1"
+    client.force_login(root)
+    assert 'href="/items/WEB-1" title="a (New)"' in client.get("/items/WEB-2").text
+    assert "mentioned this in" in client.get("/items/WEB-1").text
+
+
+def test_a_url_of_the_source_leads_to_the_imported_item(load, client, root):
+    load(sample("github.json"))
+    client.force_login(root)
+    assert 'href="/items/WEB-8" title="Themes (Open)"' in client.get("/items/WEB-7").text
+    assert "mentioned this in" in client.get("/items/WEB-8").text
+    assert found("https://github.com/Example/shop/issues/7 ") == ["WEB-7"]
+    assert found("https://github.com/example/other/issues/7 ") == []
+
+
+def test_a_url_says_nothing_of_a_hidden_item(load, client):
+    issues = json.loads(sample("github.json"))
+    load(json.dumps([issues[0], issues[1] | {"confidential": True}]), public=True)
+    page = client.get("/items/WEB-7").text
+    assert "WEB-8" not in page and 'href="https://github.com/example/shop/issues/8' in page
+    query = {"q": "https://github.com/example/shop/issues/8 ", "view": "explain"}
+    assert "WEB-8" not in client.get("/", query).text
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("https://example.org/redmine/issues/{}", "http://example.org/view.php?id=000{}#c1"),
+        *("https://example.org/show_bug.cgi?id={}", "https://example.org/p/ticket/{}"),
+        *("https://example.org/o/p/_workitems/edit/{}/", "https://example.org/o/story/{}/slug"),
+    ],
+)
+def test_one_address_gives_those_of_all_rows(load, url):
+    load(OURS, address=url.format(9))
+    assert found(f"imported-from:{url.format(2)} ") == ["WEB-2"]

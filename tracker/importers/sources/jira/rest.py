@@ -1,0 +1,173 @@
+"""Jira's REST replies: single issues and pages of a search."""
+
+import re
+from typing import Any
+
+from tracker.importers import words
+from tracker.importers.sources.base import (
+    AFFECTS,
+    SPRINT,
+    Row,
+    add_to_description,
+)
+from tracker.importers.sources.jira.fields import MACHINERY, link_field
+from tracker.importers.sources.objects import EMPTY, JsonSource, Object, Part, person
+from tracker.importers.values import confidential, rich_text
+from tracker.importers.values.spelling import squeeze
+from tracker.markdown.jira import is_markup
+
+RENAMED = {"summary": "title", "resolutiondate": "closed", "duedate": "due"} | {
+    name: name for name in ("created", "updated", "labels")
+}
+NAMED = {"issuetype": "type", "status": "status", "priority": "priority"}
+CATEGORIES = {"new": "open", "indeterminate": "in_progress", "done": "closed"}
+# Server prints a sprint as a Java object, and leaves the commas in its name as they are.
+SERVER_SPRINT = re.compile(
+    r"com\.atlassian\.greenhopper\S*?\[(?:.*?,)?name=(.*?)(,\w+=.*)?\]", re.S
+)
+# What a rank, a colour or an empty panel looks like, in a reply that does not name its fields.
+MACHINE_VALUE = re.compile(r"\d\|\w+:\w*|ghx-label-\d+|\{.*\}|9223372036854775807", re.DOTALL)
+UNNAMED = "Found no names for Jira's custom fields in {count:,} issue{s}. Ask for expand=names."
+OTHERS = "Skipped {count:,} Jira record{s} other than issues."
+
+
+class JiraJson(JsonSource):
+    tracker = "Jira"
+    may_hold_jira_markup = True
+
+    def likeness(self, value: Object) -> int:
+        is_issue = "key" in value and "title" not in value and type(value.get("fields")) is dict
+        is_other = "startAt" in value or "clauseNames" in value
+        return 5 * (is_issue or is_other or "/rest/api/" in str(value.get("self"))[:500])
+
+    def read(self, item: Part, page: Part) -> Row | str:
+        if "fields" not in item:
+            return OTHERS
+        fields = item.part("fields")
+        self.look_for_marks(fields)
+        if fields.part("issuerestriction").take("issuerestrictions"):
+            self.mark("restricted", True)
+        row = {"key": item.take("key"), "id": item.members.get("id"), "original": {}, "custom": {}}
+        row |= fields.rename(RENAMED)
+        row |= {
+            ours: fields.part(name).name("name") for name, ours in NAMED.items() if name in fields
+        }
+        category = fields.part("status").part("statusCategory").take("key")
+        row["status_hint"] = CATEGORIES.get(str(category))
+        if "resolution" in fields:
+            row["original"]["resolution"] = fields.part("resolution").name("name") or ""
+        for theirs, ours in (("assignee", "owner"), ("reporter", "reporter")):
+            row |= {ours: _person(fields.part(theirs))} if theirs in fields else {}
+        self._read_texts(fields, row)
+        self._read_planning(fields, row)
+        self._read_links(fields, row)
+        self._read_custom(fields, item.take("names") or page.take("names"), row)
+        return row
+
+    def _read_texts(self, fields: Part, row: Row) -> None:
+        if "description" in fields:
+            row["description"], row["markup"] = _text(fields.take("description"))
+        if "environment" in fields:
+            row["original"]["environment"] = _text(fields.take("environment"))[0]
+        if thread := fields.part("comment"):
+            row["comments"] = [*map(self._comment, thread.each("comments"))]
+            if isinstance(total := thread.take("total"), int):
+                row["comment_count"] = total
+
+    def _comment(self, part: Part) -> Any:
+        body, markup = _text(part.take("body"))
+        comment = self.comment(part, _person(part.part("author")), part.take("created"), body)
+        for each in part.each("properties"):  # A service desk's, on Server.
+            self.look_for_marks(each.part("value"))
+        return comment | {"markup": markup} if part.members else comment
+
+    def _read_planning(self, fields: Part, row: Row) -> None:
+        if components := [each.name("name") for each in fields.each("components")]:
+            row["labels"] = [*(each.name() for each in fields.each("labels")), *components]
+        if "fixVersions" in fields:
+            first, *others = fields.each("fixVersions") or [Part(None)]
+            row["milestone"] = first.name("name")
+            row["milestone_plan"] = first.take("releaseDate"), first.take("released") is True
+            row["original"]["other milestones"] = ", ".join(str(e.name("name")) for e in others)
+        if "versions" in fields:
+            row["custom"][AFFECTS] = [each.name("name") for each in fields.each("versions")]
+        if sprints := [*fields.each("closedSprints"), *fields.each("sprint")]:  # The Agile API's.
+            row["custom"][SPRINT] = [each.name("name") for each in sprints]
+        if "timeoriginalestimate" in fields:
+            seconds = fields.take("timeoriginalestimate")
+            row["estimate"] = seconds / 3600 or None if type(seconds) is int else seconds
+
+    def _read_links(self, fields: Part, row: Row) -> None:
+        if "parent" in fields or "epic" in fields:
+            row["parent"] = fields.part("parent", "epic").name("key")
+        if "issuelinks" in fields:
+            self.add_links(row, map(_link, fields.each("issuelinks")))
+
+    def _read_custom(self, fields: Part, names: Any, row: Row) -> None:
+        """The roles that their names have in a CSV export hold here too."""
+        ids = [name for name in fields.members if name.startswith("customfield_")]
+        titles = Part(names).members
+        self.report.tallies[UNNAMED] += not titles and any(fields.members[each] for each in ids)
+        for name in ids:
+            title, given = str(titles.get(name, name)), fields.members[name]
+            if MACHINERY.fullmatch(title) or (value := _custom_value(given)) is NotImplemented:
+                continue
+            fields.take(name)
+            role = words.meaning("columns", squeeze(title[:100]))
+            if confidential.is_mark(title[:100]):
+                self.mark(title[:100], value)
+            elif role == "sprint" or _holds_sprints(given):
+                row["custom"][SPRINT] = value or row["custom"].get(SPRINT)
+            elif role == "parent" and type(value) is str and row.get("parent") in (None, value):
+                row["parent"] = value
+            elif role == "estimate" and type(value) in (int, float) and "points" not in row:
+                if row.get("estimate"):
+                    row["original"]["original estimate"] = f"{row['estimate']:g}h"
+                row["estimate"] = row["points"] = value
+            elif role == "description" and type(value) is str and "description" in row:
+                add_to_description(row, f"**{title}**\n\n{value}")
+            elif value not in EMPTY or title not in row["custom"]:
+                row["custom"][name if row["custom"].get(title) else title] = value
+        row.pop("points", None)
+
+
+def _link(link: Part) -> tuple[str | None, str, Any]:
+    kind = str(link.part("type").name("name"))
+    other = link.part("outwardIssue", "inwardIssue").name("key")
+    return link_field(kind, "outwardIssue" in link), kind, other
+
+
+def _text(value: Any) -> tuple[Any, str | None]:
+    """With its markup, where that is known."""
+    if type(value) is not dict:
+        return value or "", None
+    text = rich_text.from_adf(value)
+    return text, "markdown" if is_markup(text) else None
+
+
+def _person(part: Part) -> Any:
+    """Cloud has no usernames, so there a person goes by their name, as in its CSV."""
+    return person(part, "name", "displayName")
+
+
+def _holds_sprints(value: Any) -> bool:
+    first = value[0] if type(value) is list and value else None
+    return "boardId" in Part(first) or bool(SERVER_SPRINT.match(str(first)[:2000]))
+
+
+def _custom_value(value: Any) -> Any:
+    """A text, a number or a list of them. NotImplemented for what only Jira can read."""
+    if type(value) is list:
+        values = [*map(_custom_value, value)]
+        is_plain = all(each is not NotImplemented and type(each) is not list for each in values)
+        return values if is_plain else NotImplemented
+    if type(value) is dict and value.get("type") == "doc":
+        return rich_text.from_adf(value)
+    if type(value) is dict:
+        part = Part(value)
+        name = part.take("value", "displayName", "name", "title")
+        child = part.part("child").take("value")  # of a cascading choice
+        return NotImplemented if type(name) is not str else f"{name} - {child}" if child else name
+    if type(value) is str and (sprint := SERVER_SPRINT.fullmatch(value[:5000])):
+        return sprint[1]
+    return NotImplemented if type(value) is str and MACHINE_VALUE.fullmatch(value) else value

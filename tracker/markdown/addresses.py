@@ -1,0 +1,37 @@
+"""Tells which issue of another tracker a URL leads to, however the URL is spelt."""
+
+import re
+
+from tracker import limits
+from tracker.models.items import ITEM_NUMBER
+from tracker.models.projects import PROJECT_KEY
+
+URL = re.compile(r"https?://[^\s<>()\[\]|\"']{1,500}")
+
+_SITE = r"https?://(?:www\.)?(?P<site>[^/?#]+(?:/[^/?#]+)*?)"
+_NUMBER = r"0*(?P<id>[0-9]{1,19})"
+_END = r"/?(?![\w/])"
+_WITH_KEY = re.compile(
+    rf"(?:/(?:items|browse|issues?)/|[?&]selectedIssue=)({PROJECT_KEY}-{ITEM_NUMBER})\b"
+)
+_WITH_ID = [
+    re.compile(pattern)
+    for pattern in (
+        # GitHub, GitLab, Redmine, Trac and Azure DevOps
+        rf"{_SITE}(?:/-)?/(?:issues|work_items|ticket|_workitems/edit)/{_NUMBER}{_END}",
+        rf"{_SITE}/(?:view\.php|show_bug\.cgi)\?id={_NUMBER}\b",  # MantisBT and Bugzilla
+        rf"{_SITE}/(?:story|story/show|n/projects/\d+/stories)/{_NUMBER}\b",  # Shortcut, Pivotal
+        r"https?://(?P<site>trello\.[^/]+)/c/(?P<id>\w+)",
+        rf"https?://(?P<site>app\.asana\.com)/(?:0/\d+|1/.*/task)/{_NUMBER}\b",
+    )
+]
+
+
+def address_of(url: str) -> str | None:
+    """A key such as `WEB-12`, or a site and an id such as `github.com/example/web#12`."""
+    if not URL.match(url := url[: limits.NAME_LENGTH]):
+        return None
+    if found := _WITH_KEY.search(url):
+        return found[1]
+    found = next(filter(None, (pattern.match(url) for pattern in _WITH_ID)), None)
+    return found and f"{found['site'].lower()}#{found['id']}"
