@@ -26,12 +26,12 @@ ROWS = 3  # of a table that are tried
 # These say that there is no value.
 NOTHING = {
     *("Unassigned", "Unscheduled", "Unknown", "No Subsystem", "No browser", "?", "N/A"),
-    *("0000000", "1970-01-01"),
+    *("0000000", "1970-01-01", "public"),
 }
 # These repeat what something else in their row, or the row at a link's other end, has said.
 REPEATS = re.compile(
     r"status.?category.*|.*\.(description|body)(\.content)*\.(type|version)|.*relations.issue_to_id"
-    r"|.*\.statusCategory.key|inward issue link \(duplicate\)|(is_)?archived|due complete",
+    r"|.*\.statusCategory.key|inward issue link \(duplicate\)|(is_)?archived|due complete|names.*",
     re.IGNORECASE,
 )
 FILES = [

@@ -95,6 +95,9 @@ class Merge:
         if when := record.get("updated") or commented:
             is_in_step = "updated" in record and row.updated in (None, item.updated)
             self.wishes["updated"] = when if is_in_step else max(when, item.updated)
+        elif "confidential" not in self.before:  # It only gains what the first release left out.
+            earliest = item.updated if edited else self.wishes.get("created", item.updated)
+            self.wishes["updated"] = max(earliest, record.get("closed") or earliest)
         elif self.wishes.keys() == {"markup"}:  # The text itself is as it was.
             self.wishes["updated"] = item.updated
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from tracker.importers.sources.base import Row
-from tracker.importers.sources.objects import JsonSource, Object, Part, person
+from tracker.importers.sources.objects import JsonSource, Object, Part
 from tracker.importers.sources.table import TableSource
 
 RENAMED = {"title": "title", "number": "number", "body": "description", "state": "status"} | {
@@ -18,7 +18,6 @@ ONLY_GITHUB = {
 }
 ONLY_ITEM_FORMAT = {"key", "status", "description", "owner", "reporter", "created", "updated"}
 ONLY_PULL_REQUESTS = {"headRefName", "baseRefName", "isDraft", "mergedAt", "merged_at", "head"}
-DELETED = ("ghost", "app/")  # `gh` takes anyone without an id for an app.
 GH_COMMENTS = 100  # all that `gh issue list` asks for
 LONG_THREAD = (
     "gh stops at 100 comments, and {count:,} issue{s} may have more. Import the REST comments too."
@@ -31,6 +30,7 @@ ADDRESS = re.compile(
 
 class GitHubJson(JsonSource):
     tracker = "GitHub"
+    username, deleted = "login", ("ghost", "app/")  # `gh` takes anyone without an id for an app.
     has_repositories = True
     untitled: bool | None = None
 
@@ -78,7 +78,7 @@ class GitHubJson(JsonSource):
             row.setdefault("status", "closed" if item.take("closed") else "open")
         is_open = str(row.get("status")).lower() == "open"
         if "closed_by" in item and not is_open:  # A reopened issue keeps its last closer.
-            row["closer"] = _person(item.part("closed_by"))
+            row["closer"] = self.person(item.part("closed_by"))
         if "stateReason" in item or "state_reason" in item or is_open:
             reason = item.take("stateReason", "state_reason") or ""
             row["original"]["resolution"] = str(reason).lower().replace("_", " ")
@@ -86,9 +86,9 @@ class GitHubJson(JsonSource):
     def _read_parts(self, item: Part, row: Row) -> None:
         row["type"] = item.part("type", "issueType").name("name")
         if "author" in item or "user" in item:
-            row["reporter"] = _person(item.part("author", "user"))
+            row["reporter"] = self.person(item.part("author", "user"))
         if "assignees" in item or "assignee" in item:
-            self.add_owners(row, map(_person, [*item.each("assignees"), item.part("assignee")]))
+            self.add_owners(row, [*item.each("assignees"), *item.each("assignee")])
         if "labels" in item:
             self.add_labels(row, item.each("labels"))
         if "milestone" in item:
@@ -103,7 +103,7 @@ class GitHubJson(JsonSource):
             row["parent"] = parent and _url(parent)
 
     def _comment(self, part: Part) -> Any:
-        author = _person(part.part("author", "user"))
+        author = self.person(part.part("author", "user"))
         body = part.rename({"body": "body"}).get("body")
         return self.comment(part, author, part.take("createdAt", "created_at"), body)
 
@@ -145,7 +145,3 @@ def _address(value: Object) -> re.Match[str] | None:
 def _url(address: re.Match[str]) -> str:
     """That of the issue's page, also for the API's."""
     return "https://{host}/{repository}/issues/{number}".format_map(address)
-
-
-def _person(part: Part) -> Any:
-    return person(part, "login", "name", DELETED)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from tracker.importers.sources.base import EPIC, SPRINT, Row
-from tracker.importers.sources.objects import JsonSource, Object, Part, person
+from tracker.importers.sources.objects import JsonSource, Object, Part
 from tracker.importers.sources.table import TableSource
 
 RENAMED = {name: name for name in ("title", "description")} | {
@@ -23,6 +23,7 @@ HISTORY = "Skipped {count:,} note{s} that GitLab wrote itself."
 
 class GitLabJson(JsonSource):
     tracker = "GitLab"
+    deleted = ("ghost",)
     has_repositories = True
 
     def likeness(self, value: Object) -> int:
@@ -39,9 +40,9 @@ class GitLabJson(JsonSource):
         kind = item.take("issue_type", "type")
         row["type"] = None if str(kind).lower() == "issue" else kind
         for theirs, ours in (("author", "reporter"), ("closed_by", "closer")):
-            row |= {ours: _person(item.part(theirs))} if theirs in item else {}
+            row |= {ours: self.person(item.part(theirs))} if theirs in item else {}
         if "assignees" in item or "assignee" in item:
-            self.add_owners(row, map(_person, [*item.each("assignees"), item.part("assignee")]))
+            self.add_owners(row, [*item.each("assignees"), *item.each("assignee")])
         if "labels" in item:
             self.add_labels(row, item.each("labels"))
         self._read_planning(item, row)
@@ -73,7 +74,7 @@ class GitLabJson(JsonSource):
             row["duplicate_of"] = original[2]
 
     def _comment(self, note: Part) -> Any:
-        author = _person(note.part("author"))
+        author = self.person(note.part("author"))
         return self.comment(note, author, note.take("created_at"), note.take("body", "note") or "")
 
 
@@ -85,10 +86,6 @@ def _is_issue(value: Object) -> bool:
         and value.keys().isdisjoint({"source_branch", "group_id"})
         and value.get("state") != "active"
     )
-
-
-def _person(part: Part) -> Any:
-    return person(part, "username", "name", nobody=["ghost"])
 
 
 class GitLabCsv(TableSource):

@@ -88,6 +88,11 @@ class Part:
 class JsonSource(Source):
     """A subclass is one tracker's JSON. An object goes to the highest `likeness`."""
 
+    username, full_name = "username", "name"
+    """The members of a person."""
+    deleted: tuple[str, ...] = ()
+    """The usernames that stand for an account that is gone."""
+
     def __init__(self, file: str, dates: Dates, options: Options, report: Report) -> None:
         super().__init__(file, dates, options, report)
         self._marks: list[str] = []
@@ -133,10 +138,18 @@ class JsonSource(Source):
         self.look_for_marks(part)
         return {"author": author, "created": created, "body": body} if part.members else part.value
 
-    def add_owners(self, row: Row, people: Iterable[Any]) -> None:
-        row["owner"], *others = [*unique_everseen(filter(None, people))] or [None]
-        names = (each[0] if isinstance(each, tuple) else each for each in others)
-        row.setdefault("original", {})["other owners"] = ", ".join(map(str, names))
+    def person(self, part: Part) -> Any:
+        name, full_name = part.name(self.username), part.take(self.full_name)
+        if name in self.deleted:
+            return None
+        return (name, full_name) if name and full_name else name or full_name
+
+    def add_owners(self, row: Row, parts: list[Part]) -> None:
+        names = [each.name(self.username, self.full_name) for each in parts]
+        row["owner"] = self.person(parts[0]) if parts else None
+        others = unique_everseen(filter(None, names[1:]))
+        listed = ", ".join(str(each) for each in others if each != names[0])
+        row.setdefault("original", {})["other owners"] = listed
 
     def add_labels(self, row: Row, labels: Collection[Part]) -> None:
         # In Trello a colour may be all that a label has.
@@ -147,14 +160,6 @@ class JsonSource(Source):
             for name, label in zip(names, labels, strict=True)
             if isinstance(name, str)
         }
-
-
-def person(part: Part, username: str, full_name: str, nobody: Collection[str] = ()) -> Any:
-    """`nobody` has the usernames that stand for a deleted account."""
-    name, spelt_out = part.name(username), part.take(full_name)
-    if isinstance(name, str) and name in nobody:
-        return None
-    return (name, spelt_out) if name and spelt_out else name or spelt_out
 
 
 def json_rows(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from tracker.importers.sources.base import Row, add_to_description, checklist
-from tracker.importers.sources.objects import JsonSource, Object, Part, person
+from tracker.importers.sources.objects import JsonSource, Object, Part
 from tracker.importers.sources.table import TableSource
 from tracker.importers.values import confidential
 
@@ -40,6 +40,7 @@ class Board:
 
 class TrelloJson(JsonSource):
     tracker = "Trello"
+    full_name = "fullName"
     _board: Board | None = None
 
     def likeness(self, value: Object) -> int:
@@ -56,7 +57,7 @@ class TrelloJson(JsonSource):
         row["is_closed"] = any([column.take("closed"), *map(item.take, ("closed", "dueComplete"))])
         row["closed"] = item.take("dateCompleted", "dateClosed")
         members = (board.members.get(str(each.name()), each) for each in item.each("idMembers"))
-        self.add_owners(row, map(_person, members))
+        self.add_owners(row, [*members])
         self.add_labels(row, item.each("labels"))
         self._read_actions(item, board, row)
         for each in board.checklists[card]:
@@ -71,19 +72,19 @@ class TrelloJson(JsonSource):
     def _read_actions(self, item: Part, board: Board, row: Row) -> None:
         row["comments"] = []
         if creator := board.members.get(str(item.members.get("idMemberCreator"))):
-            row["reporter"] = _person(creator)
+            row["reporter"] = self.person(creator)
         for action in board.actions[str(item.members.get("id"))]:
             kind = str(action.members.get("type"))
             if kind == "commentCard":
                 author, body = (
-                    _person(action.part("memberCreator")),
+                    self.person(action.part("memberCreator")),
                     action.part("data").take("text"),
                 )
                 row["comments"].append(
                     self.comment(action, author, action.take("date"), body or "")
                 )
             elif kind in CREATIONS:
-                row["reporter"] = _person(action.part("memberCreator"))
+                row["reporter"] = self.person(action.part("memberCreator"))
         # An export holds only the board's last 1,000 actions.
         if isinstance(count := item.part("badges").take("comments"), int):
             row["comment_count"] = count
@@ -99,10 +100,6 @@ class TrelloJson(JsonSource):
         for title in filter(confidential.is_mark, [*values]):
             self.mark(title, values.pop(title))
         return values
-
-
-def _person(part: Part) -> Any:
-    return person(part, "username", "fullName")
 
 
 def _in_order(parts: list[Part]) -> list[Part]:

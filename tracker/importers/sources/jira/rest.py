@@ -1,6 +1,7 @@
 """Jira's REST replies: single issues and pages of a search."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from tracker.importers import words
@@ -11,7 +12,7 @@ from tracker.importers.sources.base import (
     add_to_description,
 )
 from tracker.importers.sources.jira.fields import MACHINERY, link_field
-from tracker.importers.sources.objects import EMPTY, JsonSource, Object, Part, person
+from tracker.importers.sources.objects import EMPTY, JsonSource, Object, Part
 from tracker.importers.values import confidential, rich_text
 from tracker.importers.values.spelling import squeeze
 from tracker.markdown.jira import is_markup
@@ -33,6 +34,8 @@ OTHERS = "Skipped {count:,} Jira record{s} other than issues."
 
 class JiraJson(JsonSource):
     tracker = "Jira"
+    # Cloud has no usernames, so there a person goes by their name, as in its CSV.
+    username, full_name = "name", "displayName"
     may_hold_jira_markup = True
 
     def likeness(self, value: Object) -> int:
@@ -57,7 +60,7 @@ class JiraJson(JsonSource):
         if "resolution" in fields:
             row["original"]["resolution"] = fields.part("resolution").name("name") or ""
         for theirs, ours in (("assignee", "owner"), ("reporter", "reporter")):
-            row |= {ours: _person(fields.part(theirs))} if theirs in fields else {}
+            row |= {ours: self.person(fields.part(theirs))} if theirs in fields else {}
         self._read_texts(fields, row)
         self._read_planning(fields, row)
         self._read_links(fields, row)
@@ -76,7 +79,7 @@ class JiraJson(JsonSource):
 
     def _comment(self, part: Part) -> Any:
         body, markup = _text(part.take("body"))
-        comment = self.comment(part, _person(part.part("author")), part.take("created"), body)
+        comment = self.comment(part, self.person(part.part("author")), part.take("created"), body)
         for each in part.each("properties"):  # A service desk's, on Server.
             self.look_for_marks(each.part("value"))
         return comment | {"markup": markup} if part.members else comment
@@ -104,31 +107,41 @@ class JiraJson(JsonSource):
             self.add_links(row, map(_link, fields.each("issuelinks")))
 
     def _read_custom(self, fields: Part, names: Any, row: Row) -> None:
-        """The roles that their names have in a CSV export hold here too."""
         ids = [name for name in fields.members if name.startswith("customfield_")]
         titles = Part(names).members
         self.report.tallies[UNNAMED] += not titles and any(fields.members[each] for each in ids)
+        has_points = False
         for name in ids:
-            title, given = str(titles.get(name, name)), fields.members[name]
-            if MACHINERY.fullmatch(title) or (value := _custom_value(given)) is NotImplemented:
+            title = str(titles.get(name, name))[:200]
+            if MACHINERY.fullmatch(title):
                 continue
-            fields.take(name)
-            role = words.meaning("columns", squeeze(title[:100]))
-            if confidential.is_mark(title[:100]):
-                self.mark(title[:100], value)
-            elif role == "sprint" or _holds_sprints(given):
-                row["custom"][SPRINT] = value or row["custom"].get(SPRINT)
+            # Its name means what it would as a column's in a CSV export.
+            role = "sprint" if _holds_sprints(fields.members[name]) else _role(title)
+            is_list = type(fields.members[name]) is list
+            value = [*map(_plain, fields.each(name))] if is_list else _plain(fields.part(name))
+            if role == "confidential":
+                self.mark(title, fields.members[name] if value is None else value)
+            elif value in EMPTY:
+                row["custom"].setdefault(SPRINT if role == "sprint" else title)
+            elif role == "sprint":
+                row["custom"][SPRINT] = value
             elif role == "parent" and type(value) is str and row.get("parent") in (None, value):
                 row["parent"] = value
-            elif role == "estimate" and type(value) in (int, float) and "points" not in row:
+            elif role == "estimate" and type(value) in (int, float) and not has_points:
                 if row.get("estimate"):
                     row["original"]["original estimate"] = f"{row['estimate']:g}h"
-                row["estimate"] = row["points"] = value
+                row["estimate"], has_points = value, True
             elif role == "description" and type(value) is str and "description" in row:
                 add_to_description(row, f"**{title}**\n\n{value}")
-            elif value not in EMPTY or title not in row["custom"]:
+            else:
                 row["custom"][name if row["custom"].get(title) else title] = value
-        row.pop("points", None)
+
+
+@lru_cache(maxsize=1000)
+def _role(title: str) -> str | None:
+    return (
+        "confidential" if confidential.is_mark(title) else words.meaning("columns", squeeze(title))
+    )
 
 
 def _link(link: Part) -> tuple[str | None, str, Any]:
@@ -145,29 +158,19 @@ def _text(value: Any) -> tuple[Any, str | None]:
     return text, "markdown" if is_markup(text) else None
 
 
-def _person(part: Part) -> Any:
-    """Cloud has no usernames, so there a person goes by their name, as in its CSV."""
-    return person(part, "name", "displayName")
-
-
 def _holds_sprints(value: Any) -> bool:
     first = value[0] if type(value) is list and value else None
     return "boardId" in Part(first) or bool(SERVER_SPRINT.match(str(first)[:2000]))
 
 
-def _custom_value(value: Any) -> Any:
-    """A text, a number or a list of them. NotImplemented for what only Jira can read."""
-    if type(value) is list:
-        values = [*map(_custom_value, value)]
-        is_plain = all(each is not NotImplemented and type(each) is not list for each in values)
-        return values if is_plain else NotImplemented
-    if type(value) is dict and value.get("type") == "doc":
-        return rich_text.from_adf(value)
-    if type(value) is dict:
-        part = Part(value)
-        name = part.take("value", "displayName", "name", "title")
-        child = part.part("child").take("value")  # of a cascading choice
-        return NotImplemented if type(name) is not str else f"{name} - {child}" if child else name
-    if type(value) is str and (sprint := SERVER_SPRINT.fullmatch(value[:5000])):
-        return sprint[1]
-    return NotImplemented if type(value) is str and MACHINE_VALUE.fullmatch(value) else value
+def _plain(part: Part) -> Any:
+    """A custom field's text or number. What only Jira can read is not taken."""
+    if part.members.get("type") == "doc":
+        return rich_text.from_adf(part.rename({name: name for name in part.members}))
+    text = part.value[:5000] if type(part.value) is str else ""
+    if type(part.value) is list or MACHINE_VALUE.fullmatch(text):
+        return None
+    name = part.name("value", "displayName", "name", "title")
+    if child := part.part("child").name("value"):  # of a cascading choice
+        return f"{name} - {child}"
+    return sprint[1] if (sprint := SERVER_SPRINT.fullmatch(text)) else name
