@@ -5,7 +5,8 @@ or, until a file brings it, None. As with any field, only what the source has ch
 last import is changed here.
 """
 
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 
 from django.db import transaction
 from more_itertools import chunked, map_reduce
@@ -32,16 +33,21 @@ REFUSED = "Left out links of {count:,} item{s} that would make a circle, or mark
 
 class Linker:
     def __init__(
-        self, options: Options, report: Report, accepted: Iterable[Entry], refused: Iterable[Entry]
+        self, options: Options, report: Report, accepted: list[Entry], refused: Iterable[Entry]
     ) -> None:
         self._options, self._report, self._actor = options, report, options.actor
         self._visible = permissions.visible_items(self._actor).select_related("project")
         self._visible = self._visible.only("number", "project__key")
-        self._coming: dict[str, Entry] = {}
-        for entry in accepted:
-            for name in entry.names:
-                self._coming.setdefault(name, entry)
-        self._refused = {name for entry in refused for name in entry.names} - self._coming.keys()
+        self._accepted = accepted
+        # Two sources may have one name for two items. This import means its own.
+        renumbered = [each for each in accepted if each.own_number not in (0, each.number)]
+        self._renumbered = {name: entry for entry in renumbered[::-1] for name in entry.names}
+        for entry in (each for each in accepted if renumbered and each.own_number == each.number):
+            for name in self._renumbered.keys() & entry.names:
+                del self._renumbered[name]
+        self._refused = {name for entry in refused for name in entry.names}
+        self._refused -= {name for name in self._names() if name in self._refused}
+        self._missing: Counter[str] = Counter()
 
     def link(self, project: str, entries: list[Entry], stage: Stage) -> None:
         linked = (e for e in entries if e.has_links or (e.exists and e.has_links is False))
@@ -52,9 +58,8 @@ class Linker:
             # Only Flyswat's own format can mean an item that was made here.
             is_any = all(entry.is_flyswat for entry in batch) and not self._options.into
             ids = self._ids(project, {*names} - self._refused, is_any)
-            for name in names:
-                if name not in ids and name not in self._coming:
-                    self._report.tallies[STRANGER if name in self._refused else MISSING] += 1
+            self._report.tallies[STRANGER] += sum(name in self._refused for name in names)
+            self._missing.update(n for n in names if n not in ids and n not in self._refused)
             if not self._report.dry_run:
                 numbered = {entry.number: links for entry, links in zip(batch, said, strict=True)}
                 self._write(project, numbered, ids, {e.number for e in batch if not e.exists})
@@ -79,8 +84,15 @@ class Linker:
                 }:
                     self._write(project, said, ids, set())
 
-    def forget(self) -> None:
-        self._coming.clear()
+    def finish(self) -> None:
+        if self._missing and self._report.dry_run:  # It has stored none of the names.
+            for name in self._names():
+                self._missing.pop(name, None)
+        self._report.tallies[MISSING] += self._missing.total()
+        self._accepted.clear()
+
+    def _names(self) -> Iterator[str]:
+        return (name for entry in self._accepted for name in entry.names)
 
     @transaction.atomic
     def _write(self, project: str, said: Said, ids: dict[str, int], new: Collection[int]) -> None:
@@ -128,7 +140,7 @@ class Linker:
 
     def _keys(self, project: str, names: Collection[str]) -> dict[str, str]:
         """Of imported items. `Redmine#12` may be any Redmine's, so it is sought only nearby."""
-        keys = {name: self._coming[name].key for name in names if name in self._coming}
+        keys = {name: self._renumbered[name].key for name in self._renumbered.keys() & names}
         nearby = {project, *self._report.projects}
         for some in chunked({*names} - keys.keys(), BATCH):
             for name, item in SourceName.objects.items({*some}, self._visible, project).items():

@@ -48,6 +48,7 @@ def match(key: str, entries: list[Entry], options: Options, report: Report) -> l
         elif entry.number in taken:
             report.refuse(entry.place, TAKEN.format(entry.key))
             report.clashes += 1
+            entry.refused = True
         elif entry.exists or entry.likeness.title:
             accepted.append(entry)
         elif entry.untitled and entry.number:

@@ -71,8 +71,7 @@ def _match(stage: Stage, checker: Checker) -> tuple[dict[str, list[Entry]], Link
             report.errors.append(f"No file has a {noun} called {', '.join(unknown)}.")
     checker.people.describe(report)
     checker.custom_fields.describe(report)
-    accepted = {*map(id, entries)}
-    refused = (entry for some in by_project.values() for entry in some if id(entry) not in accepted)
+    refused = [entry for some in by_project.values() for entry in some if entry.refused]
     linker = Linker(options, report, entries, refused)
     return {key: some for key, some in projects.items() if some}, linker
 
@@ -112,6 +111,5 @@ def _write(
         if report.written:
             linker.join_awaited()
             checker.details.write(projects.keys())
-        # Indexing comes next, and needs the memory.
-        projects.clear()
-        linker.forget()
+        linker.finish()
+        projects.clear()  # Indexing comes next, and needs the memory.

@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import IO, NamedTuple, cast
@@ -88,7 +88,9 @@ class Entry:
 class Stage:
     def __init__(self, spool: IO[bytes], options: Options, report: Report) -> None:
         self._spool, self._options, self._report = spool, options, report
-        self._entries: dict[object, Entry] = {}
+        self._entries: list[Entry] = []
+        self._firsts: dict[str, dict[object, Entry]] = defaultdict(dict)  # by project and id
+        self._namesakes: dict[object, list[Entry]] = {}  # where several rows have an id
         self._twins: Counter[object] = Counter()
         self._rows = 0
 
@@ -122,8 +124,9 @@ class Stage:
 
     def entries(self) -> list[Entry]:
         """Ends the adding."""
-        entries, self._entries = list(self._entries.values()), {}
-        self._twins.clear()
+        entries, self._entries = self._entries, []
+        for index in (self._firsts, self._namesakes, self._twins):
+            index.clear()
         return entries
 
     def load(self, entry: Entry) -> Record:
@@ -150,30 +153,35 @@ class Stage:
         if not new.names:
             # Equal rows in one file are separate items; the same row in two files is one.
             self._twins[name := (new.project, new.likeness)] += 1
-            return self._entries.setdefault((name, self._twins[name]), new)
-        label, namesakes = (new.project, new.number or new.names[0]), []
-        for position in range(MOST_NAMESAKES):
-            if (entry := self._entries.get((*label, position))) is None:
-                break
-            if _is_same(entry, new, is_dated):
-                self._report.tallies[REPEATED] += bool(entry.likeness.title and new.likeness.title)
-                if new.likeness.title and not entry.likeness.title:
-                    entry.place, entry.likeness = new.place, new.likeness
-                entry.names = (*dict.fromkeys(entry.names + new.names),)
-                return entry
-            namesakes.append(entry)
-        else:
+            first = self._firsts[new.project].setdefault((new.likeness, self._twins[name]), new)
+            return self._listed(new) if first is new else first
+        label = new.number or new.names[0]
+        first = self._firsts[new.project].setdefault(label, new)
+        if first is new:
+            return self._listed(new)
+        namesakes = self._namesakes.setdefault((new.project, label), [first])
+        if entry := next((each for each in namesakes if _is_same(each, new, is_dated)), None):
+            self._report.tallies[REPEATED] += bool(entry.likeness.title and new.likeness.title)
+            if new.likeness.title and not entry.likeness.title:
+                entry.place, entry.likeness = new.place, new.likeness
+            entry.names = (*dict.fromkeys(entry.names + new.names),)
+            return entry
+        if len(namesakes) >= MOST_NAMESAKES:
             raise ValidationError(
                 f"Over {MOST_NAMESAKES} different rows have its id. Leave that column out."
             )
-        if namesakes and new.number:
-            if any(_are_twins(each, new) for each in namesakes):
-                self._report.count(TWIN, new.key)
-            elif not self._options.renumber:
-                self._report.clashes += 1
-                raise ValidationError(f"{new.key} is a different item at {namesakes[0].place}.")
-            new.number = 0
-        return self._entries.setdefault((*label, position), new)
+        if any(_are_twins(each, new) for each in namesakes):
+            self._report.count(TWIN, new.key if new.number else str(label).partition(":")[2])
+        elif new.number and not self._options.renumber:
+            self._report.clashes += 1
+            raise ValidationError(f"{new.key} is a different item at {first.place}.")
+        new.number = 0
+        namesakes.append(new)
+        return self._listed(new)
+
+    def _listed(self, entry: Entry) -> Entry:
+        self._entries.append(entry)
+        return entry
 
 
 def _are_twins(one: Entry, other: Entry) -> bool:

@@ -113,6 +113,9 @@ class JiraJson(JsonSource):
         has_points = False
         for name in ids:
             title = str(titles.get(name, name))[:200]
+            if fields.members[name] is None and _role(title) in (None, "keep"):
+                row["custom"].setdefault(title)  # Most are, in most issues.
+                continue
             if MACHINERY.fullmatch(title):
                 continue
             # Its name means what it would as a column's in a CSV export.

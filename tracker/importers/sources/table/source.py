@@ -6,7 +6,7 @@ from csv import Error as CsvError
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from more_itertools import map_reduce
+from more_itertools import duplicates_everseen, map_reduce
 
 from tracker import limits
 from tracker.exports.csv_format import unguard
@@ -47,10 +47,9 @@ class TableSource(Columns):
             own = self.indexes.get(name, ())
             if role in self.indexes and table.examples.keys().isdisjoint(own):
                 self._fields[role] = name
-        titles = {
-            index: custom_title(table.names[index]) for index in self.indexes.get("custom", ())
-        }
-        self._titles = map_reduce(titles, lambda index: titles[index] or table.names[index])
+        names = {index: table.names[index] for index in self.indexes.get("custom", ())}
+        self._titles = {index: custom_title(name) or name for index, name in names.items()}
+        self._repeated = {*duplicates_everseen(self._titles.values())}
 
     # What a cell means
 
@@ -251,11 +250,12 @@ class TableSource(Columns):
             for role, title in CUSTOM.items()
             if role in self.found
         }
-        found = self.found.get("custom", {})
-        for title, indexes in self._titles.items():
-            values = [found[index] for index in indexes if index in found]
+        custom = dict.fromkeys(self._titles.values()) | custom
+        for index, text in self.found.get("custom", {}).items():
             # Jira repeats a column for each value.
-            custom[title] = values if indexes[1:] else "".join(values)
+            title = self._titles[index]
+            is_list = title in self._repeated or type(custom[title]) is list
+            custom[title] = [*(custom[title] or ()), text] if is_list else text
         if custom:
             row["custom"] = custom
 
