@@ -1,3 +1,5 @@
+import pytest
+
 from tests.transfer.conftest import item, jsonl, only, published, sample
 from tracker.models import Milestone, User
 
@@ -55,3 +57,9 @@ def test_merge_requests_and_gitlabs_own_notes_are_skipped_and_counted(load):
     note = {"noteable_type": "Issue", "noteable_iid": 1, "system": True, "body": "closed"}
     report = load(jsonl({"iid": 1, "title": "x", "source_branch": "fix"}, note))
     assert (only("key"), len(report.remarks)) == ([], 2)
+
+
+@pytest.mark.parametrize("seconds", [5400, 5400.0, "5400"])
+def test_seconds_become_hours_however_they_are_written(load, seconds):
+    load(jsonl({"iid": 1, "title": "x", "time_stats": {"time_estimate": seconds}}))
+    assert only("estimate") == [1.5]

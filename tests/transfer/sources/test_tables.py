@@ -135,8 +135,8 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_header(load):
 def test_an_unknown_status_gets_the_nearest_and_stays_visible(load, given, status):
     report = load(f"Title,Status\nx,{given}\n")
     assert only("status", "original") == [(status, {"status": given})]
-    guessed = "; not a known name" * (given == "Zzz")
-    assert f"  status {given} → {status} (1{guessed})" in report.lines()
+    assert any(line.startswith(f"  status {given} → {status} (1") for line in report.lines())
+    assert ("Guessed the status of 1 row" in " ".join(report.remarks)) == (given == "Zzz")
 
 
 def test_in_a_sheet_of_tasks_they_are_the_items(load):
@@ -229,3 +229,11 @@ def test_too_many_columns_are_named_as_the_fault(load, separator):
 def test_empty_columns_do_not_count(load):
     load("Title,Owner" + "," * 16_000 + "\nx,ada" + "," * 16_000)
     assert only("title", "owner") == [("x", "ada")]
+
+
+def test_whole_numbers_may_have_been_given_a_point(load):
+    load("ID,Title,Priority,Parent\n1.0,a,2.0,\n２,b,,1.0\n")
+    assert only("key", "priority", "parent") == [
+        ("WEB-1", "medium", None),
+        ("WEB-2", None, "WEB-1"),
+    ]

@@ -8,10 +8,11 @@ from tracker.importers.options import CHOICES
 from tracker.importers.report import UNKNOWN, Mapped
 from tracker.importers.sources.base import Row, Source
 from tracker.importers.values import choices, labels
-from tracker.importers.values.spelling import squeeze
+from tracker.importers.values.spelling import plain_number, squeeze
 from tracker.models import Resolution, Status
 
 UNKNOWN_STATUS = "Guessed the status of {count:,} row{s}. Check the names that are not known."
+ARCHIVED = "Closed {count:,} row{s} that the source marks as done or archived, whatever the status."
 NOT_CLOSED = "Left out the closing date or closer of {count:,} row{s} with another status."
 
 
@@ -20,7 +21,8 @@ def choose(row: Row, source: Source, record: dict[str, Any], original: dict[str,
     for name, field in CHOICES.items():
         given = row.get(name)
         if given not in (None, ""):
-            given = checks.line(str(given) if type(given) is int else given, name)
+            given = checks.line(str(given) if type(given) in (int, float) else given, name)
+            given = plain_number(given)
             record[name] = _nearest(field, given, row, source, "closed" in record)
             is_same = record[name] and record[name] == choices.exact(field, given)
             original[name] = original.get(name) or ("" if is_same else given)
@@ -35,18 +37,19 @@ def choose(row: Row, source: Source, record: dict[str, Any], original: dict[str,
 
 def _nearest(field: Choice, given: str, row: Row, source: Source, is_closed: bool) -> str | None:
     name, remark = field.name, ""
-    found: str | None
     exact, chosen = choices.exact(field, given), source.chosen.get((name, squeeze(given)))
-    if name == "status" and row.get("is_closed"):
-        found = Status.CLOSED.value
-    else:
-        found = exact or source.meaning(name, given)
-        found = found or choices.nearest(name, given, row.get(f"{name}_hint"))
+    known = exact or source.meaning(name, given) or choices.known(name, given)
+    found = known or choices.nearest(name, given, row.get(f"{name}_hint"))
+    if name == "status" and row.get("is_closed") and (chosen or known) != Status.CLOSED:
+        source.report.tallies[ARCHIVED] += 1
+        return Status.CLOSED.value
     if chosen is not None:
         found, remark = chosen, "as chosen"
     elif found is None:
         found, remark = choices.fallback(name, is_closed), UNKNOWN
         source.report.tallies[UNKNOWN_STATUS] += name == "status"
+    elif not known:
+        remark = "by its category" if found == row.get(f"{name}_hint") else "by one of its words"
     found = field.default if found in (None, "", "none") else found
     if not exact or found != exact:
         source.report.mapped[Mapped(name, given, found or "none", remark)] += 1

@@ -14,6 +14,7 @@ from tracker.fields import checks
 from tracker.importers.options import Options
 from tracker.importers.report import Report, UnreadableFile, quoted
 from tracker.importers.sources.base import KEY, Id, Row, Source
+from tracker.importers.values.spelling import plain_number
 from tracker.markdown.addresses import address_of
 from tracker.models import Role, SourceName
 from tracker.models.projects import PROJECT_KEY
@@ -44,7 +45,7 @@ class Naming:
     def identify(self, row: Row, source: Source, original: dict[str, str]) -> Identity:
         """What the item's key will not tell goes among the `original` values."""
         own, number = _key(row)
-        opaque = "" if row.get("id") in (None, "") else checks.line(str(row["id"]), "id", 200)
+        opaque = "" if row.get("id") in (None, "") else _id(row["id"], "id")
         if number > limits.IMPORT_NUMBER and not source.is_flyswat:
             number, opaque = 0, str(number)
         if number > limits.IMPORT_NUMBER or number < 0:
@@ -90,7 +91,7 @@ class Naming:
 
 def link_name(given: object, field: str, prefix: str, source: Source) -> str:
     """A bare number is one of the row's own source."""
-    text = checks.line(str(given), "link", 200)
+    text = _id(given, "link")
     found = KEY.fullmatch(text)
     if isinstance(given, Id) or (found and int(found[2]) > limits.IMPORT_NUMBER):
         return _id_name(source, text)
@@ -99,6 +100,10 @@ def link_name(given: object, field: str, prefix: str, source: Source) -> str:
     if source.is_flyswat:
         raise ValidationError(f"In {field}, {quoted(given)} is not like WEB-12 or 12.")
     return address_of(text) or _id_name(source, text)
+
+
+def _id(given: object, noun: str) -> str:
+    return checks.line(plain_number(str(given)), noun, 200)
 
 
 def _id_name(source: Source, text: str) -> str:
@@ -110,7 +115,7 @@ def _key(row: Row) -> tuple[str, int]:
     given, project = row.get("key", row.get("number")), row.get("project", "")
     if given in (None, ""):
         return project, 0
-    if not (found := KEY.fullmatch(str(given).strip().removesuffix(".0"))):
+    if not (found := KEY.fullmatch(plain_number(str(given)).strip())):
         raise ValidationError(f"The key {quoted(given)} is not like WEB-12 or 12.")
     return (found[1] or project).upper(), int(found[2]) or -1
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from tracker.importers.sources.base import EPIC, SPRINT, Row
-from tracker.importers.sources.objects import JsonSource, Object, Part
+from tracker.importers.sources.objects import JsonSource, Object, Part, hours
 from tracker.importers.sources.table import TableSource
 
 RENAMED = {name: name for name in ("title", "description")} | {
@@ -61,8 +61,7 @@ class GitLabJson(JsonSource):
         if (weight := item.take("weight")) is not None:
             row["estimate"] = weight
         elif "weight" in item or "time_stats" in item:
-            seconds = item.part("time_stats").take("time_estimate")
-            row["estimate"] = seconds / 3600 or None if type(seconds) is int else seconds
+            row["estimate"] = hours(item.part("time_stats").take("time_estimate"))
         # One in a cadence has no title.
         sprint = item.part("iteration").name("title", "start_date")
         custom = {"iteration": (SPRINT, [sprint]), "epic": (EPIC, item.part("epic").name("title"))}

@@ -1,9 +1,13 @@
 """MantisBT's CSV export, in the language of whoever exported it."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from tracker.importers import words
+from tracker.importers.report import UnreadableFile
 from tracker.importers.sources.table import Table, TableSource
 from tracker.importers.values.spelling import squeeze
 
@@ -12,8 +16,6 @@ NOTE = re.compile(
     r"(?:\A|\n[-=]{3}\n)@(?P<author>[^\n]{1,150}?)(?: \((?P<mark>[^()\n]{1,50})\))?"
     r" (?P<created>\d[\d./-]{7,9} \d\d?:\d\d(?::\d\d)?)(?P<rest>[^\n]{0,100})\n"
 )
-NEVER = re.compile(r"0+|1970-01-01.*|1969-12-31.*")  # A due date or an id that is not set.
-
 PADDED_ID = re.compile(r"0\d{6}")
 # The roles of its default columns. Its versions differ in their wording, but not in their order.
 DEFAULT = (
@@ -66,8 +68,12 @@ class Mantis(TableSource):
         return bool(answers) and answers <= {"public", "private"}
 
     def tidy(self, role: str, cell: str, index: int) -> str:
-        is_never = role in ("due", "duplicate_of") and NEVER.fullmatch(cell.strip())
-        return "" if is_never else super().tidy(role, cell, index)
+        """A due date that is not set is the start of 1970, and an id is 0."""
+        with suppress(ValidationError, UnreadableFile):
+            if role == "due" and self.dates.read_day(cell, "due date") < "1971":
+                return ""
+        is_zero = role == "duplicate_of" and not cell.strip("0. ")
+        return "" if is_zero else super().tidy(role, cell, index)
 
     def comments(self, cell: str) -> Any:
         heads = [*NOTE.finditer(cell)]

@@ -1,6 +1,7 @@
 """Reads any tracker's JSON, and names in the report every value that no source has read."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import IO, Any
 from zoneinfo import ZoneInfo
 
@@ -191,3 +192,15 @@ def _unwrapped(value: Any) -> tuple[Part, Iterable[Any]]:
         if value.keys() == {"issue"}:
             value = value["issue"]
     return Part(None), value if isinstance(value, list) else [value]
+
+
+def number(value: Any) -> float | None:
+    """Also of one that a script has made a text."""
+    with suppress(TypeError, ValueError, OverflowError):
+        return None if type(value) is bool else float(value)
+    return None
+
+
+def hours(seconds: Any) -> Any:
+    """Trackers write 0 for no estimate."""
+    return seconds if (found := number(seconds)) is None else found / 3600 or None

@@ -93,4 +93,4 @@ def _relation(relation: Part, own: Any) -> tuple[str | None, str, Any]:
     """Both issues list it alike, from the first to the second."""
     kind, ends = str(relation.take("relation_type")), [*map(relation.take, ENDS)]
     is_second = ends[0] != own
-    return RELATIONS.get(kind, (None, None))[is_second], kind, ends[not is_second]
+    return RELATIONS.get(squeeze(kind), (None, None))[is_second], kind, ends[not is_second]

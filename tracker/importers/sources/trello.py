@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from tracker.importers.sources.base import Row, add_to_description, checklist
-from tracker.importers.sources.objects import JsonSource, Object, Part
+from tracker.importers.sources.objects import JsonSource, Object, Part, number
 from tracker.importers.sources.table import TableSource
 from tracker.importers.values import confidential
 
@@ -103,7 +103,7 @@ class TrelloJson(JsonSource):
 
 
 def _in_order(parts: list[Part]) -> list[Part]:
-    return sorted(parts, key=lambda each: at if type(at := each.take("pos")) in (int, float) else 0)
+    return sorted(parts, key=lambda each: number(each.take("pos")) or 0)
 
 
 class TrelloCsv(TableSource):

@@ -58,11 +58,9 @@ def _suggested(field: str, label: str) -> str | None:
     parts = fold(label).split()
     rest = [word for word in parts if marks.get(word) != field]
     if len(rest) < len(parts):
-        return (
-            names.get("".join(rest))
-            or (field == "priority" and names.get("".join(rest[:1])))
-            or None
-        )
+        first = "".join(rest[:1])
+        spellings = ["".join(rest), first, f"p{first}"] if field == "priority" else ["".join(rest)]
+        return next(filter(None, map(names.get, spellings)), None)
     whole = "".join(parts)
     # By itself, `major` is as likely a kind of release.
     return names.get(whole) if field == "type" or marks.get(whole) == "priority by itself" else None

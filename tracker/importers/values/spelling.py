@@ -17,6 +17,12 @@ def squeeze(text: str) -> str:
     return fold(text).replace(" ", "")
 
 
+def plain_number(text: str) -> str:
+    """`12` for the `12.0` that a spreadsheet or a script makes of it. Other text stays as it is."""
+    found = re.fullmatch(r"(\d{1,30})(?:[.,]0{1,2})?", text.strip())
+    return unicodedata.normalize("NFKC", found[1]) if found else text
+
+
 def meanings(table: Mapping[str, str]) -> dict[str, str]:
     """Turns {meaning: "name, name, …"} into {squeezed name: meaning}, where the first wins."""
     found: dict[str, str] = {}

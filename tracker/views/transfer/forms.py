@@ -121,11 +121,7 @@ class PreviewForm(DestinationForm):
         help_text="If the files hold no URLs. Links to those issues then lead to the items here.",
         widget=forms.URLInput({"placeholder": "https://redmine.example.com/issues/12"}),
     )
-    renumber = forms.BooleanField(
-        label="Give new numbers to rows whose own are taken",
-        required=False,
-        help_text="The old number still finds the item.",
-    )
+    renumber = forms.BooleanField(label="Give new numbers where they are taken", required=False)
     skip_bad = forms.BooleanField(label="Leave out the refused rows", required=False)
 
     def __init__(self, job: ImportJob, *args: Any) -> None:

@@ -12,7 +12,7 @@ from tracker.importers.sources.base import (
     add_to_description,
 )
 from tracker.importers.sources.jira.fields import MACHINERY, link_field
-from tracker.importers.sources.objects import EMPTY, JsonSource, Object, Part
+from tracker.importers.sources.objects import EMPTY, JsonSource, Object, Part, hours, number
 from tracker.importers.values import confidential, rich_text
 from tracker.importers.values.spelling import squeeze
 from tracker.markdown.jira import is_markup
@@ -97,8 +97,7 @@ class JiraJson(JsonSource):
         if sprints := [*fields.each("closedSprints"), *fields.each("sprint")]:  # The Agile API's.
             row["custom"][SPRINT] = [each.name("name") for each in sprints]
         if "timeoriginalestimate" in fields:
-            seconds = fields.take("timeoriginalestimate")
-            row["estimate"] = seconds / 3600 or None if type(seconds) is int else seconds
+            row["estimate"] = hours(fields.take("timeoriginalestimate"))
 
     def _read_links(self, fields: Part, row: Row) -> None:
         if "parent" in fields or "epic" in fields:
@@ -130,10 +129,10 @@ class JiraJson(JsonSource):
                 row["custom"][SPRINT] = value
             elif role == "parent" and type(value) is str and row.get("parent") in (None, value):
                 row["parent"] = value
-            elif role == "estimate" and type(value) in (int, float) and not has_points:
+            elif role == "estimate" and number(value) is not None and not has_points:
                 if row.get("estimate"):
                     row["original"]["original estimate"] = f"{row['estimate']:g}h"
-                row["estimate"], has_points = value, True
+                row["estimate"], has_points = number(value), True
             elif role == "description" and type(value) is str and "description" in row:
                 add_to_description(row, f"**{title}**\n\n{value}")
             else:

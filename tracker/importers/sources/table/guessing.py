@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from tracker.importers import words
 from tracker.importers.sources.table.header import Table
 from tracker.importers.values.choices import known, nearest, yes_or_no
-from tracker.importers.values.dates import looks_like_date
+from tracker.importers.values.dates import DAY_COUNT, looks_like_date
 
 PEOPLE = ("closer", "reporter", "owner")
 DATES = ("closed", "due", "updated", "created")
@@ -59,6 +59,7 @@ def _chance(role: str, table: Table, index: int, people: Collection[str]) -> int
     is_dates = _share(values, looks_like_date) >= 0.9
     if role in DATES:
         hinted = next((each for each in DATES if each in hints), None)
+        is_dates |= hinted == role and _share(values, DAY_COUNT.fullmatch) >= 0.9
         return is_dates * (SURE if hinted == role else MAYBE * (role == "created" and not hinted))
     is_words = _share(values, lambda text: text[0].isalpha() and yes_or_no(text) is None) >= 0.5
     if is_dates or not values or not (is_words or role == "status"):

@@ -21,6 +21,7 @@ from tracker.importers.sources.table.header import Table, custom_title
 from tracker.importers.values import confidential
 from tracker.importers.values.choices import yes_or_no
 from tracker.importers.values.labels import split_labels
+from tracker.importers.values.spelling import plain_number
 from tracker.markdown.addresses import address_of
 from tracker.models.projects import PROJECT_KEY
 
@@ -168,7 +169,8 @@ class TableSource(Columns):
         elif self.first("project"):
             row["original"]["project key"] = self.first("project")
         # A spreadsheet may have formatted the number: 12.0, or 1,817,033.
-        key = re.sub(r"[.,]0{1,2}\Z|(?<=\d)[,.'’\s](?=\d{3}\b)", "", self.first("key")[:100])
+        key = re.sub(r"(?<=\d)[,.'’\s](?=\d{3}\b)", "", self.first("key")[:100])
+        key = plain_number(key)
         if (parts := KEY.fullmatch(key)) and int(parts[2]):
             row["key"] = key
             # It may be a link to something else.
