@@ -13,6 +13,7 @@ SECRET = "Title,{}\nOpen,\nSecret,{}\n"
         *(("Confidential", "Yes"), ("Private", "true"), ("Privé", "Oui"), ("Private issue", "✓")),
         *(("Security Level", "Staff"), ("보안 등급", "내부"), ("Is it confidential?", "x")),
         *(("Custom field (Private)", "1"), ("Visibility", "internal"), ("Public", "no")),
+        *(("Custom field (Internal)", "Yes"), ("Visible to", "Developers")),
     ],
 )
 def test_marked_rows_are_hidden_in_a_public_project(load, column, mark):

@@ -31,7 +31,8 @@ NOTHING = {
 # These repeat what something else in their row, or the row at a link's other end, has said.
 REPEATS = re.compile(
     r"status.?category.*|.*\.(description|body)(\.content)*\.(type|version)|.*relations.issue_to_id"
-    r"|.*\.statusCategory.key|inward issue link \(duplicate\)|(is_)?archived|due complete|names.*",
+    r"|.*\.statusCategory.key|inward issue link \(duplicate\)|(is_)?archived|due complete|names.*"
+    r"|.*issuelinks.type.*",
     re.IGNORECASE,
 )
 FILES = [

@@ -138,3 +138,88 @@ def test_a_url_says_nothing_of_a_hidden_item(load, client):
 def test_one_address_gives_those_of_all_rows(load, url):
     load(OURS, address=url.format(9))
     assert found(f"imported-from:{url.format(2)} ") == ["WEB-2"]
+
+
+def github(repository, title, created):
+    url = f"https://github.com/{repository}/issues/1"
+    return json.dumps([{"html_url": url, "title": title, "created_at": created}])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("ID,Title,Created\n1,A,2024-01-01\n", "#,Tracker,Subject,Created\n1,Bug,B,2024-01-01\n"),
+        ("Summary,Key,Created\nA,APP-1,2024-01-01\n", "Summary,Key,Created\nB,OPS-1,2024-01-01\n"),
+        (github("a/b", "Same", "2024-01-01T09:00Z"), github("a/c", "Same", "2024-01-01T11:00Z")),
+    ],
+    ids=["trackers", "projects", "repositories"],
+)
+def test_another_sources_row_is_another_item_however_alike_their_dates(load, first, second):
+    load(first, into="WEB")
+    assert load(second, into="WEB").clashes == 1
+    load(second, into="WEB", renumber=True)
+    assert only("key") == ["WEB-1", "WEB-2"]
+
+
+def test_a_renamed_repository_is_the_same_source(load):
+    load(github("a/b", "Same", "2024-01-01"))
+    assert load(github("a/c", "Same", "2024-01-01")).outcomes["unchanged"] == 1
+
+
+def test_an_issue_renamed_between_two_pages_is_one_item(load):
+    load("ID,Title,Created,Updated\n1,New,2024-01-01,2024-03-01\n1,Old,2024-01-01,2024-02-01\n")
+    assert only("title") == ["New"]
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_a_note_goes_to_its_own_issue_and_not_to_its_number(load, at_once):
+    issue = json.dumps([{"id": 301, "iid": 1, "title": "Secret", "confidential": True}])
+    note = {"noteable_type": "Issue", "noteable_iid": 1, "noteable_id": 301, "body": "hunter2"}
+    notes = json.dumps([note, note | {"noteable_id": 999}])
+    load(OURS)
+    for files in [(notes, issue)] if at_once else [(issue,), (notes,)]:
+        load(*files, renumber=True)
+    assert [len(each) for each in only("comments")] == [0, 0, 1]
+
+
+def test_a_waiting_number_is_not_another_projects(load):
+    load("ID,Title,Parent\n1,One,7\n")
+    load("ID,Title\n7,Other\n", project="OPS")
+    assert only("parent") == [None, None]
+
+
+def test_a_later_page_of_a_renumbered_source_means_its_own_numbers(load, client, root):
+    load(OURS)
+    load(THEIRS, renumber=True)
+    actions.add_comment(root, Item.objects.get(title="Eins"), "Ours is #2")
+    load(THEIRS + "9,Bug,Neun,2023-01-09,,See #1\n")
+    client.force_login(root)
+    assert 'title="Eins (New)">#1' in client.get("/items/WEB-9").text.replace(
+        ' rel="nofollow noopener noreferrer"', ""
+    )
+    assert 'title="Two (New)"' in client.get("/items/WEB-4").text
+
+
+def test_a_key_on_another_site_is_not_ours_where_the_site_is_known(load):
+    load(sample("jira-cloud.json"))
+    assert found("imported-from:https://example.atlassian.net/browse/APP-2 ") == ["APP-2"]
+    assert found("imported-from:https://other.example/browse/APP-2 ") == []
+    assert found("imported-from:https://other.example/browse/APP-1 ") == ["APP-1"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "blocks"),
+    [
+        ("#,Subject,Related issues", "Blocks #2", ["WEB-2"]),
+        ("ID,Summary,Blocks,Issue Type", "2", ["WEB-2"]),
+        ("ID,Title,Blocks", "Bug #2: Fix UTF-8", ["WEB-2"]),
+    ],
+)
+def test_links_as_tables_spell_them(load, header, cell, blocks):
+    load(f"{header}\n1,a,{cell}\n2,b,\n")
+    assert only("blocks") == [blocks, None]
+
+
+def test_a_column_of_ones_and_zeros_holds_no_links(load):
+    load("ID,Title,Blocking\n1,a,0\n2,b,1\n")
+    assert only("blocks") == [None, None]

@@ -142,3 +142,10 @@ def test_a_suggestion_gives_way_to_a_column_and_to_a_choice(load):
 )
 def test_a_colour_becomes_the_nearest(given, colour):
     assert labels.nearest_colour(given) == colour
+
+
+def test_one_equal_title_does_not_make_an_old_row_this_one(load):
+    load("ID,Title\n7,Update docs\n")
+    as_first_release()
+    load(json.dumps([{"number": 50, "title": "Update docs", "createdAt": "2024-01-01"}]))
+    assert only("key") == ["WEB-7", "WEB-50"]

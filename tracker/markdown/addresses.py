@@ -28,10 +28,16 @@ _WITH_ID = [
 
 
 def address_of(url: str) -> str | None:
-    """A key such as `WEB-12`, or a site and an id such as `github.com/example/web#12`."""
+    """A site and an id: `github.com/example/web#12`, or `jira.example.com#WEB-12`."""
     if not URL.match(url := url[: limits.NAME_LENGTH]):
         return None
     if found := _WITH_KEY.search(url):
-        return found[1]
+        return f"{url.split('/')[2].lower().removeprefix('www.')}#{found[1]}"
     found = next(filter(None, (pattern.match(url) for pattern in _WITH_ID)), None)
     return found and f"{found['site'].lower()}#{found['id']}"
+
+
+def key_or_address(url: str) -> str | None:
+    """The same, but only the key where it has one."""
+    address = address_of(url)
+    return address and (key if "-" in (key := address.rpartition("#")[2]) else address)

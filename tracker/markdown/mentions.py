@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from tracker import limits
 from tracker.markdown import jira
-from tracker.markdown.addresses import URL, address_of
+from tracker.markdown.addresses import URL, key_or_address
 from tracker.markdown.parser import REFERENCE
 from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
@@ -22,7 +22,7 @@ _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+[.)]) ).*\n
 def references(text: str, markup: str = "markdown") -> set[str]:
     """Each `@ada`, `#12` and `WEB-12` outside code, in as much as the text's page shows.
 
-    An issue's URL counts as its address.
+    An issue's URL counts as its key, or else its address.
     """
     start, found = text[: limits.SHOWN_LENGTH], []
     if "://" not in start and not _SIGN.search(start):
@@ -34,7 +34,7 @@ def references(text: str, markup: str = "markdown") -> set[str]:
         line = _JIRA_PERSON.sub(r"@\1", line) if markup == "jira" else line
         found += REFERENCE.findall(_URL.sub(" ", line))
     found += _OWN_LINK.findall(prose)
-    found += filter(None, map(address_of, URL.findall(prose)[:MOST]))
+    found += filter(None, map(key_or_address, URL.findall(prose)[:MOST]))
     return set(list(dict.fromkeys(found))[:MOST])
 
 

@@ -11,6 +11,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from more_itertools import map_reduce
 
 from tracker.models.items import Item, ItemQuerySet, split_keys
 from tracker.models.people import User
@@ -53,16 +54,27 @@ class SourceNameQuerySet(models.QuerySet["SourceName"]):
     def items(self, names: Collection[str], among: ItemQuerySet, home: str = "") -> dict[str, Item]:
         """The imported item that each name stands for: the first, preferring the project `home`.
 
-        A row that was stored without names goes by its key.
+        A row that was stored without names goes by its key. One whose site is not known goes by
+        its key on any site.
         """
-        named = self.filter(name__in=names).order_by("pk")
+        meant = map_reduce(names, lambda name: name.rpartition("#")[2])
+        keys = {f"{project}-{number}" for project, number in split_keys(meant)}
+        named = self.filter(name__in={*names, *keys}).order_by("pk")
         rows = [*named.values_list("name", "row__project__key", "row__number")]
-        nameless = _rows_with_keys(names).filter(names=None).values_list("project__key", "number")
-        rows += (row for p, n in nameless if (row := (f"{p}-{n}", p, n))[0] in names)
+        nameless = _rows_with_keys(keys).filter(names=None).values_list("project__key", "number")
+        rows += (row for p, n in nameless if (row := (f"{p}-{n}", p, n))[0] in keys)
+        sited = self.filter(row__in=named.values("row"), name__contains="#")
+        placed = {*sited.values_list("row__project__key", "row__number")} if keys else set()
+        rows += [
+            (address, *row)
+            for name, *row in rows
+            if name in keys and (*row,) not in placed
+            for address in meant[name]
+        ]
         items = among.by_key({f"{project}-{number}" for _, project, number in rows}) if rows else {}
         found: dict[str, Item] = {}
         for name, project, number in sorted(rows, key=lambda row: row[1] != home):
-            if item := items.get(f"{project}-{number}"):
+            if name in names and (item := items.get(f"{project}-{number}")):
                 found.setdefault(name, item)
         return found
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.transfer.conftest import item, only, published, sample
+from tests.transfer.conftest import item, jsonl, only, published, sample
 from tracker.models import Item, User
 
 ADA, BO = "0" * 23 + "a", "557058:" + "1e45b16b-11b9-4632-aa80-7259409abaf0"
@@ -142,3 +142,16 @@ def test_an_issue_from_server_is_hidden_by_a_restricted_comment(load):
     assert (Item.objects.get().markup, published()) == ("jira", [])
     load("Summary,Issue key\nDisks,OPS-1\n")
     assert item("OPS-7")["parent"] == "OPS-1"
+
+
+@pytest.mark.parametrize("status", ["Approved", "Delivered", "On hold"])
+def test_a_category_and_a_closing_date_outweigh_a_name(load, status):
+    load(f"Summary,Issue key,Status,Status Category,Resolved\nx,A-1,{status},Done,2024-01-01\n")
+    assert only("status") == ["closed"]
+
+
+def test_a_link_goes_by_its_wording(load):
+    link = {"type": {"name": "Blocker", "outward": "is blocked by"}, "outwardIssue": {"key": "A-2"}}
+    issues = [{"summary": "a", "issuelinks": [link]}, {"summary": "b"}]
+    load(jsonl(*({"key": f"A-{n}", "fields": each} for n, each in enumerate(issues, 1))))
+    assert only("blocks") == [None, ["A-1"]]

@@ -24,3 +24,8 @@ def test_the_default_columns_are_known_in_any_wording(load):
     cells = "0000007,Shop,ada,bo,high,major,,,Cart,2023-04-18,,,,private,2023-04-19,x,new,open,"
     load(f"{','.join(names)}\n{cells}\n")
     assert only("key", "title", "owner", "confidential") == [("WEB-7", "x", "bo", True)]
+
+
+def test_a_private_note_is_noticed_with_any_date(load):
+    load(sample("mantis.csv").replace("(private) 2023-04-20", "(private) April 20, 2023"))
+    assert item("WEB-33")["confidential"]

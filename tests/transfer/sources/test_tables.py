@@ -237,3 +237,9 @@ def test_whole_numbers_may_have_been_given_a_point(load):
         ("WEB-1", "medium", None),
         ("WEB-2", None, "WEB-1"),
     ]
+
+
+@pytest.mark.parametrize(("column", "cells"), [("is_closed", "true false"), ("Open?", "no yes")])
+def test_a_flag_can_be_the_status(load, column, cells):
+    load(f"Title,{column}\n" + "".join(f"{cell},{cell}\n" for cell in cells.split()))
+    assert only("status") == ["closed", "open"]

@@ -12,3 +12,8 @@ def test_its_words_for_nothing_are_nothing(load):
         (["Cart", "ui"], "2.0", lists | {"browser": "Safari"}),
         ([], None, None),
     ]
+
+
+def test_names_that_start_like_them_are_something(load):
+    load("Issue Id,Summary,State,Assignee,Subsystem,OS\nA-1,x,Open,Sem Jansen,No SQL,Unknown\n")
+    assert only("owner", "labels", "fields") == [("sem.jansen", ["No SQL"], {"os": "Unknown"})]

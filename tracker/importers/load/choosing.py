@@ -40,7 +40,9 @@ def _nearest(field: Choice, given: str, row: Row, source: Source, is_closed: boo
     exact, chosen = choices.exact(field, given), source.chosen.get((name, squeeze(given)))
     known = exact or source.meaning(name, given) or choices.known(name, given)
     found = known or choices.nearest(name, given, row.get(f"{name}_hint"))
-    if name == "status" and row.get("is_closed") and (chosen or known) != Status.CLOSED:
+    # A category and a closing date together outweigh a name.
+    is_done = row.get("is_closed") or (is_closed and row.get("status_hint") == Status.CLOSED)
+    if name == "status" and is_done and (chosen or found) != Status.CLOSED:
         source.report.tallies[ARCHIVED] += 1
         return Status.CLOSED.value
     if chosen is not None:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from django.db import transaction
+from django.db.models import Q
 from more_itertools import chunked, map_reduce
 
 from tracker import actions, fields, permissions, sql
@@ -19,7 +20,7 @@ from tracker.importers.load.naming import origin
 from tracker.importers.load.staging import Entry, Stage
 from tracker.importers.options import Options
 from tracker.importers.report import Report
-from tracker.models import ImportedRow, Mention, Role, SourceName
+from tracker.models import ImportedRow, Item, Mention, Role, SourceName
 
 Said = dict[int, dict[str, list[str]]]
 """Names of items, by a row's number and the field."""
@@ -57,14 +58,17 @@ class Linker:
             names = [name for links in said for some in links.values() for name in some]
             # Only Flyswat's own format can mean an item that was made here.
             is_any = all(entry.is_flyswat for entry in batch) and not self._options.into
-            ids = self._ids(project, {*names} - self._refused, is_any)
+            ids = self._ids(project, {*names} - self._refused, self._report.projects, is_any)
             self._report.tallies[STRANGER] += sum(name in self._refused for name in names)
             self._missing.update(n for n in names if n not in ids and n not in self._refused)
             if not self._report.dry_run:
                 numbered = {entry.number: links for entry, links in zip(batch, said, strict=True)}
                 self._write(project, numbered, ids, {e.number for e in batch if not e.exists})
-        if not self._report.dry_run and any(e.own_number not in (0, e.number) for e in entries):
-            for batch in chunked((entry for entry in entries if not entry.exists), BATCH):
+        renumbered = Item.objects.filter(
+            project__key=project, original__key__regex=f"^(#|{project}-)"
+        )
+        if not self._report.dry_run and renumbered.exists():
+            for batch in chunked(entries, BATCH):
                 self._follow_new_numbers(project, batch)
 
     def join_awaited(self) -> None:
@@ -76,7 +80,7 @@ class Linker:
             for batch in chunked(pks, BATCH):
                 rows = dict(waiting.filter(pk__in=batch).values_list("number", "values__links"))
                 awaited = {number: _awaited(links) for number, links in rows.items()}
-                ids = self._ids(project, set().union(*awaited.values()), is_any=False)
+                ids = self._ids(project, set().union(*awaited.values()))
                 if said := {
                     number: {field: [*names] for field, names in links.items()}
                     for number, links in rows.items()
@@ -124,32 +128,50 @@ class Linker:
     def _follow_new_numbers(self, project: str, batch: list[Entry]) -> None:
         """In their texts, `#12` and `WEB-12` mean the source's 12, whatever its number here."""
         prefixes = {entry.number: entry.prefix for entry in batch}
+        imported = ImportedRow.objects.filter(project__key=project, number__in=prefixes)
+        # The times of the source's comments, which tell them from those written here.
+        times = {
+            number: {second for _, second, _ in marks}
+            for number, marks in imported.values_list("number", "values__comments")
+        }
         mentions = Mention.objects.filter(
-            item__project__key=project, item__number__in=prefixes, key__regex=rf"^{project}-\d+$"
-        )
+            ~Q(written="") | Q(key__regex=rf"^{project}-\d+$"),
+            item__project__key=project,
+            item__number__in=times,
+            change=None,
+        ).values_list("pk", "item__number", "comment__created", "key", "written")
         rows = [
-            (pk, prefixes[number] + key.rpartition("-")[2] if written else key, written or key)
-            for pk, number, key, written in mentions.values_list(
-                "pk", "item__number", "key", "written"
-            )
+            (pk, prefixes[number] + text[1:] if text[0] == "#" else text, text)
+            for pk, number, when, key, written in mentions
+            if (text := written or key)
+            and (not when or {int(when.timestamp()), None} & times[number])
         ]
         keys = self._keys(project, {name for _, name, _ in rows})
         # A name that nothing has yet stays in the key's place, and is looked up when shown.
         meant = {pk: {"key": keys.get(name, name), "written": text} for pk, name, text in rows}
         sql.update(Mention, meant)
 
-    def _keys(self, project: str, names: Collection[str]) -> dict[str, str]:
-        """Of imported items. `Redmine#12` may be any Redmine's, so it is sought only nearby."""
+    def _keys(
+        self, project: str, names: Collection[str], nearby: Collection[str] = ()
+    ) -> dict[str, str]:
+        """Of imported items. `Redmine#12` may be any Redmine's, so it must be here or `nearby`."""
         keys = {name: self._renumbered[name].key for name in self._renumbered.keys() & names}
-        nearby = {project, *self._report.projects}
         for some in chunked({*names} - keys.keys(), BATCH):
             for name, item in SourceName.objects.items({*some}, self._visible, project).items():
-                if origin(name.rstrip("0123456789")) or item.project.key in nearby:
+                if origin(name.rstrip("0123456789")) or item.project.key in (project, *nearby):
                     keys[name] = item.key
         return keys
 
-    def _ids(self, project: str, names: Collection[str], is_any: bool) -> dict[str, int]:
-        keys = ({name: name for name in names} if is_any else {}) | self._keys(project, names)
+    def _ids(
+        self,
+        project: str,
+        names: Collection[str],
+        nearby: Collection[str] = (),
+        is_any: bool = False,
+    ) -> dict[str, int]:
+        keys = ({name: name for name in names} if is_any else {}) | self._keys(
+            project, names, nearby
+        )
         items = {
             key: item.pk
             for some in chunked({*keys.values()}, BATCH)

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from operator import itemgetter
+from string import digits
 from typing import Any
 
 from django.db.models import QuerySet
 from more_itertools import chunked, map_reduce
 
+from tracker.importers.load.naming import origin
 from tracker.importers.load.staging import Entry, Likeness, digest, stand_in_title
 from tracker.importers.options import Options
 from tracker.importers.report import Report
@@ -92,9 +94,14 @@ def _misread(project: Project, entries: list[Entry]) -> Iterator[tuple[Any, int,
     """Pairs with rows that the first release stored without finding their numbers or dates."""
     rows = ImportedRow.objects.filter(project=project, created=None, names=None)
     numbers = map_reduce(_imported(rows), lambda row: row[2][:2], itemgetter(0))
-    for entry in entries if numbers else ():
-        if entry.likeness.created and entry.likeness.title and not entry.is_flyswat:
-            for number in numbers.get(entry.likeness[:2], ()):
+    dated = (e for e in entries if numbers and e.likeness.created and not e.is_flyswat)
+    alike = [entry for entry in dated if entry.likeness.title and entry.likeness[:2] in numbers]
+    found, rows_in = (Counter(entry.place.file for entry in some) for some in (alike, entries))
+    for entry in alike:
+        # A title by itself proves little, unless much of its file is known.
+        file = entry.place.file
+        if entry.likeness.description or found[file] >= max(2, rows_in[file] / 2):
+            for number in numbers[entry.likeness[:2]]:
                 yield (False, False, 2 + (number != entry.number)), number, entry
 
 
@@ -104,11 +111,16 @@ def _match_numbers(key: str, entries: list[Entry]) -> set[int]:
     for some in chunked(entries, CHUNK):
         chunk = {entry.number: entry for entry in some}
         rows = ImportedRow.objects.filter(project__key=key, number__in=chunk)
-        verdicts = {
-            number: chunk[number].likeness.matches(likeness)
-            for number, _, likeness in _imported(rows)
+        earlier = {number: likeness for number, _, likeness in _imported(rows)}
+        verdicts = {number: chunk[number].likeness.matches(earlier[number]) for number in earlier}
+        named = SourceName.objects.filter(row__in=rows).values_list("row__number", "name")
+        strangers = {
+            number
+            for number, names in map_reduce(named, itemgetter(0), itemgetter(1)).items()
+            if _is_stranger(chunk[number], earlier[number], names)
         }
-        unconfirmed = [number for number in chunk if not verdicts.get(number)]
+        verdicts |= dict.fromkeys(strangers, False)
+        unconfirmed = [number for number in chunk.keys() - strangers if not verdicts.get(number)]
         here = Item.objects.filter(project__key=key, number__in=unconfirmed)
         gone = {moved[number]: number for number in unconfirmed if number in moved}
         elsewhere = Item.objects.filter(pk__in=gone).values_list("pk", "title", "created")
@@ -131,6 +143,18 @@ def _match_numbers(key: str, entries: list[Entry]) -> set[int]:
     for entry in doubtful:
         entry.exists = entry.place.file in familiar
     return taken | {entry.number for entry in doubtful if not entry.exists}
+
+
+def _is_stranger(entry: Entry, earlier: Likeness, names: list[str]) -> bool:
+    """Whether a row with the entry's number, and these `names`, came from another source.
+
+    A repository may be renamed, and a table read as another tracker's, so an equal row is none.
+    """
+    if not {*names}.isdisjoint(entry.names) or (entry.is_flyswat and entry.key in entry.names):
+        return False
+    if origin(entry.prefix) and any(origin(name.rstrip(digits)) for name in names):
+        return (entry.likeness.title, entry.likeness.created) != (earlier.title, earlier.created)
+    return len({entry.likeness.title, earlier.title} - {0}) > 1
 
 
 def _match_content(rows: QuerySet[ImportedRow], entries: list[Entry], some: list[Entry]) -> None:

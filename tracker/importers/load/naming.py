@@ -15,7 +15,7 @@ from tracker.importers.options import Options
 from tracker.importers.report import Report, UnreadableFile, quoted
 from tracker.importers.sources.base import KEY, Id, Row, Source
 from tracker.importers.values.spelling import plain_number
-from tracker.markdown.addresses import address_of
+from tracker.markdown.addresses import address_of, key_or_address
 from tracker.models import Role, SourceName
 from tracker.models.projects import PROJECT_KEY
 
@@ -50,7 +50,7 @@ class Naming:
             number, opaque = 0, str(number)
         if number > limits.IMPORT_NUMBER or number < 0:
             raise ValidationError(f"The number must be from 1 to {limits.IMPORT_NUMBER:,}.")
-        if opaque and not number:
+        if opaque and not number and "title" in row:
             original["id"] = opaque
             self._report.tallies[NEW_NUMBER] += 1
         if own and number and self._options.into not in ("", own):
@@ -58,7 +58,8 @@ class Naming:
 
         address = address_of(checks.text(row.get("url") or "", "URL"))
         if not address and number and (other := address_of(source.options.address)):
-            address = f"{other.rpartition('#')[0]}#{number}" if "#" in other else None
+            site, _, example = other.rpartition("#")
+            address = f"{site}#{f'{own}-' * ('-' in example)}{number}"
         site = address.removesuffix(f"#{number}") if address else ""
         site = "" if "#" in site or site == address else site
         project = self._options.into or own or self._options.project
@@ -99,7 +100,7 @@ def link_name(given: object, field: str, prefix: str, source: Source) -> str:
         return f"{f'{found[1].upper()}-' if found[1] else prefix}{int(found[2])}"
     if source.is_flyswat:
         raise ValidationError(f"In {field}, {quoted(given)} is not like WEB-12 or 12.")
-    return address_of(text) or _id_name(source, text)
+    return key_or_address(text) or _id_name(source, text)
 
 
 def _id(given: object, noun: str) -> str:

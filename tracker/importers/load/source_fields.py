@@ -26,6 +26,7 @@ Value = tuple[str | list[str], Any]
 """As the source spells it, and as the number or date that it may be."""
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})([.,]([0-9]{1,2}|[0-9]{4,20}))?")  # Not 007 or 1.234.
+VERSION = re.compile("vers|build|release|revision|firmware", re.IGNORECASE)  # 1.10 is not 1.1.
 MISFIT = "Kept {count:,} value{s} of {name} as original values, since the field is of another kind."
 
 
@@ -57,7 +58,7 @@ class Column:
         return texts or text, typed
 
     def _typed(self, text: str, dates: Dates) -> Any:
-        if NUMBER.fullmatch(text) and "vers" not in self.title.lower():  # 1.10 is not 1.1.
+        if NUMBER.fullmatch(text) and not VERSION.search(self.title):
             return float(text.replace(",", "."))
         with suppress(ValidationError, UnreadableFile):
             return dates.read_day(text, "date") if looks_like_date(text) else None

@@ -92,7 +92,7 @@ class Stage:
         self._firsts: dict[str, dict[object, Entry]] = defaultdict(dict)  # by project and id
         self._namesakes: dict[object, list[Entry]] = {}  # where several rows have an id
         self._twins: Counter[object] = Counter()
-        self._rows = 0
+        self._rows = self._end = 0
 
     def start_file(self) -> None:
         self._twins.clear()
@@ -110,7 +110,7 @@ class Stage:
         project, prefix = sys.intern(project), sys.intern(prefix)
         entry = self._join(
             Entry(place, project, number, number, likeness, prefix, names, source.is_flyswat, []),
-            is_dated="updated" in record,
+            record.get("updated"),
         )
         entry.untitled |= row.get("untitled", False)
         entry.refused &= row.get("refused", False)
@@ -119,15 +119,21 @@ class Stage:
         entry.only_comments &= record.keys() == ONLY_COMMENTS
         if links := LINKS.keys() & record:
             entry.has_links = entry.has_links or any(record[name] for name in links)
-        entry.offsets.append(self._spool.tell())
-        entry.size += self._spool.write(pickle.dumps(record))
+        entry.offsets.append(self._spool.seek(self._end))
+        size = self._spool.write(pickle.dumps(record))
+        entry.size, self._end = entry.size + size, self._end + size
 
     def entries(self) -> list[Entry]:
         """Ends the adding."""
         entries, self._entries = self._entries, []
         for index in (self._firsts, self._namesakes, self._twins):
             index.clear()
-        return entries
+        # Comments that name their item by its id.
+        loose = {e.names[0]: e for e in entries if e.only_comments and e.names and not e.number}
+        for entry in entries if loose else ():
+            for name in () if entry.only_comments else loose.keys() & entry.names:
+                _absorb(entry, loose.pop(name))
+        return [entry for entry in entries if entry.offsets]
 
     def load(self, entry: Entry) -> Record:
         """The entry's rows as one record: the newest values, and every comment once."""
@@ -148,7 +154,7 @@ class Stage:
             record["confidential"] = True
         return record | ({"comments": list(comments.elements())} if comments else {})
 
-    def _join(self, new: Entry, is_dated: bool) -> Entry:
+    def _join(self, new: Entry, updated: datetime | None) -> Entry:
         """The entry of the same item, or else the `new` one."""
         if not new.names:
             # Equal rows in one file are separate items; the same row in two files is one.
@@ -160,7 +166,7 @@ class Stage:
         if first is new:
             return self._listed(new)
         namesakes = self._namesakes.setdefault((new.project, label), [first])
-        if entry := next((each for each in namesakes if _is_same(each, new, is_dated)), None):
+        if entry := next((each for each in namesakes if self._is_same(each, new, updated)), None):
             self._report.tallies[REPEATED] += bool(entry.likeness.title and new.likeness.title)
             if new.likeness.title and not entry.likeness.title:
                 entry.place, entry.likeness = new.place, new.likeness
@@ -179,26 +185,37 @@ class Stage:
         namesakes.append(new)
         return self._listed(new)
 
+    def _is_same(self, entry: Entry, new: Entry, updated: datetime | None) -> bool:
+        if len({origin(entry.prefix), origin(new.prefix)} - {""}) > 1:
+            return False
+        one, other = entry.likeness, new.likeness
+        if one.title and other.title:
+            is_reworded = one.title != other.title
+            if entry.prefix != new.prefix and is_reworded:
+                return False
+            # One file has two versions of an item only if a page was fetched after an edit.
+            differs = _are_twins(entry, new) and (
+                is_reworded or one.description != other.description
+            )
+            if differs and self.load(entry).get("updated") == updated:
+                return False
+        return bool(one.matches(other))
+
     def _listed(self, entry: Entry) -> Entry:
         self._entries.append(entry)
         return entry
 
 
+def _absorb(entry: Entry, comments: Entry) -> None:
+    entry.offsets, comments.offsets = comments.offsets + entry.offsets, []
+    entry.checksum = digest(b"%d %d" % (entry.checksum, comments.checksum))
+    entry.comments += comments.comments
+    entry.size += comments.size
+
+
 def _are_twins(one: Entry, other: Entry) -> bool:
     """Whether one file gives them the same id."""
     return (one.place.file, one.prefix) == (other.place.file, other.prefix)
-
-
-def _is_same(entry: Entry, new: Entry, is_dated: bool) -> bool:
-    if len({origin(entry.prefix), origin(new.prefix)} - {""}) > 1:
-        return False
-    one, other = entry.likeness, new.likeness
-    if _are_twins(entry, new) and one.title and other.title:
-        # Without dates, nothing tells which of two descriptions is the newer.
-        texts = {one.description, other.description} - {0}
-        if one.title != other.title or (len(texts) > 1 and not is_dated):
-            return False
-    return bool(one.matches(other))
 
 
 def _statement(record: Record) -> bytes:

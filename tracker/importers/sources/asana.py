@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from tracker.importers.options import Options
 from tracker.importers.sources.base import Id, Row
@@ -40,8 +41,17 @@ class Asana(TableSource):
 
     def links(self, cell: str) -> list[str]:
         """Of several tasks with one name, the nearest above is meant."""
-        names = [cell] if cell in self._ids else LONG_ID.findall(cell) or re.split(r",\s*", cell)
+        names = [cell] if cell in self._ids else LONG_ID.findall(cell) or [*self._names(cell)]
         return [Id(self._above.get(name) or self._ids.get(name, [name[:200]])[0]) for name in names]
+
+    def _names(self, cell: str) -> Iterator[str]:
+        """One may hold commas too, so the longest that is known is taken."""
+        parts = cell.split(",")
+        while parts:
+            ends = range(min(len(parts), 10), 0, -1)
+            end = next((n for n in ends if ",".join(parts[:n]).strip() in self._ids), 1)
+            yield ",".join(parts[:end]).strip()
+            del parts[:end]
 
     def read(self, row: Row) -> None:
         super().read(row)

@@ -54,8 +54,11 @@ class Azure(TableSource):
         if role in ("description", "comments", "custom") and rich_text.HTML.search(cell):
             self.report.tallies[REWRITTEN] += 1
             return rich_text.from_html(cell)
-        # The path starts with the project, which by itself is no sprint.
-        return super().tidy(role, cell.partition("\\")[2] if role == "sprint" else cell, index)
+        if role == "sprint" and ("\\" in cell or not cell[-1].isdigit()):
+            cell = cell.partition("\\")[
+                2
+            ]  # It starts with the project, which by itself is no sprint.
+        return super().tidy(role, cell, index)
 
     def read(self, row: Row) -> None:
         """In a tree, each level has its titles in a column of its own."""

@@ -27,16 +27,23 @@ class GitLabJson(JsonSource):
     has_repositories = True
 
     def likeness(self, value: Object) -> int:
+        if "status" in value or "key" in value:  # The item format's.
+            return 0
         return 4 * any(name in value for name in ("iid", "noteable_type", "text_color"))
 
     def read(self, item: Part, page: Part) -> Row | str:
-        if item.members.get("noteable_type") == "Issue" and "noteable_iid" in item:
+        if item.members.get("noteable_type") == "Issue":
             if item.take("system"):
                 return HISTORY
-            return {"number": item.take("noteable_iid"), "comments": [self._comment(item)]}
+            # Its number does not say of which repository's issue.
+            issue = {"id": item.take("noteable_id")} if "noteable_id" in item else {}
+            return (issue or {"number": item.take("noteable_iid")}) | {
+                "comments": [self._comment(item)]
+            }
         if not _is_issue(item.members):
             return OTHERS
         row: Row = item.rename(RENAMED) | {"url": item.members.get("web_url"), "original": {}}
+        row["id"] = item.members.get("id")
         kind = item.take("issue_type", "type")
         row["type"] = None if str(kind).lower() == "issue" else kind
         for theirs, ours in (("author", "reporter"), ("closed_by", "closer")):

@@ -13,9 +13,10 @@ from tracker.importers.values.spelling import squeeze
 
 # "@ada (private) 2024-03-01 09:15", perhaps with the time spent, above each note.
 NOTE = re.compile(
-    r"(?:\A|\n[-=]{3}\n)@(?P<author>[^\n]{1,150}?)(?: \((?P<mark>[^()\n]{1,50})\))?"
+    r"(?:\A|\n[-=]{3}\n)@(?P<author>[^\n]{1,150}?)(?: \([^()\n]{1,50}\))?"
     r" (?P<created>\d[\d./-]{7,9} \d\d?:\d\d(?::\d\d)?)(?P<rest>[^\n]{0,100})\n"
 )
+PRIVATE_NOTE = re.compile(r"^@[^\n(]{1,150} \([^()\n]{1,50}\) ", re.MULTILINE)  # With any date.
 PADDED_ID = re.compile(r"0\d{6}")
 # The roles of its default columns. Its versions differ in their wording, but not in their order.
 DEFAULT = (
@@ -89,5 +90,5 @@ class Mantis(TableSource):
 
     def mark(self) -> str | None:
         """A private note hides its whole item."""
-        has_private = any(head["mark"] for head in NOTE.finditer(self.first("comments")))
+        has_private = PRIVATE_NOTE.search(self.first("comments"))
         return "true" if has_private else super().mark()

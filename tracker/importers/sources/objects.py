@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 import orjson
 from django.core.exceptions import ValidationError
-from more_itertools import unique_everseen
 
 from tracker.importers.formats import json
 from tracker.importers.options import Options
@@ -148,9 +147,8 @@ class JsonSource(Source):
     def add_owners(self, row: Row, parts: list[Part]) -> None:
         names = [each.name(self.username, self.full_name) for each in parts]
         row["owner"] = self.person(parts[0]) if parts else None
-        others = unique_everseen(filter(None, names[1:]))
-        listed = ", ".join(str(each) for each in others if each != names[0])
-        row.setdefault("original", {})["other owners"] = listed
+        others = dict.fromkeys(str(each) for each in names[1:] if each and each != names[0])
+        row.setdefault("original", {})["other owners"] = ", ".join(others)
 
     def add_labels(self, row: Row, labels: Collection[Part]) -> None:
         # In Trello a colour may be all that a label has.

@@ -6,12 +6,13 @@ from typing import Any
 from tracker.importers import words
 from tracker.importers.options import Options
 from tracker.importers.sources.base import Row
-from tracker.importers.sources.objects import JsonSource, Object, Part
+from tracker.importers.sources.objects import JsonSource, Object, Part, number
 from tracker.importers.sources.table import Table, TableSource
 from tracker.importers.values import confidential
 from tracker.importers.values.spelling import squeeze
 
-RELATION = re.compile(r"([^#]*?)(?:\([^()]*\) *)?#(\d+)[, ]*")  # "Follows (2 days) #12, "
+RELATION = re.compile(r"([^#(]*)(?:\([^()]*\) *)?#(\d+)")  # "Follows (2 days) #12"
+UNREAD = "Left out {count:,} related issue{s} with no number."
 RENAMED = {"id": "number", "subject": "title", "description": "description"} | {
     "created_on": "created",
     "updated_on": "updated",
@@ -38,7 +39,7 @@ class RedmineCsv(TableSource):
     tracker = "Redmine"
     has_custom_fields = True
     languages = "redmine"
-    signs = "# + :title + :type, tracker + :title, # + % done"
+    signs = "# + :title + :type, tracker + :title, # + % done, # + :title + :links"
 
     def __init__(self, table: Table, options: Options) -> None:
         super().__init__(table, options)
@@ -47,7 +48,9 @@ class RedmineCsv(TableSource):
     def read(self, row: Row) -> None:
         super().read(row)
         if "links" in self.found:
-            found = RELATION.findall(self.first("links"))
+            parts = re.split(r"(?<=\d),", self.first("links"))
+            found = [each.groups() for each in map(RELATION.match, parts) if each]
+            self.report.tallies[UNREAD] += bool(self.first("links")) * (len(parts) - len(found))
             self.add_links(row, [(self._field(kind), kind.strip(), n) for kind, n in found])
 
     def _field(self, kind: str) -> str | None:
@@ -76,7 +79,7 @@ class RedmineJson(JsonSource):
             if confidential.is_mark(title[:100]):
                 self.mark(title[:100], value)
             else:
-                row["custom"][title] = value
+                row["custom"][f"{title} 2" if row["custom"].get(title) else title] = value
         if "journals" in item:
             notes = [each for each in item.each("journals") if each.members.get("notes")]
             row["comments"] = [*map(self._comment, notes)]
@@ -92,5 +95,5 @@ class RedmineJson(JsonSource):
 def _relation(relation: Part, own: Any) -> tuple[str | None, str, Any]:
     """Both issues list it alike, from the first to the second."""
     kind, ends = str(relation.take("relation_type")), [*map(relation.take, ENDS)]
-    is_second = ends[0] != own
+    is_second = number(ends[0]) != number(own)
     return RELATIONS.get(squeeze(kind), (None, None))[is_second], kind, ends[not is_second]

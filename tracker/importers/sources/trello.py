@@ -15,7 +15,9 @@ RENAMED = {"idShort": "number", "name": "title", "desc": "description", "due": "
 CREATIONS = {"createCard", "copyCard", "convertToCardFromCheckItem", "emailCard"}
 CARD_ID = re.compile(r"([4-9][0-9a-f]{7})[0-9a-f]{16}")  # It starts with its time.
 CARD_NUMBER = re.compile(r"/c/\w+/(\d+)(?:-|\Z)")
-COLOURED = re.compile(r"(.*?) ?\(([a-z]+(?:_dark|_light)?)\)")
+COLOURED = re.compile(
+    r"(.*?) ?\(((?:red|orange|yellow|lime|green|sky|blue|purple|pink|black)(?:_dark|_light)?)\)"
+)
 
 
 def _created(card: object) -> Row:
@@ -56,8 +58,10 @@ class TrelloJson(JsonSource):
         row["status"] = column.take("name")
         row["is_closed"] = any([column.take("closed"), *map(item.take, ("closed", "dueComplete"))])
         row["closed"] = item.take("dateCompleted", "dateClosed")
-        members = (board.members.get(str(each.name()), each) for each in item.each("idMembers"))
-        self.add_owners(row, [*members])
+        members = (
+            board.members.get(str(each.value)) for each in Part(item.members).each("idMembers")
+        )
+        self.add_owners(row, [*filter(None, members)])
         self.add_labels(row, item.each("labels"))
         self._read_actions(item, board, row)
         for each in board.checklists[card]:
@@ -122,6 +126,9 @@ class TrelloCsv(TableSource):
             comment count, checklist item total count, checklist item completed count,
             due reminder""",
     }
+
+    def people(self, cell: str) -> list[str]:
+        return [name.strip() for name in cell.split(",") if name.strip()]
 
     def read(self, row: Row) -> None:
         row |= _created(self.first("id")) | {"url": self.first("url")}

@@ -6,9 +6,8 @@ from tracker.importers.sources.base import KEY
 from tracker.importers.sources.table import Table, TableSource
 
 # It writes something in each empty field: "Unscheduled", "No Subsystem", or that translated.
-UNSET = {"unscheduled", "unknown", "next build", "?"}
+UNSET = {"unscheduled", "unknown"}
 NO = re.compile(r"(?:no|нет|keine?|aucune?|sin|sem) (\w+).*")
-NAMES = ("sprint", "milestone", "affects", "component", "owner")
 
 
 class YouTrack(TableSource):
@@ -42,6 +41,11 @@ class YouTrack(TableSource):
     def tidy(self, role: str, cell: str, index: int) -> str:
         text = super().tidy(role, cell, index)
         found = NO.fullmatch(text[:200].lower())
-        is_column = found and self.table.squeezed[index].startswith(found[1])
-        is_unset = text.lower() in UNSET or is_column or (found and role in NAMES)
-        return "" if is_unset and role in (*NAMES, "custom", "keep", "estimate", "due") else text
+        if role in self.lists:
+            return "" if found or text.lower() in UNSET else text
+        is_unset = text in ("?", "Next Build") or (
+            found and self.table.squeezed[index].startswith(found[1])
+        )
+        return (
+            "" if is_unset and role in ("component", "custom", "keep", "estimate", "due") else text
+        )

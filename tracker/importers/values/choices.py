@@ -18,7 +18,9 @@ def exact(field: Choice, given: str) -> str | None:
 @lru_cache(maxsize=1000)
 def known(field: str, given: str) -> str | None:
     """By the whole name."""
-    return words.meaning(field, squeeze(given[: limits.NAME_LENGTH]))
+    name = squeeze(given[: limits.NAME_LENGTH])
+    is_doubtful = field == "status" and words.everyday("qualifiers").get(name) == "doubtful"
+    return None if is_doubtful else words.meaning(field, name)
 
 
 @lru_cache(maxsize=1000)

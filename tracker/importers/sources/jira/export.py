@@ -58,7 +58,7 @@ class JiraCsv(TableSource):
 
     def read(self, row: Row) -> None:
         super().read(row)
-        row["status_hint"] = nearest("status", self.first("category"))
+        row["status_hint"] = nearest("status", self.first("category")) or row.get("status_hint")
         if "links" in self.found:
             cells = self.found["links"].items()
             self.add_links(
@@ -66,7 +66,8 @@ class JiraCsv(TableSource):
             )
 
     def links(self, cell: str) -> list[str]:
-        return [Id(each) if each.isdigit() else each for each in super().links(cell)]
+        has_ids = "id" in self.indexes
+        return [Id(each) if has_ids and each.isdigit() else each for each in super().links(cell)]
 
     def people(self, cell: str) -> list[str]:
         return [self._accounts.get(name, name) for name in super().people(cell)]

@@ -23,9 +23,8 @@ RENAMED = {"summary": "title", "resolutiondate": "closed", "duedate": "due"} | {
 NAMED = {"issuetype": "type", "status": "status", "priority": "priority"}
 CATEGORIES = {"new": "open", "indeterminate": "in_progress", "done": "closed"}
 # Server prints a sprint as a Java object, and leaves the commas in its name as they are.
-SERVER_SPRINT = re.compile(
-    r"com\.atlassian\.greenhopper\S*?\[(?:.*?,)?name=(.*?)(,\w+=.*)?\]", re.S
-)
+SERVER_SPRINT = "com.atlassian.greenhopper"
+SPRINT_NAME = re.compile(r"[\[,]name=(.*?)(?:,\w+=|\]?\Z)", re.DOTALL)
 # What a rank, a colour or an empty panel looks like, in a reply that does not name its fields.
 MACHINE_VALUE = re.compile(r"\d\|\w+:\w*|ghx-label-\d+|\{.*\}|9223372036854775807", re.DOTALL)
 UNNAMED = "Found no names for Jira's custom fields in {count:,} issue{s}. Ask for expand=names."
@@ -51,6 +50,8 @@ class JiraJson(JsonSource):
         if fields.part("issuerestriction").take("issuerestrictions"):
             self.mark("restricted", True)
         row = {"key": item.take("key"), "id": item.members.get("id"), "original": {}, "custom": {}}
+        site, is_known, _ = str(item.members.get("self")).partition("/rest/")
+        row["url"] = f"{site}/browse/{row['key']}" if is_known else None
         row |= fields.rename(RENAMED)
         row |= {
             ours: fields.part(name).name("name") for name, ours in NAMED.items() if name in fields
@@ -147,9 +148,11 @@ def _role(title: str) -> str | None:
 
 
 def _link(link: Part) -> tuple[str | None, str, Any]:
-    kind = str(link.part("type").name("name"))
-    other = link.part("outwardIssue", "inwardIssue").name("key")
-    return link_field(kind, "outwardIssue" in link), kind, other
+    """Admins name and word the kinds as they like, so the wording for this end says most."""
+    way, kind = "outward" if "outwardIssue" in link else "inward", link.part("type")
+    name, wording = str(kind.name("name")), str(kind.take(way))[:100]
+    field = words.meaning("links", squeeze(wording)) or link_field(name, way == "outward")
+    return field, name, link.part(f"{way}Issue").name("key")
 
 
 def _text(value: Any) -> tuple[Any, str | None]:
@@ -162,7 +165,7 @@ def _text(value: Any) -> tuple[Any, str | None]:
 
 def _holds_sprints(value: Any) -> bool:
     first = value[0] if type(value) is list and value else None
-    return "boardId" in Part(first) or bool(SERVER_SPRINT.match(str(first)[:2000]))
+    return "boardId" in Part(first) or str(first).startswith(SERVER_SPRINT)
 
 
 def _plain(part: Part) -> Any:
@@ -175,4 +178,5 @@ def _plain(part: Part) -> Any:
     name = part.name("value", "displayName", "name", "title")
     if child := part.part("child").name("value"):  # of a cascading choice
         return f"{name} - {child}"
-    return sprint[1] if (sprint := SERVER_SPRINT.fullmatch(text)) else name
+    sprint = text.startswith(SERVER_SPRINT) and SPRINT_NAME.search(text)
+    return sprint[1] if sprint else name

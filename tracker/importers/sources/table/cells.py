@@ -36,6 +36,8 @@ def is_blank(cell: str) -> bool:
 
 def links(cell: str) -> list[str]:
     """The keys in it; or else the numbers, as in `12, 14` and `Bug #12: Slow`; or else itself."""
+    if titled := re.match(r"[\w ]{0,50}#(\d+): ", cell):
+        return [titled[1]]
     if found := KEY_OR_URL.findall(cell) or re.findall(r"#(\d+)", cell):
         return found
     return re.findall(r"(\d+)(?:\.0\b)?", cell) if NUMBERS.fullmatch(cell) else [cell[:200]]

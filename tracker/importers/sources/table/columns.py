@@ -13,6 +13,7 @@ from tracker.importers.sources.base import KEY, Source
 from tracker.importers.sources.table import cells
 from tracker.importers.sources.table.guessing import guess
 from tracker.importers.sources.table.header import Headings, Table, custom_title
+from tracker.importers.values.choices import yes_or_no
 from tracker.importers.values.spelling import meanings, squeeze
 from tracker.markdown.addresses import address_of
 
@@ -31,6 +32,7 @@ CAPTIONS = TARGETS | {
     "epic": "Epic's name",
     "why_closed": "Resolution",
     "is_closed": "Closed, if yes",
+    "is_open": "Open, if yes",
     "links": "Links",
     "original": "Original values",
     "markup": "Markup",
@@ -54,7 +56,7 @@ class Columns(Source):
     its own names for that role."""
     columns: ClassVar[dict[str, str]] = {}
     """Role → the names that it gives that, separated by commas. Those `ignored` are left out."""
-    senses: ClassVar[dict[str, dict[str, str]]] = {"status": {"in_progress": "accepted"}}
+    senses: ClassVar[dict[str, dict[str, str]]] = {}
     """By field, value → the names that it uses in a sense of its own."""
     languages = ""
     """The file in `words/` that has both of those, for a tracker that translates them."""
@@ -117,6 +119,8 @@ class Columns(Source):
             return "status" if name in TICKED else "", rank
         if name in ("ticket", "issue", "bug"):
             return "key" if KEY.fullmatch(example) else "title", rank
+        if role in LINKS and self.table.samples[index].keys() == {"0", "1"}:  # No and yes.
+            return "", rank
         return role if self.fits(role, example) else "", rank
 
     def fits(self, role: str, example: str) -> bool:
@@ -126,6 +130,7 @@ class Columns(Source):
             "comments": example.isdigit(),
             "original": example[0] != "{",
             "fields": example[0] != "{",
+            "is_open": yes_or_no(example) is None,
             "url": not address_of(example),
             "markup": example not in ("markdown", "jira"),
         }

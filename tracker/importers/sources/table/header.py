@@ -59,7 +59,8 @@ class Headings:
         for spelling, is_doubtful in _spellings(name):
             if found := self._known.get(squeeze(spelling)):
                 return found[0], found[1] + is_doubtful * len(self._known)
-        return "confidential" if confidential.is_mark(name) else "", 0
+        is_mark = confidential.is_mark(name) or confidential.is_mark(custom_title(name))
+        return "confidential" if is_mark else "", 0
 
     def likeness(self, names: Cells) -> tuple[int, int, int]:
         """How much a row looks like a header."""
@@ -68,7 +69,7 @@ class Headings:
         found = [self.meaning(name) for name in names if name and not unsplit]
         titles = [rank for role, rank in found if role == "title"]
         # Any text that mentions privacy passes for a confidential mark, so that proves no header.
-        roles = {role for role, _ in found} - {"", "confidential", "markup"}
+        roles = {role for role, _ in found} - {"", "confidential", "markup", "is_open"}
         if len(roles) > 1 or any(rank < self._known["story"][1] for rank in titles):
             return len(roles), -min(titles, default=len(self._known)), 0
         # One vague name, such as "Task", counts only alone on its row: beside other cells it may

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from csv import Error as CsvError
+from itertools import islice
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -105,7 +106,9 @@ class TableSource(Columns):
         names, found = self.table.names, self.found.get("confidential", {})
         marks = [
             # Redmine's Bosnian has its yes and no the wrong way round.
-            "true" if self.meaning("answers", text) == "yes" else confidential.mark(names[i], text)
+            "true"
+            if self.meaning("answers", text) == "yes"
+            else confidential.mark(custom_title(names[i]) or names[i], text)
             for i, text in found.items()
         ]
         return next(filter(None, reversed(marks)), "" if "confidential" in self.found else None)
@@ -264,12 +267,15 @@ class TableSource(Columns):
     def _read_state(self, row: Row) -> None:
         if row.get("type", "").lower() == "issue" and not self.meaning("type", "issue"):
             row["original"]["type"] = row.pop("type")  # Its labels may say more.
-        if "is_closed" in self.found:
-            row["is_closed"] = any(map(yes_or_no, self.texts("is_closed")))
-        if (status := row.get("status")) and self.table.squeezed[
-            min(self.found["status"])
-        ] in TICKED:
-            row["status"] = {True: "closed", False: "open", None: status}[yes_or_no(status)]
+        if not self.found.keys().isdisjoint(("is_closed", "is_open")):
+            is_shut = yes_or_no(self.first("is_open") or "yes") is False
+            row["is_closed"] = is_shut or any(map(yes_or_no, self.texts("is_closed")))
+            row.setdefault("status", "closed" if row["is_closed"] else "open")
+        if row.get("status", "").lower() == "accepted" and not row.get("closed"):
+            row["status_hint"] = "in_progress"  # As in Trac, where it is work that someone took on.
+        for index, status in islice(self.found.get("status", {}).items(), 1):
+            if self.table.squeezed[index] in TICKED:
+                row["status"] = {True: "closed", False: "open", None: status}[yes_or_no(status)]
 
 
 def _others(role: str) -> str:
