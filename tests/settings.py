@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 # A process that a test started keeps the test's folder. Each pytest-xdist worker makes its own.
 if "PYTEST_CURRENT_TEST" not in os.environ:
     for name in list(os.environ):
-        if name.startswith(("FLYSWAT_", "REDIS_", "EMAIL_", "DATABASE_URL")):
+        if name.startswith(("FLYSWAT_", "REDIS_", "EMAIL_", "OIDC_", "DATABASE_URL")):
             del os.environ[name]
     folder = Path(tempfile.mkdtemp(prefix="flyswat_test_"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

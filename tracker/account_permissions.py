@@ -10,7 +10,7 @@ from django.db.models import Model, Q, QuerySet
 
 from tracker.models import Change, Invitation, Membership, Project, Role, User
 from tracker.models.items import TIES, naming
-from tracker.models.people import WITHOUT_PASSWORD, Viewer
+from tracker.models.people import WITHOUT_LOGIN, Viewer
 from tracker.permissions import (
     Actor,
     named_on_items,
@@ -87,7 +87,7 @@ def claimable_by(inviter: User) -> QuerySet[User]:
     has done and may do lies in projects that they run.
     """
     unused = User.objects.filter(
-        WITHOUT_PASSWORD,
+        WITHOUT_LOGIN,
         last_login=None,
         tokens=None,
         is_active=True,
@@ -118,7 +118,7 @@ def attributable_by(actor: Actor) -> QuerySet[User]:
         return User.objects.all()
     teammates = Q(pk__in=visible_memberships(actor).values("user"))
     named = named_on_items(actor, visible_projects(actor).values_list("pk", flat=True))
-    unused = WITHOUT_PASSWORD & Q(last_login=None) & ~_appears_in(Project.objects.all())
+    unused = WITHOUT_LOGIN & Q(last_login=None) & ~_appears_in(Project.objects.all())
     return User.objects.filter(teammates | named | unused)
 
 

@@ -1,13 +1,17 @@
 """Finds what a URL names. What the viewer may not see is answered as if it did not exist."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
 
+from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from tracker import permissions
-from tracker.models import Comment, Item, Project, Role
+from tracker.fields import LINKS
+from tracker.models import Comment, Item, Milestone, Project, Role
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
 
@@ -42,7 +46,30 @@ def get_comment_or_404(item: Item, pk: int) -> Comment:
     return get_object_or_404(item.comments.select_related("author"), pk=pk)
 
 
+def get_writable_milestone(viewer: Viewer, pk: int) -> Milestone:
+    milestone = get_object_or_404(
+        Milestone, project__in=permissions.visible_projects(viewer), pk=pk
+    )
+    permissions.require(viewer, milestone.project, Role.MEMBER)
+    return milestone
+
+
 def in_order(viewer: Viewer, pks: Sequence[int]) -> list[Item]:
     """The items that a search found, checked once more against what the viewer may see."""
     items = permissions.visible_items(viewer).as_links().in_bulk(pks)
     return [items[pk] for pk in pks if pk in items]
+
+
+def linked_items(viewer: Viewer, item: Item, values: Mapping[str, Any]) -> dict[str, list[Item]]:
+    """Those that the viewer sees, from both ends. `values` are the item's, from `fields.read`."""
+    visible = permissions.visible_items(viewer).as_links().order_by("project__key", "number")
+    ids = {
+        name: values.get(name, []) if field.takes_several else [values.get(name)]
+        for name, field in LINKS.items()
+    }
+    linked = list(visible.filter(pk__in=filter(None, chain(*ids.values()))))
+    below = list(visible.filter(Q(parent=item) | Q(duplicate_of=item)).select_related("owner"))
+    return {name: [each for each in linked if each.pk in pks] for name, pks in ids.items()} | {
+        "children": [each for each in below if each.parent_id == item.pk],
+        "duplicates": [each for each in below if each.duplicate_of_id == item.pk],
+    }

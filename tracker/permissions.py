@@ -4,13 +4,16 @@ An actor of None is the terminal, which like a superuser may do anything.
 """
 
 from collections.abc import Collection
+from typing import NamedTuple, TypeVar
 
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import Combinable
 
 from tracker.models import (
     BulkEdit,
+    CodeLink,
     Comment,
     Item,
     Label,
@@ -19,21 +22,45 @@ from tracker.models import (
     Role,
     SavedSearch,
     User,
+    Webhook,
 )
 from tracker.models.items import ItemQuerySet, naming
-from tracker.models.people import WITHOUT_PASSWORD, Viewer
+from tracker.models.people import WITHOUT_LOGIN, Viewer
+
+
+class Scope(NamedTuple):
+    """Less than a person may see and do: an API token's share, or a webhook's."""
+
+    user: int | None  # whose memberships count; None for every role everywhere
+    projects: tuple[int, ...] | None = None
+    sees_confidential: bool = True
+
 
 Actor = Viewer | None
-Reader = int | Combinable | None
-"""Whose memberships limit a query: a user's id, an expression that gives one, or None for no limit.
+Reader = int | Combinable | Scope | None
+"""What limits a query: a user's id, an expression that gives one, a scope, or None for no limit.
 
 Each rule takes one, so that the same rule serves for one person, for many, and in `tracker.sql`.
 """
+V = TypeVar("V", bound=Viewer)
 SIGNED_OUT = 0  # No user has this id.
 
 
 def reader(actor: Actor) -> Reader:
+    if scope := getattr(actor, "scope", None):
+        return scope
     return None if actor is None or actor.is_superuser else actor.pk or SIGNED_OUT
+
+
+def narrowed(viewer: V, scope: Scope) -> V:
+    """The viewer, who from now on acts only within the scope, and never as an administrator."""
+    viewer.scope, viewer.is_superuser = scope, False  # type: ignore[union-attr]
+    return viewer
+
+
+def viewer_for(webhook: Webhook) -> Viewer:
+    """It belongs to no person, and sees every project."""
+    return narrowed(AnonymousUser(), Scope(None, sees_confidential=webhook.confidential))
 
 
 def person(actor: Actor) -> User | None:
@@ -48,18 +75,32 @@ def is_member(reader: Reader, project: str, role: Role = Role.VIEWER) -> Q:
     """A filter on rows whose column `project` names a project where the reader has this role."""
     if reader is None:
         return ~Q(pk__in=[])
+    if isinstance(reader, Scope):
+        return is_member(reader.user, project, role) & _in_scope(reader, project)
     memberships = Membership.objects.filter(user_id=reader, role__gte=role)
     return Q(**{f"{project}__in": memberships.values("project")})
 
 
+def _in_scope(reader: Reader, project: str) -> Q:
+    if isinstance(reader, Scope) and reader.projects is not None:
+        return Q(**{f"{project}__in": (0, *reader.projects)})  # An empty list does not compile.
+    return Q()
+
+
 def sees_project(reader: Reader) -> Q:
-    return Q(is_public=True) | is_member(reader, "pk")
+    return Q(is_public=True) & _in_scope(reader, "pk") | is_member(reader, "pk")
 
 
 def sees_item(reader: Reader, path: str = "") -> Q:
     """A filter on items or, with a path such as `item__`, on rows that belong to items."""
     published = Q(**{f"{path}project__is_public": True, f"{path}confidential": False})
-    return published | is_member(reader, f"{path}project")
+    seen = published & _in_scope(reader, f"{path}project") | is_member(reader, f"{path}project")
+    return seen if is_cleared(reader) else seen & Q(**{f"{path}confidential": False})
+
+
+def is_cleared(reader: Reader) -> bool:
+    """Whether it sees the confidential items of the projects where it has a role."""
+    return not isinstance(reader, Scope) or reader.sees_confidential
 
 
 def visible_projects(actor: Actor) -> QuerySet[Project]:
@@ -78,7 +119,14 @@ def visible_labels(actor: Actor) -> QuerySet[Label]:
 
 def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
     shared = Q(project__in=visible_projects(viewer))
-    return SavedSearch.objects.filter(shared | Q(owner_id=viewer.pk, project=None))
+    own = Q() if isinstance(reader(viewer), Scope) else Q(owner_id=viewer.pk, project=None)
+    return SavedSearch.objects.filter(shared | own)
+
+
+def visible_code(actor: Actor) -> QuerySet[CodeLink]:
+    """Commits and pull requests, whichever items they name. Filter by those too."""
+    shown = Q(repository__is_public=True) | is_member(reader(actor), "repository__project")
+    return CodeLink.objects.filter(shown)
 
 
 def who_sees(item_id: int) -> Q:
@@ -156,14 +204,14 @@ def role_to_delete(actor: Actor, author_id: int | None) -> Role:
 
 
 def may_reword(actor: Actor, comment: Comment) -> bool:
-    return reader(actor) in (None, comment.author_id)
+    return actor is None or actor.is_superuser or actor.pk == comment.author_id
 
 
 def possible_owners(actor: Actor, projects: Collection[Project]) -> QuerySet[User]:
     """The actor, the members of all these projects, and the people who came with their items."""
     roles = Membership.objects.filter(project__in=projects).values("user")
     in_all = roles.annotate(count=Count("pk")).filter(count=len(projects)).values("user")
-    imported = WITHOUT_PASSWORD & takes_part(actor, projects)
+    imported = WITHOUT_LOGIN & takes_part(actor, projects)
     return User.objects.filter(
         Q(pk=actor and actor.pk) | Q(pk__in=in_all) | imported, is_active=True
     )
@@ -181,8 +229,9 @@ def may_assign(actor: Actor, projects: Collection[Project], username: str) -> bo
 
 
 def undoable_edits(actor: Actor) -> QuerySet[BulkEdit]:
-    who = reader(actor)
-    return BulkEdit.objects.all() if who is None else BulkEdit.objects.filter(actor_id=who)
+    if actor is None or actor.is_superuser:
+        return BulkEdit.objects.all()
+    return BulkEdit.objects.filter(actor_id=actor.pk or SIGNED_OUT)
 
 
 def editable_searches(viewer: Viewer) -> QuerySet[SavedSearch]:

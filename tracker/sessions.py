@@ -6,6 +6,7 @@ Nothing is cached, so signing out or deactivating an account takes effect on the
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends import db
 from django.db import DEFAULT_DB_ALIAS
@@ -26,6 +27,11 @@ class SessionStore(db.SessionStore):
 
 
 class Backend(ModelBackend):
+    def authenticate(self, request: Any, *args: Any, **credentials: Any) -> Any:
+        if settings.PASSWORDS_ALLOWED:
+            return super().authenticate(request, *args, **credentials)
+        return None
+
     def get_user(self, user_id: int) -> User | None:
         for row in sql.active_user(user_id):
             return User.from_db(DEFAULT_DB_ALIAS, (), row)

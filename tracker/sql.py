@@ -35,6 +35,7 @@ from tracker.models import Comment, Item, Label, Project, Status, User
 
 P = ParamSpec("P")
 Rows = QuerySet[Any, Any]
+TOKEN = ("last_used", "expires", "is_read_only", "is_limited")
 MOST_COMMENTS = 200  # That a keystroke reads for its snippets.
 _STORED_AS_GIVEN = (CharField, TextField, ForeignKey, models.IntegerField, models.BooleanField)
 
@@ -187,10 +188,10 @@ def active_user(pk: int) -> Rows:
 
 @prepared
 def token_holder(digest: str) -> Rows:
-    """The day on which a token was last used, and then its user's columns."""
+    """A token's `TOKEN` columns, and then its user's."""
     columns = (field.attname for field in User._meta.concrete_fields)
     holder = User.objects.filter(tokens__digest=digest, is_active=True)
-    return holder.values_list("tokens__last_used", *columns)
+    return holder.values_list(*(f"tokens__{name}" for name in TOKEN), *columns)
 
 
 def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:

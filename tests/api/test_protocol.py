@@ -41,6 +41,6 @@ def test_an_oversized_body_is_a_413(api, settings):
 def test_the_reference_page_covers_the_openapi_document(client):
     paths = client.get("/api/openapi.json").json()["paths"]
     page = client.get("/api/docs").text
-    assert len(paths) == 8
+    assert len(paths) == 36
     assert [path for path in paths if f"<code>{path}</code>" not in page] == []
     assert "https://" not in page

@@ -28,6 +28,8 @@ PAGES = [
     "/people",
     "/people/invite",
     "/account",
+    "/account/tokens",
+    "/projects/WEB/repositories",
     "/inbox",
     "/sign-in",
     "/import",

@@ -26,6 +26,7 @@ PAGES = [
     "/people/invite",
     "/projects",
     "/projects/WEB",
+    "/projects/WEB/repositories",
 ]
 
 
@@ -40,7 +41,9 @@ def test_no_pages_query_count_grows_with_its_rows(client, ada, project, make_ite
             milestone = Milestone.objects.create(project=other, name="1.0")
             item = make_item("Bug", project=other, milestone=milestone, reporter=imported)
             actions.edit_item(member, item, owner="ada")
-            ApiToken(user=ada, name="CI").issue()
+            (token := ApiToken(user=ada, name="CI", is_limited=True)).issue()
+            token.projects.add(other)
+            project.repositories.create(url=f"https://git.example.com/{n}").deliveries.create()
             (invitation := Invitation(inviter=member, claims=imported)).issue()
             invitation.projects.add(project, other)
             pks.append(item.pk)

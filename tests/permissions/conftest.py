@@ -19,7 +19,7 @@ from django.utils import timezone
 from search import upkeep
 from tests.permissions.visits import BOX
 from tracker import actions
-from tracker.models import ApiToken, ImportJob, Invitation, Item, User
+from tracker.models import ApiToken, ImportJob, Invitation, Item, User, Webhook
 
 MARKER = "zanzibar"
 
@@ -61,6 +61,11 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     Item.objects.filter(pk=public.pk).update(parent=make_item(f"Above {MARKER}"))
     label = actions.edit_label(ada, item.labels.get(), colour="red", description=MARKER)
 
+    repository = project.repositories.create(url=f"https://git.example.com/{MARKER}")
+    for linked in (item, public):  # As if that had moved.
+        repository.links.create(item=linked, sha="abcdef1" * 5, title=MARKER, state="pushed")
+    webhook = Webhook.objects.create(query=MARKER, url=f"http://{MARKER}.invalid", is_active=False)
+
     (token := ApiToken(user=ada, name=MARKER)).issue()
     (invitation := Invitation(inviter=ada, email=f"{MARKER}@example.com")).issue()
     invitation.projects.add(project)
@@ -84,6 +89,8 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
         "milestone": item.milestone_id,
         "notification": ada.notifications.first().pk,
         "public_invitation": public_secret,
+        "repository": repository.pk,
+        "webhook": webhook.pk,
         "saved_search": ada.saved_searches.create(project=project, name=MARKER, query=MARKER).pk,
         "token": token.pk,
         "secret": secret.pk,
@@ -155,7 +162,7 @@ class Walker:
         url = visit.url.format_map(self.ids)
         scope = nullcontext() if visit.method == "GET" else undone()
         with scope, CaptureQueriesContext(connection) as queries:
-            if url.startswith("/api/") and visit.data:
+            if url.startswith(("/api/", "/mcp")) and visit.data and "file" not in visit.data:
                 response = client.generic(
                     visit.method, url, json.dumps(visit.data), headers=headers
                 )

@@ -10,6 +10,7 @@ from enum import IntEnum
 from tracker.markdown.checklists import name_of
 
 BOX = "- [ ] Check"
+PARTS = ["comments", "history", "links", "attachments", "code"]
 
 
 class Who(IntEnum):
@@ -36,11 +37,24 @@ def get(least, *urls):
     return [Visit(least, "GET", url) for url in urls]
 
 
-def post(least, url, **data):
+def post(least, url, /, **data):
     return [Visit(least, "POST", url, data)]
 
 
-def form(least, url, **data):
+def call(least, method, url, **data):
+    return [Visit(least, method, url, data)]
+
+
+def changing(least, url, **data):
+    return call(least, "PATCH", url, **data) + call(least, "DELETE", url)
+
+
+def tool(name, **arguments):
+    params = {"name": name, "arguments": arguments}
+    return post(OUTSIDER, "/mcp", id=1, method="tools/call", params=params)
+
+
+def form(least, url, /, **data):
     return get(least, url) + post(least, url, **data)
 
 
@@ -71,6 +85,8 @@ QUERIES = [
     "blocked-by:WEB-1+",
     "related:",
     "group:parent+",
+    "abcdef1",
+    "has:commit+",
 ]
 
 
@@ -134,7 +150,9 @@ CONFIDENTIAL = [
     *post(MEMBER, "/items/quick-edit", item="PUB-2", field="status", value="qa"),
     *post(MEMBER, "/items/PUB-2/comments", body="Hello"),
     *post(MEMBER, "/api/items/PUB-2/comments", body="Hello"),
-    Visit(MEMBER, "PATCH", "/api/items/PUB-2", {"confidential": False}),
+    *call(MEMBER, "PATCH", "/api/items/PUB-2", confidential=False),
+    *get(VIEWER, *(f"/api/items/PUB-2/{part}" for part in PARTS)),
+    *get(VIEWER, "/api/items/PUB-2/attachments/{secret_attachment}"),
     *form(ADMIN, "/items/PUB-2/delete"),
     *get(NONE_OF_THEM, "/inbox/{secret_notification}"),
 ]
@@ -195,8 +213,57 @@ API = [
     *post(MEMBER, "/api/items", project="WEB", title="New"),
     *post(MEMBER, "/api/items/WEB-1/comments", body="Hello"),
     *post(MEMBER, "/api/items/PUB-1/comments", body="Hello"),
-    Visit(MEMBER, "PATCH", "/api/items/WEB-1", {"status": "qa"}),
-    Visit(ADMIN, "DELETE", "/api/items/WEB-1"),
+    *call(MEMBER, "PATCH", "/api/items/WEB-1", status="qa"),
+    *call(ADMIN, "DELETE", "/api/items/WEB-1"),
+    *get(ANONYMOUS, *(f"/api/items/PUB-1/{part}" for part in PARTS)),
+    *get(VIEWER, *(f"/api/items/WEB-1/{part}" for part in PARTS)),
+    *get(VIEWER, "/api/items/WEB-1/attachments/{attachment}"),
+    *get(NONE_OF_THEM, "/api/items/PUB-1/attachments/{attachment}"),
+    *post(MEMBER, "/api/items/WEB-1/attachments", file=True),
+    *call(ADMIN, "DELETE", "/api/items/WEB-1/attachments/{attachment}"),
+    *changing(ADMIN, "/api/items/WEB-1/comments/{comment}", body="Reworded"),
+    *post(MEMBER, "/api/bulk-edits", keys=["WEB-1"], changes={"status": "qa"}),
+    *post(ADMIN, "/api/bulk-edits/{bulk_edit}/undo"),
+    *get(ANONYMOUS, "/api/projects", "/api/projects/PUB", "/api/labels", "/api/searches"),
+    *get(ANONYMOUS, "/api/projects/PUB/milestones"),
+    *get(OUTSIDER, "/api/me", "/api/people"),
+    *get(VIEWER, "/api/projects/WEB", "/api/projects/WEB/milestones"),
+    *get(VIEWER, "/api/projects/WEB/members", "/api/projects/PUB/members"),
+    *post(NONE_OF_THEM, "/api/projects", key="NEW", name="New"),
+    *changing(ADMIN, "/api/projects/WEB?confirm=WEB", name="Renamed"),
+    *call(ADMIN, "PUT", "/api/projects/WEB/members/otto", role="admin"),
+    *call(NONE_OF_THEM, "DELETE", "/api/projects/WEB/members/nobody"),
+    *post(MEMBER, "/api/projects/WEB/milestones", name="Next"),
+    *changing(MEMBER, "/api/milestones/{milestone}", closed=True),
+    *changing(ADMIN, "/api/labels/{label}", colour="blue"),
+    *get(MEMBER, "/api/projects/WEB/fields", "/api/projects/PUB/fields"),
+    *post(ADMIN, "/api/projects/WEB/fields", name="sprint"),
+    *changing(ADMIN, "/api/projects/WEB/fields/customer", name="client"),
+    *post(OUTSIDER, "/api/searches", name="Crashes", query="crash"),
+    *changing(ADMIN, "/api/searches/{saved_search}", name="Renamed"),
 ]
 
-VISITS = [*SEARCH, *ITEMS, *CONFIDENTIAL, *IMPORTS, *PEOPLE, *PROJECTS, *API]
+INTEGRATIONS = [
+    *post(NONE_OF_THEM, "/hooks/git/WEB"),
+    *form(ADMIN, "/projects/WEB/repositories", url="https://git.example.com/new"),
+    *form(ADMIN, "/projects/WEB/repositories/{repository}", url="https://git.example.com/new"),
+    *form(ADMIN, "/projects/WEB/repositories/{repository}/delete"),
+    *get(NONE_OF_THEM, "/projects/PUB/repositories/{repository}"),
+    *form(ADMIN, "/api/projects/WEB/repositories", url="https://git.example.com/new"),
+    *changing(ADMIN, "/api/projects/WEB/repositories/{repository}", public=True),
+    *get(NONE_OF_THEM, "/webhooks", "/webhooks/{webhook}", "/api/webhooks/{webhook}/deliveries"),
+    *form(NONE_OF_THEM, "/webhooks/new", url="http://chat.invalid"),
+    *form(NONE_OF_THEM, "/webhooks/{webhook}/edit", url="http://chat.invalid"),
+    *form(NONE_OF_THEM, "/webhooks/{webhook}/delete"),
+    *post(NONE_OF_THEM, "/webhooks/{webhook}/test"),
+    *form(NONE_OF_THEM, "/api/webhooks", query="", url="http://chat.invalid"),
+    *changing(NONE_OF_THEM, "/api/webhooks/{webhook}", active=False),
+    *post(NONE_OF_THEM, "/api/webhooks/{webhook}/test"),
+    *get(NONE_OF_THEM, "/oidc/start", "/oidc/callback", "/oidc/connect", "/sign-in/expired"),
+    *tool("search", query="crash zanzibor"),
+    *tool("find_duplicates", title="crash"),
+    *tool("read_item", key="PUB-1"),
+    *tool("read_item", key="PUB-2"),
+]
+
+VISITS = [*SEARCH, *ITEMS, *CONFIDENTIAL, *IMPORTS, *PEOPLE, *PROJECTS, *API, *INTEGRATIONS]

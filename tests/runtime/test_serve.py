@@ -67,6 +67,14 @@ def test_connections_that_are_opened_ahead_of_need_hold_no_thread(flyswat):
         assert idle[0].recv(100).startswith(b"HTTP/1.1 200")
 
 
+def test_a_connection_that_has_sent_nothing_is_closed_by_a_stop_and_not_by_a_kill(flyswat):
+    server = flyswat.serve("--workers=1")
+    with socket.create_connection(("127.0.0.1", server.port)):
+        assert server.get("/healthz").status == 200
+        assert server.stop() == 0
+    assert "SIGKILL" not in server.output
+
+
 def test_behind_a_proxy_plain_http_is_sent_to_the_https_address(install):
     server = install(FLYSWAT_URL="https://bugs.example.com").serve()
     host = {"Host": "bugs.example.com"}

@@ -19,12 +19,19 @@ from tests.installation import CHECKOUT
         ("FLYSWAT_URL", "https://example.com/bugs"),
         ("FLYSWAT_DEBUG", "maybe"),
         ("EMAIL_PORT", "99999"),
+        ("OIDC_ISSUER", "id.example.com"),
+        ("FLYSWAT_PASSWORDS", "maybe"),
     ],
 )
 def test_a_malformed_setting_is_named_and_its_password_is_not(install, name, value):
     message = install(**{name: value}).refusal("check")
     assert message.startswith(f"{name} must be")
     assert "hunter2" not in message
+
+
+@pytest.mark.parametrize("half", [{"OIDC_CLIENT_ID": "flyswat"}, {"FLYSWAT_PASSWORDS": "off"}])
+def test_single_sign_on_is_set_up_whole_or_not_at_all(install, half):
+    assert "OIDC_ISSUER" in install(**half).refusal("check")
 
 
 def test_an_unwritable_data_folder_is_named(install):

@@ -3,7 +3,7 @@
 Fields take item-format values. A refusal (PermissionDenied, ValidationError) writes nothing.
 """
 
-from tracker.actions.attachments import delete_attachment, upload
+from tracker.actions.attachments import attach, delete_attachment, upload
 from tracker.actions.bulk import bulk_edit, check_bulk_size, undo_bulk_edit
 from tracker.actions.checklists import tick
 from tracker.actions.comments import add_comment, delete_comment, edit_comment
@@ -27,13 +27,14 @@ from tracker.actions.loading import (
     load_items,
     reload_items,
 )
-from tracker.actions.milestones import close_milestone
+from tracker.actions.milestones import close_milestone, reopen_milestone
 
 __all__ = [
     "Conflict",
     "LoadedComment",
     "Reload",
     "add_comment",
+    "attach",
     "bulk_edit",
     "check_bulk_size",
     "check_field_name",
@@ -58,6 +59,7 @@ __all__ = [
     "link_items",
     "load_items",
     "reload_items",
+    "reopen_milestone",
     "tick",
     "undo_bulk_edit",
     "upload",

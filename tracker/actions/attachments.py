@@ -35,6 +35,15 @@ def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
         )
 
 
+@transaction.atomic
+def attach(actor: User, item: Item, file: "UploadedFile[bytes]") -> Attachment:
+    """Stores a file on an item, whether or not any text links to it."""
+    require(actor, item.project, Role.MEMBER)
+    attachment = upload(actor, file)
+    claim(actor, store.lock(item), attachment.get_absolute_url())
+    return attachment
+
+
 def claim(actor: Actor, item: Item, text: str) -> None:
     """Attaches to the item those of the actor's uploads that the text links to."""
     if linked := set(LINK.findall(text)):

@@ -15,7 +15,7 @@ from tracker import sql
 from tracker.actions import mentions, rules, store
 from tracker.fields.base import Values
 from tracker.fields.relations import user_ids
-from tracker.models import Comment, Item, Label, Markup, Project, Role, Status
+from tracker.models import Comment, Happening, Item, Label, Markup, Project, Role, Status
 from tracker.permissions import Actor, editable_labels, require, require_everywhere
 from tracker.search_index import item_index
 
@@ -49,6 +49,7 @@ def load_items(actor: Actor, project: Project, records: Sequence[Values]) -> lis
     pks = store.insert(project, numbers, rules.plan_new(actor, project, records, restoring=True))
     _add_comments({pk: record.get("comments", ()) for pk, record in zip(pks, records, strict=True)})
     mentions.record(descriptions=pks, comments=Comment.objects.filter(item__in=pks), are_new=True)
+    Happening.note(pks, is_import=True)
     return pks
 
 
@@ -56,6 +57,7 @@ def load_items(actor: Actor, project: Project, records: Sequence[Values]) -> lis
 def link_items(actor: Actor, wishes: Mapping[int, Values], new: Collection[int]) -> rules.Plan:
     """Sets links, as ids, once all the items are here. The `new` ones get no history from it."""
     result = rules.Plan()
+    Happening.note(wishes, is_import=True)
     for items in store.lock_all(wishes):
         require_everywhere(actor, {item.project for item in items}, Role.ADMIN)
         plan = rules.plan(actor, {item: wishes[item.pk] for item in items}, restoring=True)
@@ -75,6 +77,7 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
     if dry_run:
         return plan
     with transaction.atomic():
+        Happening.note([each.item.pk for each in reloads], is_import=True)
         store.update(
             None,
             plan.differences,

@@ -1,4 +1,4 @@
-"""Closing a milestone."""
+"""Closing and reopening a milestone."""
 
 from django.db import transaction
 
@@ -17,3 +17,9 @@ def close_milestone(
     milestone.save(update_fields=["is_closed"])
     pks = list(milestone.items.exclude(status=Status.CLOSED).values_list("pk", flat=True))
     return bulk_edit(actor, pks, **for_open_items) if pks and for_open_items else None
+
+
+def reopen_milestone(actor: Actor, milestone: Milestone) -> None:
+    require(actor, milestone.project, Role.MEMBER)
+    milestone.is_closed = False
+    milestone.save(update_fields=["is_closed"])

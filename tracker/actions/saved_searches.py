@@ -1,4 +1,4 @@
-"""Keeps saved searches, and so their alerts, working when something that they name is renamed."""
+"""Keeps saved searches, their alerts, and webhooks working when a name in them is changed."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +9,8 @@ from search.query.parser import parse
 from search.query.printer import to_text
 from search.query.tree import Guess, Is, Node, Query, Range, rewrite
 from tracker import permissions
-from tracker.models import CustomField, Label, SavedSearch, User
+from tracker.models import CustomField, Label, SavedSearch, Webhook
+from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
 
 
@@ -22,7 +23,7 @@ def rename_label(label: Label, name: str) -> None:
                 return Is("label", name)
         return leaf
 
-    def change(query: Query, owner: User) -> Query:
+    def change(query: Query, owner: Viewer) -> Query:
         new = replace(query, root=rewrite(query.root, renamed))
         return new if new != query and permissions.visible_labels(owner).contains(label) else query
 
@@ -40,7 +41,7 @@ def rename_field(field: CustomField, name: str) -> None:
             else leaf
         )
 
-    def change(query: Query, owner: User) -> Query:
+    def change(query: Query, owner: Viewer) -> Query:
         sort = tuple(
             each._replace(field=name) if each.field == old else each for each in query.sort
         )
@@ -53,11 +54,15 @@ def rename_field(field: CustomField, name: str) -> None:
     _rewrite_all(change)
 
 
-def _rewrite_all(change: Callable[[Query, User], Query]) -> None:
-    for search in SavedSearch.objects.select_related("owner"):
-        grammar = searcher_for(search.owner).grammar
+def _rewrite_all(change: Callable[[Query, Viewer], Query]) -> None:
+    stored: list[tuple[SavedSearch | Webhook, Viewer]] = [
+        *((search, search.owner) for search in SavedSearch.objects.select_related("owner")),
+        *((webhook, permissions.viewer_for(webhook)) for webhook in Webhook.objects.all()),
+    ]
+    for search, owner in stored:
+        grammar = searcher_for(owner).grammar
         with suppress(QueryError):
             old = parse(search.query, grammar)
-            if (new := change(old, search.owner)) != old:
+            if (new := change(old, owner)) != old:
                 search.query = to_text(new, grammar)
                 search.save(update_fields=["query"])

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from tracker import actions
 from tracker.admin.forms import ActionForm
-from tracker.forms import RememberingForm
+from tracker.forms.base import RememberingForm
 from tracker.models import Attachment, Comment, Item, Label, Milestone, Project, User
 
 DELETIONS: dict[type, Callable[[Any, Any], None]] = {

@@ -11,7 +11,7 @@ from tracker.fields.base import Values
 from tracker.fields.checks import unix_lines
 from tracker.fields.kinds import TextArea
 from tracker.fields.relations import Labels, Relation
-from tracker.forms import RememberingForm
+from tracker.forms.base import RememberingForm
 from tracker.markdown.jira import as_markdown
 from tracker.models import Comment, Item, Label
 from tracker.permissions import Actor

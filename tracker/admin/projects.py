@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from tracker.accounts.passwords import AdminResetForm
 from tracker.admin.base import BaseAdmin
-from tracker.forms import RememberingForm
+from tracker.forms.base import RememberingForm
 from tracker.models import Label, Membership, Milestone, Project, User
 
 # Access comes from project roles, so Django's groups and permissions would only mislead.

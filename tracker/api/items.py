@@ -61,8 +61,8 @@ def delete_item(request: ApiRequest, key: str) -> HttpResponse:
 @router.post("/{key}/comments", response=CREATED, summary="Comment on an item")
 def add_comment(request: ApiRequest, key: str, comment: schemas.NewComment) -> HttpResponse:
     item = get_item_or_404(request.auth, key)
-    actions.add_comment(request.auth, item, comment.body)
-    return reply(_record(request, item), 201)
+    made = actions.add_comment(request.auth, item, comment.body)
+    return reply(_record(request, item), 201, {"Location": f"{request.path}/{made.pk}"})
 
 
 def _record(request: ApiRequest, item: Item) -> dict[str, object]:

@@ -25,4 +25,4 @@ def type_of(schema: Node) -> list[tuple[str, bool]]:
         return [("list of", False), *type_of(schema["items"])]
     if isinstance(values := schema.get("additionalProperties"), dict):
         return [("map of", False), *type_of(values)]
-    return [(schema.get("format") or schema["type"], False)]
+    return [(schema.get("format") or schema.get("type", "anything"), False)]

@@ -1,11 +1,12 @@
 """Every reply is JSON, and every refusal is {"error": "…"}."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
 import orjson
+import pydantic
 from django.core import exceptions
 from django.db import IntegrityError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
@@ -36,9 +37,9 @@ def explain(request: HttpRequest, error: Any) -> HttpResponse:
             return refusal(401, "Send a token in the header “Authorization: Bearer TOKEN”.")
         case errors.HttpError():
             return refusal(error.status_code, error.message)
-        case errors.ValidationError():
-            faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors)
-            return refusal(400, " ".join(faults))
+        case errors.ValidationError() | pydantic.ValidationError():
+            faults = error.errors() if callable(error.errors) else error.errors
+            return refusal(400, " ".join(map(_fault, faults)))
         case exceptions.ValidationError():
             return refusal(400, " ".join(error.messages))
         case QueryError():
@@ -57,6 +58,11 @@ def explain(request: HttpRequest, error: Any) -> HttpResponse:
             logger.error("The database failed: %s", error)
             return refusal(503, storage.explain(error))
     raise error
+
+
+def _fault(fault: Mapping[str, Any]) -> str:
+    names = [each for each in fault["loc"] if isinstance(each, str)]
+    return f"{names[-1]}: {fault['msg']}." if names else f"{fault['msg']}."
 
 
 def refusing_methods_in_json(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -119,11 +119,11 @@ class Edit(BaseModel):
         return {name: value for name, value in self if name in self.model_fields_set}
 
 
-_WRITTEN: dict[str, Any] = {
+WRITTEN: dict[str, Any] = {
     name: (Annotated[field.annotation, SkipValidation], _described(field, required=False))
     for name, field in INPUTS.items()
 }
-ItemChanges: Any = create_model("ItemChanges", __base__=Edit, **_WRITTEN)
+ItemChanges: Any = create_model("ItemChanges", __base__=Edit, **WRITTEN)
 NewItem: Any = create_model(
     "NewItem",
     __base__=ItemChanges,

@@ -4,7 +4,16 @@ from django.http import Http404
 from django.urls import URLPattern, path, re_path
 from ninja import NinjaAPI, errors
 
-from tracker.api import items, reference, replies, searching
+from tracker.api import (
+    activity,
+    bulk,
+    planning,
+    projects,
+    reference,
+    replies,
+    saved_searches,
+    searching,
+)
 
 api = NinjaAPI(
     title="Flyswat API",
@@ -17,7 +26,13 @@ api = NinjaAPI(
     docs_url=None,
 )
 api.add_router("", searching.router)
-api.add_router("items", items.router)
+api.add_router("items", activity.router)
+api.add_router("bulk-edits", bulk.router)
+api.add_router("", projects.router)
+api.add_router("", planning.router)
+api.add_router("searches", saved_searches.router)
+api.add_router("", "tracker.integrations.git.api.router")
+api.add_router("webhooks", "tracker.integrations.webhooks.api.router")
 # django-ninja has a handler of its own for each of these, and calls the most specific.
 for kind in (Exception, Http404, errors.HttpError, errors.ValidationError):
     api.add_exception_handler(kind, replies.explain)

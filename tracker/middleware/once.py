@@ -33,7 +33,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from tracker.encryption import cipher
-from tracker.middleware.storage_errors import not_saved, unavailable
+from tracker.middleware.storage_errors import FOR_PROGRAMS, not_saved, unavailable
 from tracker.models import Submission
 from tracker.sessions import SessionStore
 
@@ -105,7 +105,7 @@ class OnceMiddleware:
 
 def _content(request: HttpRequest) -> str | None:
     """A digest of all that a post says, or None if it has no `once`."""
-    if request.method != "POST" or request.path_info.startswith("/api/"):
+    if request.method != "POST" or request.path_info.startswith(FOR_PROGRAMS):
         return None
     fields = dict(request.POST.lists())
     # The admin has no `once`, but its CSRF token is masked anew each time that it is rendered.

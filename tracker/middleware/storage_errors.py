@@ -13,13 +13,16 @@ from tracker import storage
 
 logger = logging.getLogger(__name__)
 
+FOR_PROGRAMS = ("/api/", "/hooks/", "/mcp")
+"""Addresses that take no forms, and read their own bodies."""
+
 
 class StorageErrorMiddleware:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.method == "POST" and not request.path_info.startswith("/api/"):
+        if request.method == "POST" and not request.path_info.startswith(FOR_PROGRAMS):
             try:
                 request.FILES  # noqa: B018 (Reading it writes large uploads to temporary files.)
             except UnreadablePostError:

@@ -28,19 +28,24 @@ from tracker.models.mail import Mail
 from tracker.models.notifications import Notification, Reason, Subject, Watch
 from tracker.models.people import FormerUsername, User
 from tracker.models.projects import CustomField, Membership, Milestone, Project, Role
+from tracker.models.repositories import CodeLink, GitDelivery, Repository
 from tracker.models.searches import SavedSearch
 from tracker.models.submissions import Submission
+from tracker.models.webhooks import Happening, Message, Webhook
 
 __all__ = [
     "ApiToken",
     "Attachment",
     "BulkEdit",
     "Change",
+    "CodeLink",
     "Colour",
     "Comment",
     "CustomField",
     "FormerKey",
     "FormerUsername",
+    "GitDelivery",
+    "Happening",
     "ImportJob",
     "ImportPiece",
     "ImportSettings",
@@ -53,11 +58,13 @@ __all__ = [
     "Markup",
     "Membership",
     "Mention",
+    "Message",
     "Milestone",
     "Notification",
     "Priority",
     "Project",
     "Reason",
+    "Repository",
     "Resolution",
     "Role",
     "SavedSearch",
@@ -69,4 +76,5 @@ __all__ = [
     "Type",
     "User",
     "Watch",
+    "Webhook",
 ]

@@ -49,6 +49,11 @@ class ApiToken(Credential):
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=NAME_LENGTH)
     last_used = models.DateField(null=True, editable=False)
+    is_read_only = models.BooleanField("read only", default=False, db_default=False)
+    # A flag as well, so that deleting its last project does not open all the others to it.
+    is_limited = models.BooleanField(default=False, db_default=False, editable=False)
+    projects = models.ManyToManyField(Project, blank=True, related_name="+")
+    expires = models.DateField("last day", null=True, blank=True)  # In UTC.
 
     def __str__(self) -> str:
         return self.name

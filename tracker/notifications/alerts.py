@@ -7,7 +7,6 @@ those that the clock changes, such as `is:overdue`. It compares the matches with
 import logging
 import threading
 import time
-import zlib
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
@@ -15,9 +14,9 @@ import numpy as np
 from django.db import IntegrityError, close_old_connections, connections, transaction
 
 from search import QueryError, Unavailable
-from search.arrays import Integers
 from search.indexing.status import Status
 from tracker.models import SavedSearch, User
+from tracker.notifications import matches
 from tracker.notifications.announcing import announce_matches
 from tracker.search_index import item_index, searcher_for
 
@@ -63,10 +62,9 @@ def check(search: SavedSearch) -> bool:
         return False
     if results.importing:  # Otherwise an import would bring a notification for each batch.
         return False
-    now = np.sort(np.array(results.pks, "<i8"))
-    packed = zlib.compress(np.diff(now, prepend=0).astype("<i8").tobytes(), 1)
+    now, packed = results.pks, matches.packed(results.pks)
     if search.matched is None or packed != bytes(search.matched):
-        before = now if search.matched is None else _unpacked(search.matched)
+        before = now if search.matched is None else matches.unpacked(search.matched)
         unchanged = SavedSearch.objects.filter(
             pk=search.pk, alerts=True, query=search.query, matched=search.matched
         )
@@ -75,7 +73,3 @@ def check(search: SavedSearch) -> bool:
             if unchanged.update(matched=packed) and len(new := np.setdiff1d(now, before)):
                 announce_matches(search, new.tolist())
     return True
-
-
-def _unpacked(packed: bytes | memoryview) -> Integers:
-    return np.frombuffer(zlib.decompress(packed), "<i8").cumsum()

@@ -13,6 +13,7 @@ from tracker.fields import LINKS, history
 from tracker.models import (
     Change,
     Comment,
+    Happening,
     Item,
     Mail,
     Notification,
@@ -40,8 +41,12 @@ class Event:
 
 
 def announce(actor: User | None, events: Iterable[Event]) -> None:
-    """Give each person concerned one notification. Call it inside the action's transaction."""
+    """Give each person concerned one notification. Call it inside the action's transaction.
+
+    Webhooks hear of it too.
+    """
     by_item = {event.item_id: event for event in events}
+    Happening.note(by_item, actor=actor, detail=_detail(by_item.values()))
     others = User.objects.able_to_sign_in().exclude(pk=actor.pk if actor else 0)
     if not by_item or not (people := dict(others.values_list("username", "pk"))):
         return
@@ -74,6 +79,17 @@ def announce(actor: User | None, events: Iterable[Event]) -> None:
 def announce_matches(search: SavedSearch, pks: Iterable[int]) -> None:
     """Tell its owner that these items have started to match."""
     _store(None, {search.owner_id: dict.fromkeys(pks, Reason.MATCHED)}, {}, search)
+
+
+def _detail(events: Collection[Event]) -> dict[str, object]:
+    if len(events) != 1:
+        return {}
+    [event] = events
+    return {
+        "is_new": event.is_new,
+        "changes": [change.pk for change in event.changes],
+        "comment": event.comment and event.comment.pk,
+    }
 
 
 def _is_news_to(user_id: int, event: Event) -> bool:

@@ -66,6 +66,15 @@ def origin(value: str) -> str:
     return f"{url.scheme}://{url.netloc.lower()}"
 
 
+def issuer(value: str) -> str:
+    """Plain HTTP would let the network forge identities, unless it stays on this machine."""
+    url = urlsplit(value)
+    is_local = url.scheme == "http" and url.hostname in ("localhost", "127.0.0.1", "::1")
+    if not (url.hostname and (url.scheme == "https" or is_local)) or len(value) > 255:
+        raise ValueError(value)
+    return value.rstrip("/")
+
+
 def database(value: str) -> dict[str, Any]:
     config = dict(dj_database_url.parse(value))
     supported = ("django.db.backends.postgresql", "django.db.backends.sqlite3")

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable
 
+from django.conf import settings
 from django.utils.crypto import get_random_string
 
 from tracker.demo import create_demo
@@ -27,6 +28,8 @@ def set_up(*, demo: bool, say: Callable[[str], None]) -> None:
             f"  Username: {admin.username}\n"
             f"  Password: {password}"
         )
+        if not settings.PASSWORDS_ALLOWED:
+            say("Passwords are off. To use it, choose “Connect that account” on the sign-in page.")
 
 
 def _unused_name() -> str:

@@ -40,6 +40,13 @@ class Worker(gthread.ThreadWorker):
             on_data = partial(self.on_pending_socket_readable, conn)
             self.poller.register(conn.sock, selectors.EVENT_READ, on_data)
 
+    def murder_pending(self) -> None:
+        """A connection that has sent nothing must not hold up a stop."""
+        if not self.alive:
+            for conn in self.pending_conns:
+                conn.timeout = 0
+        super().murder_pending()
+
     def init_signals(self) -> None:
         super().init_signals()
         # Ctrl-C reaches the supervisor too, whose order to quit would interrupt this one's exit.

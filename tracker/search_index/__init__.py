@@ -36,14 +36,17 @@ _KEY = re.compile(
 def named_by(word: str, alone: bool) -> Node | None:
     """`WEB-123`, its URL and `#123` name an item wherever they stand. `123` does so only alone.
 
-    So do the key and the URL that an imported item had at its source.
+    So do the key and the URL that an imported item had at its source, and a commit's hash.
     """
+    if derived.HASH.fullmatch(word) and not word.isdigit():
+        return Is("commit", word)
     found = _KEY.fullmatch(word)
     if not found or not (alone or found["project"] or found["hash"]):
         return Is("imported-from", word) if address_of(word) else None
     number = Range("number", found["number"], found["number"])
     if not found["project"]:
-        return Or((number, Is("former_key", f"#{int(found['number'])}")))
+        commit = [Is("commit", word)] if derived.HASH.fullmatch(word) else []
+        return Or((number, Is("former_key", f"#{int(found['number'])}"), *commit))
     former = Is("former_key", f"{found['project']}-{int(found['number'])}")
     return Or((And((Is("project", found["project"]), number)), former))
 
@@ -126,7 +129,11 @@ def searcher_for(viewer: Viewer | None, timezone: tzinfo = UTC) -> Searcher:
     return Searcher(
         item_index,
         within=projects,
-        cleared=[key for key, is_member in (projects or {}).items() if is_member],
+        cleared=[
+            key
+            for key, is_member in (projects or {}).items()
+            if is_member and permissions.is_cleared(reader)
+        ],
         user=viewer,
         timezone=timezone,
         patient=viewer is None,

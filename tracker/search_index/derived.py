@@ -3,6 +3,7 @@
 Links come from SQL when a query names them, since one to a hidden item must count for nothing.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -19,6 +20,8 @@ from tracker.markdown.addresses import address_of
 from tracker.models import SourceName, Status, User, Watch
 from tracker.permissions import Actor
 
+HEX = "[0-9a-f]+"
+HASH = re.compile("[0-9a-f]{7,64}", re.IGNORECASE)
 CLOSED = Is("status", Status.CLOSED.value)
 OPEN = any_of(Is("status", each) for each in Status.values if each != Status.CLOSED)
 
@@ -86,7 +89,19 @@ def imported_from(asked: Is, viewer: Actor) -> Node:
     return Among(f"imported-from:{asked.value}", frozenset(item.pk for item in found.values()))
 
 
+def commit(asked: Is, viewer: Actor) -> Node:
+    """The items that a commit names, by the start of its hash."""
+    links = permissions.visible_code(viewer).exclude(sha="").values_list("item", flat=True)
+    if asked.value is None:
+        return Not(Among("has:commit", frozenset(links)))
+    start = asked.value.lower()
+    # Unlike LIKE, a range uses the index.
+    found = links.filter(sha__gte=start, sha__lt=f"{start}g") if re.fullmatch(HEX, start) else ()
+    return Among(f"commit:{start}", frozenset(found))
+
+
 FILTERS = [
+    Derived("commit", commit),
     Derived("imported-from", imported_from),
     Derived("open-on", open_on, is_date=True),
     *(

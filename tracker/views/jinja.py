@@ -7,6 +7,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
 from django.contrib.messages import get_messages
 from django.templatetags.static import static
 from django.urls import reverse
@@ -29,6 +30,7 @@ def environment(**options: Any) -> Environment:
         static=static,
         time_zone=timezone.get_current_timezone_name,
         limits=limits,
+        settings=settings,
         icon=badges.icon,
         symbol=badges.symbol,
         face=badges.avatar,

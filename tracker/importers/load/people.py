@@ -17,7 +17,7 @@ from tracker.fields import checks
 from tracker.importers.options import Options
 from tracker.importers.report import Match, Report, quoted
 from tracker.models import FormerUsername, ImportedPerson, Project, User
-from tracker.models.people import WITHOUT_PASSWORD
+from tracker.models.people import WITHOUT_LOGIN
 
 NOT_IN_USERNAMES = re.compile(r"[^\w.@+-]+")
 WITH_ADDRESS = re.compile(r"(.*?)\s*<(?:[^\\<>]+\\(?=\S)|(?=\S+@))(\S+)>")  # or <DOMAIN\user>
@@ -79,7 +79,7 @@ class People:
             elif account and not self._named(account):
                 report.errors.append(f"{name} cannot be {account}: you know of no such account.")
         takes_part = permissions.takes_part(None, Project.objects.filter(key__in=report.projects))
-        others = User.objects.exclude(WITHOUT_PASSWORD & takes_part)
+        others = User.objects.exclude(WITHOUT_LOGIN & takes_part)
         accounts = {user.username: user for user in others} if self._found else {}
         matches = {}
         for (project, name), username in self._found.items():

@@ -17,13 +17,14 @@ from django.core.management.base import BaseCommand, CommandParser
 from search import upkeep
 from search.meaning import service as meaning
 from tracker.importers import jobs as imports
+from tracker.integrations.webhooks.running import run_webhooks
 from tracker.notifications import run_alerts, run_mailer
 
 SECONDS_TO_FINISH = 3
 
 
 class Command(BaseCommand):
-    help = "Runs the index, the search model, alerts, e-mail and imports. `serve` runs this."
+    help = "Runs the index, the model, alerts, webhooks, e-mail and imports. `serve` runs this."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -59,6 +60,7 @@ class Command(BaseCommand):
                 start(lambda: imports.supervise(stop, [*command, "--import"])),
                 start(lambda: meaning.run(stop)),
                 start(lambda: run_alerts(stop)),
+                start(lambda: run_webhooks(stop)),
             ]
             if settings.EMAIL_ENABLED:
                 jobs.append(start(lambda: run_mailer(stop)))

@@ -1,17 +1,23 @@
 """One's own profile and API tokens."""
 
+from typing import Any
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
+from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from tracker.forms import RememberingForm
-from tracker.models import ApiToken, User
+from tracker import permissions
+from tracker.forms.base import RememberingForm
+from tracker.forms.tokens import TokenForm
+from tracker.models import User
 from tracker.views.requests import SignedInRequest, posted
 from tracker.views.responses import form_page
 
@@ -29,19 +35,16 @@ class ProfileForm(RememberingForm):
         fields = ("first_name", "last_name", "email", "wants_email")
         labels = {"email": "E-mail address"}
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not (settings.PASSWORDS_ALLOWED and self.instance.has_password):
+            del self.fields["current_password"]
+
     def clean_current_password(self) -> None:
         # Whoever sets the address can reset the password.
         password = self.cleaned_data["current_password"]
         if "email" in self.changed_data and not self.instance.check_password(password):
             raise ValidationError("Enter your current password to change the address.")
-
-
-class TokenForm(forms.ModelForm[ApiToken]):
-    class Meta:
-        model = ApiToken
-        fields = ("name",)
-        labels = {"name": "New token’s name"}
-        widgets = {"name": forms.TextInput({"placeholder": "What will use it?"})}
 
 
 @login_required
@@ -58,11 +61,13 @@ def profile(request: SignedInRequest) -> HttpResponse:
 @login_required
 @never_cache
 def tokens(request: SignedInRequest) -> HttpResponse:
-    form, secret = TokenForm(posted(request), instance=ApiToken(user=request.user)), None
+    form, secret = TokenForm(request.user, posted(request)), None
     if form.is_valid():
-        form, secret = TokenForm(), form.instance.issue()
-    owned = request.user.tokens.order_by("-created")
-    return form_page(request, "accounts/tokens.html", form, tokens=owned, secret=secret)
+        form, secret = TokenForm(request.user), form.issue()
+    seen = Prefetch("projects", permissions.visible_projects(request.user))
+    owned = request.user.tokens.order_by("-created").prefetch_related(seen)
+    context = {"tokens": owned, "secret": secret, "today": timezone.now().date()}
+    return form_page(request, "accounts/tokens.html", form, **context)
 
 
 @login_required

@@ -17,11 +17,11 @@ from django.views.decorators.http import require_POST
 from tracker import account_permissions
 from tracker.accounts import invitations, members
 from tracker.accounts.merging import take_over
+from tracker.forms.fields import PersonField, RoleField, project_label
 from tracker.models import Invitation, User
 from tracker.notifications import outbox
 from tracker.permissions import require_superuser
 from tracker.views.accounts.signing_in import AccountForm, NewAccountForm, welcome
-from tracker.views.form_fields import PersonField, RoleField, project_label
 from tracker.views.requests import SignedInRequest, lookup_text, parameter, posted
 from tracker.views.responses import form_page
 
@@ -121,7 +121,7 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
     if invitation is None:
         return render(request, "accounts/invitation_gone.html", status=404)
     projects = list(invitation.projects.all())
-    context = {"invitation": invitation, "projects": projects}
+    context: dict[str, Any] = {"invitation": invitation, "projects": projects}
     # A form for a new account may have been open since before its sender signed in.
     is_for_viewer = (projects or invitation.claims) and "password1" not in request.POST
     if isinstance(request.user, User) and is_for_viewer:
@@ -131,9 +131,12 @@ def accept(request: HttpRequest, secret: str) -> HttpResponse:
         if invitation.claims:
             messages.success(request, f"The items of {invitation.claims} are now yours.")
         return redirect("project", projects[0].key) if len(projects) == 1 else redirect("projects")
+    context["secret"] = secret
     form_class = AccountForm if invitation.claims else NewAccountForm
     form = form_class(
-        posted(request), instance=invitation.claims, initial={"email": invitation.email}
+        posted(request) if settings.PASSWORDS_ALLOWED else None,
+        instance=invitation.claims,
+        initial={"email": invitation.email},
     )
     if not form.is_valid():
         return form_page(request, "accounts/invitation.html", form, **context)

@@ -1,5 +1,7 @@
 """Changing a password, and resetting a forgotten one by a mailed or handed-over link."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django import forms
@@ -7,7 +9,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
@@ -22,6 +24,16 @@ from tracker.notifications import outbox
 from tracker.permissions import require_superuser
 from tracker.views.requests import SignedInRequest, posted
 from tracker.views.responses import form_page
+
+
+def needs_passwords(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def wrapper(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        if not settings.PASSWORDS_ALLOWED:
+            raise Http404("Passwords are turned off. Use single sign-on.")
+        return view(request, **kwargs)
+
+    return wrapper
 
 
 class ChoosingPassword(FormView[Any]):
@@ -66,7 +78,9 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     address = form.cleaned_data["email"]
     if throttle.spend(f"reset {address.lower()}", limits.RESET_MAILS):
         for user in User.objects.able_to_sign_in().filter(email__iexact=address):
-            outbox.send_password_reset(user)
+            # A password would let someone past the provider, and past its second factor.
+            if user.has_password:
+                outbox.send_password_reset(user)
     messages.info(request, f"If an account has the address {address}, a link is on its way.")
     return redirect("sign-in")
 

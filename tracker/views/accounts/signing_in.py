@@ -5,15 +5,16 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import authenticate, login
 from django.contrib.auth import forms as auth_forms
-from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 
 from tracker import limits
-from tracker.accounts import throttle
+from tracker.accounts import sign_in_links, throttle
 from tracker.accounts.passwords import soften_password_help
 from tracker.models import User
 from tracker.views.requests import posted
@@ -24,17 +25,13 @@ class SignInForm(auth_forms.AuthenticationForm):
     username = auth_forms.UsernameField(
         label="Username or e-mail address", widget=forms.TextInput({"autofocus": True})
     )
-    error_messages = {
-        "invalid_login": "That username and password don’t match an account.",
-        "inactive": "This account has been deactivated.",
-    }
+    error_messages = {"invalid_login": "That username and password don’t match an account."}
 
     def clean(self) -> dict[str, Any]:
         if self.errors or self.request is None:
             return self.cleaned_data
         typed = self.cleaned_data["username"]
         username = User.objects.signing_in_as(typed)
-        self.cleaned_data["username"] = username or typed
         # However it is spelt, an account has one allowance, and so has a name that is no account.
         allowance = throttle.sign_in_allowance(self.request, username or typed.casefold())
         if not throttle.spend(allowance, limits.SIGN_IN_ATTEMPTS):
@@ -43,9 +40,14 @@ class SignInForm(auth_forms.AuthenticationForm):
                 "or in a browser where you have signed in before.",
                 code="throttled",
             )
-        cleaned = super().clean()
+        self.user_cache = self.authenticate(username or typed, self.cleaned_data["password"])
+        if self.user_cache is None:
+            raise self.get_invalid_login_error()
         throttle.refill(allowance)
-        return cleaned
+        return self.cleaned_data
+
+    def authenticate(self, username: str, password: str) -> User | None:
+        return authenticate(self.request, username=username, password=password)
 
 
 class SignIn(auth_views.LoginView):
@@ -98,8 +100,21 @@ def welcome(request: HttpRequest, user: User) -> HttpResponse:
     return throttle.remember_browser(redirect("search"), user)
 
 
+@never_cache
+def by_link(request: HttpRequest, token: str) -> HttpResponse:
+    """Only a post uses the link up, since programs open links to preview them."""
+    if not (user := sign_in_links.holder_of(token)):
+        reason = "This link has been used, or has expired. The command sign_in_link makes another."
+        return render(request, "accounts/not_signed_in.html", {"reason": reason}, status=404)
+    if request.method != "POST":
+        return render(request, "accounts/sign_in_link.html", {"person": user})
+    login(request, user)
+    request.session["came_by_link"] = user.pk
+    return redirect("account")
+
+
 def sign_up(request: HttpRequest) -> HttpResponse:
-    if not settings.SIGN_UP_OPEN:
+    if not (settings.SIGN_UP_OPEN and settings.PASSWORDS_ALLOWED):
         raise Http404("Sign-up is closed. Ask for an invitation.")
     form = NewAccountForm(posted(request))
     if form.is_valid():

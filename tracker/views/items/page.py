@@ -1,9 +1,7 @@
 """The item page, and the whole of each text that it may cut short."""
 
-from itertools import chain
 from typing import Any
 
-from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -11,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from tracker import fields, notifications, permissions
-from tracker.lookups import get_comment_or_404, get_item_or_404
+from tracker import fields, notifications
+from tracker.lookups import get_comment_or_404, get_item_or_404, linked_items
 from tracker.models import Item, Role
 from tracker.permissions import may
 from tracker.views import badges
@@ -49,21 +47,15 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
     badges.refresh_label_styles()
     details = fields.DETAILS | fields.custom_in([item.project])
     values = fields.read([item.pk], (details | fields.PICKED).values()).get(item.pk, {})
-    visible = permissions.visible_items(viewer).as_links().order_by("project__key", "number")
-    ids = {
-        name: values.get(name, []) if field.takes_several else [values.get(name)]
-        for name, field in fields.LINKS.items()
-    }
-    linked = list(visible.filter(pk__in=filter(None, chain(*ids.values()))))
-    below = list(visible.filter(Q(parent=item) | Q(duplicate_of=item)).select_related("owner"))
+    links = linked_items(viewer, item, values)
     return {
         "item": item,
         "details": details,
         "values": values,
         "timeline": Timeline(item, viewer, page_number),
-        "links": {name: [each for each in linked if each.pk in pks] for name, pks in ids.items()},
-        "children": [each for each in below if each.parent_id == item.pk],
-        "duplicates": [each for each in below if each.duplicate_of_id == item.pk],
+        "links": links,
+        "children": links["children"],
+        "duplicates": links["duplicates"],
         "today": timezone.localdate(),
         "attachments": list(item.attachments.defer("content")),
         "watching": notifications.is_watching(viewer, item),

@@ -11,7 +11,7 @@ from tracker import limits, permissions
 from tracker.fields import history
 from tracker.markdown.jira import as_markdown
 from tracker.markdown.rendering import render_all
-from tracker.models import Change, Comment, Item
+from tracker.models import Change, CodeLink, Comment, Item
 from tracker.models.people import Viewer
 from tracker.views.items.backlinks import Backlink, backlinks_to
 
@@ -39,9 +39,10 @@ class Timeline:
     """One page of entries, oldest first. Page 1 holds the newest."""
 
     def __init__(self, item: Item, viewer: Viewer, page_number: str | None) -> None:
+        code = permissions.visible_code(viewer).filter(item=item).select_related("repository")
         moments = [
             (created, kind, pk)
-            for kind, rows in (("comment", item.comments), ("change", item.changes))
+            for kind, rows in (("comment", item.comments), ("change", item.changes), ("code", code))
             for created, pk in rows.values_list("created", "pk")
         ]
         backlinks = backlinks_to(item, viewer)
@@ -76,9 +77,21 @@ class Timeline:
             .select_related("actor")
             .without_long_texts(),
         )
-        self.entries: list[Comment | Change | Backlink] = [*comments, *changes]
+        self.entries: list[Comment | Change | Backlink | CodeLink] = [*comments, *changes]
+        self.entries += code.filter(pk__in=self._pks("code"))
         self.entries += (backlinks[place] for place in self._pks("backlink"))
         self.entries.sort(key=lambda entry: (entry.created, entry.pk))
+
+        unsigned = [each.pk for each in changes if each.field == "status" and not each.actor_id]
+        seen = {each.pk: each for each in code.filter(closing__in=unsigned)}
+        closings = item.code_links.filter(closing__in=unsigned).values_list("closing", "pk")
+        self.closers = {
+            change: str(seen[pk].repository) if pk in seen else "A repository"
+            for change, pk in closings
+        }
+        """For each closing that a repository made in no member's name, its own."""
+        latest = max((each.pk for each in changes if each.field == "status"), default=0)
+        self.closer = self.closers.get(latest) if self.page.number == 1 else None
 
         edits = permissions.undoable_edits(viewer).filter(restored=None)
         undoable = edits.in_bulk({change.bulk_edit_id for change in changes} - {None})

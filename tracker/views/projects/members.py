@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 from tracker import account_permissions
 from tracker.accounts import invitations
 from tracker.accounts.members import grant, set_role
+from tracker.forms.fields import PersonField, RoleField
 from tracker.lookups import get_project_or_404
 from tracker.models import Project, Role, User
 from tracker.permissions import may
-from tracker.views.form_fields import PersonField, RoleField
 from tracker.views.requests import SignedInRequest, page_of
 from tracker.views.responses import form_page
 

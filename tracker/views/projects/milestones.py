@@ -8,40 +8,19 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from search.query.printer import quote
 from tracker import actions, permissions
-from tracker.fields import checks
-from tracker.forms import RememberingForm
-from tracker.models import Milestone, Resolution, Role, Status, User
+from tracker.forms.milestones import MilestoneForm
+from tracker.lookups import get_writable_milestone
+from tracker.models import Milestone, Resolution, Role, Status
 from tracker.models.people import Viewer
-from tracker.views.form_fields import ProjectField
 from tracker.views.items.forms import ActionForm
 from tracker.views.requests import SignedInRequest, containing, page_of, parameter, posted
 from tracker.views.responses import form_page
-
-
-class MilestoneForm(RememberingForm):
-    class Meta:
-        model = Milestone
-        fields = ("project", "name", "due")
-        labels = {"due": "Due date"}
-        help_texts = {"due": "Optional."}
-        widgets = {"due": forms.DateInput({"type": "date"})}
-
-    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.projects = permissions.projects_with_role(user, Role.MEMBER)
-        self.fields["project"] = ProjectField(self.projects)
-        if self.instance.pk:
-            self.fields["project"].disabled = True
-            self.initial["project"] = self.instance.project.key
-
-    def clean_name(self) -> str:
-        return checks.line(self.cleaned_data["name"], "name")
 
 
 class ClosingForm(ActionForm):
@@ -90,7 +69,7 @@ def milestones(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
-    milestone = None if pk is None else _writable(request.user, pk)
+    milestone = None if pk is None else get_writable_milestone(request.user, pk)
     initial = {"project": parameter(request, "project")}
     form = MilestoneForm(request.user, posted(request), instance=milestone, initial=initial)
     if not form.projects.exists():
@@ -103,7 +82,7 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 
 @login_required
 def close(request: SignedInRequest, pk: int) -> HttpResponse:
-    milestone = _writable(request.user, pk)
+    milestone = get_writable_milestone(request.user, pk)
     form = ClosingForm(milestone, posted(request))
     if form.is_valid():
         try:
@@ -120,16 +99,15 @@ def close(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def reopen(request: SignedInRequest, pk: int) -> HttpResponse:
-    milestone = _writable(request.user, pk)
-    milestone.is_closed = False
-    milestone.save(update_fields=["is_closed"])
+    milestone = get_writable_milestone(request.user, pk)
+    actions.reopen_milestone(request.user, milestone)
     messages.success(request, f"“{milestone.name}” has been reopened.")
     return redirect("milestones")
 
 
 @login_required
 def delete(request: SignedInRequest, pk: int) -> HttpResponse:
-    milestone = _writable(request.user, pk)
+    milestone = get_writable_milestone(request.user, pk)
     if request.method != "POST":
         return render(request, "milestones/delete.html", {"milestone": milestone})
     actions.delete_milestone(request.user, milestone)
@@ -157,14 +135,6 @@ def _with_progress(rows: QuerySet[Milestone], viewer: Viewer) -> QuerySet[Any]:
 def _percent(done: float, whole: float) -> int:
     """Of an unfinished milestone. Rounded down, though not for a float's error."""
     return min(99, int(round(100 * done / whole, 6)))
-
-
-def _writable(viewer: Viewer, pk: int) -> Milestone:
-    milestone = get_object_or_404(
-        Milestone, project__in=permissions.visible_projects(viewer), pk=pk
-    )
-    permissions.require(viewer, milestone.project, Role.MEMBER)
-    return milestone
 
 
 def _query_for(milestone: Milestone) -> str:

@@ -1,70 +1,21 @@
 """The list of projects, and the forms that create, edit and delete one."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from tracker import actions, demo, limits, permissions
+from tracker import actions, demo, permissions
 from tracker.demo.drafts import ITEM_COUNT
-from tracker.fields.kinds import TextArea
-from tracker.forms import RememberingForm
+from tracker.forms.projects import NewProjectForm, SettingsForm
 from tracker.lookups import get_project_or_404
-from tracker.models import Item, Project, Role, Status, Type
+from tracker.models import Item, Project, Role, Status
 from tracker.permissions import require_superuser
 from tracker.views.requests import SignedInRequest, page_of, posted
 from tracker.views.responses import form_page
-
-
-class ProjectForm(RememberingForm):
-    """Without the key, which every link to an item depends on."""
-
-    class Meta:
-        model = Project
-        fields: tuple[str, ...] = ("name", "is_public")
-        help_texts = {
-            "is_public": "Anyone who can reach this Flyswat can read it, signed in or not. "
-            "That covers its milestones, and every item that is not confidential, with its "
-            "comments and attachments.",
-            "key": "Starts each item’s key, as WEB does in WEB-12. It cannot be changed later.",
-        }
-
-
-class SettingsForm(ProjectForm):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for kind in Type:
-            self.initial[f"template_{kind}"] = self.instance.templates.get(kind, "")
-            self.fields[f"template_{kind}"] = TextArea(
-                label=f"Description of a new {kind}",
-                max_length=limits.SHOWN_LENGTH,
-                widget=forms.Textarea({"rows": 4, "placeholder": "A template, in Markdown"}),
-            )
-
-    def is_remembered(self, name: str) -> bool:
-        return True
-
-    def save(self, commit: bool = True) -> Project:
-        project: Project = super().save(commit)
-        for kind in Type:
-            if f"template_{kind}" in {*self.changed_data} & {*self.data}:
-                project.templates[kind.value] = self.cleaned_data[f"template_{kind}"]
-                project.save(update_fields=["templates"])
-        return project
-
-
-class NewProjectForm(ProjectForm):
-    class Meta(ProjectForm.Meta):
-        fields = ("name", "key", "is_public")
-
-    def clean_key(self) -> str:
-        return self.cleaned_data["key"].upper()
 
 
 class DeletionForm(forms.Form):
@@ -93,15 +44,10 @@ def projects(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def create(request: SignedInRequest) -> HttpResponse:
-    # Not for everyone: "that key is taken" would tell them of a private project.
-    require_superuser(request.user)
-    form = NewProjectForm(posted(request))
+    form = NewProjectForm(request.user, posted(request))
     if not form.is_valid():
         return form_page(request, "projects/new.html", form)
-    with transaction.atomic():
-        project = form.save()
-        project.memberships.create(user=request.user, role=Role.ADMIN)
-    return redirect("project", project.key)
+    return redirect("project", form.save().key)
 
 
 @login_required

@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from search import QueryError, Unavailable
 from tracker import permissions
+from tracker.forms.searches import SavedSearchForm
 from tracker.models import SavedSearch
 from tracker.models.people import Viewer
 from tracker.search_index import local_searcher
@@ -24,7 +25,6 @@ from tracker.views.jinja import url
 from tracker.views.requests import Request, SignedInRequest, posted, shows_and_takes_a_form
 from tracker.views.responses import form_page
 from tracker.views.search.parameters import Parameters
-from tracker.views.search.saved_form import SavedSearchForm
 
 if TYPE_CHECKING:
     from search.searcher import Searcher

@@ -1,6 +1,8 @@
-"""Form fields for choosing a role, a project or a person."""
+"""Form fields for a role, a project, a person and a web address."""
 
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.db.models import QuerySet
@@ -49,3 +51,20 @@ class PersonField(forms.ModelChoiceField[User]):
             self.queryset.values_list("username", flat=True) if self.queryset is not None else ()
         )
         return super().to_python(Spellings(names).of(typed))
+
+
+class AddressField(forms.CharField):
+    """A web address. Unlike Django's, it takes a host on the local network, such as `chat`."""
+
+    def __init__(self, max_length: int, placeholder: str, **kwargs: Any) -> None:
+        widget = forms.URLInput({"placeholder": placeholder, "autocomplete": "off"})
+        super().__init__(label="Address", max_length=max_length, widget=widget, **kwargs)
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        with suppress(ValueError):
+            url = urlsplit(value)
+            is_plain = value.isprintable() and " " not in value
+            if is_plain and url.scheme in ("http", "https") and url.hostname and url.port != 0:
+                return
+        raise forms.ValidationError("Give an address that starts with https:// or http://.")

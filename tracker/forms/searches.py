@@ -11,7 +11,7 @@ from search.query.parser import parse
 from search.query.tree import Guess, Is, walk
 from tracker import limits, permissions
 from tracker.fields import checks
-from tracker.forms import RememberingForm
+from tracker.forms.base import RememberingForm
 from tracker.models import Project, Role, SavedSearch, User
 from tracker.notifications import alerts
 from tracker.search_index import searcher_for

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import QueryDict
 
 
@@ -36,3 +37,12 @@ class RememberingForm(forms.ModelForm[Any]):
             return super().save(commit)
         self.instance.save(update_fields={*self.changed_data} & {*(self._meta.fields or ())})
         return self.instance
+
+
+def faults_of(form: forms.BaseForm) -> str:
+    """Its errors as one text, for where there are no inputs to show them beside."""
+    return " ".join(
+        f"{name}: {message}".removeprefix(f"{NON_FIELD_ERRORS}: ")
+        for name, messages in form.errors.items()
+        for message in messages
+    )

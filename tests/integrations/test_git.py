@@ -1,0 +1,287 @@
+import json
+import re
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.api.conftest import api_as
+from tests.integrations.forges import ADDRESS, FORGES, Gitea, GitHub, commit, sha_of
+from tracker import actions, limits
+from tracker.integrations.git import naming
+from tracker.models import CodeLink, GitDelivery, Item, Repository
+from tracker.search_index import searcher_for
+
+
+@pytest.fixture
+def repository(project):
+    return project.repositories.create(url=ADDRESS)
+
+
+@pytest.fixture(params=FORGES)
+def forge(request, repository):
+    return request.param(repository)
+
+
+@pytest.fixture
+def github(repository):
+    return GitHub(repository)
+
+
+@pytest.fixture
+def item(make_item):
+    return make_item("Crash on save")
+
+
+def is_closed(item):
+    item.refresh_from_db()
+    return item.status == "closed"
+
+
+def reopen(item):
+    actions.edit_item(None, Item.objects.get(pk=item.pk), status="new")
+
+
+def states(item):
+    return [*item.code_links.order_by("pk").values_list("state", flat=True)]
+
+
+def test_a_commit_closes_its_item_only_once_it_is_on_the_default_branch(forge, item):
+    assert forge.push("Fixes WEB-1", branch="work").text == "Linked WEB-1.\n"
+    assert (is_closed(item), states(item)) == (False, ["pushed"])
+    assert forge.push("Fixes WEB-1").text == "Linked WEB-1. Closed WEB-1.\n"
+    assert (is_closed(item), item.resolution, states(item)) == (True, "done", ["merged"])
+    forge.push("Fixes WEB-1", branch="release")
+    assert states(item) == ["merged"]
+
+
+def test_a_commit_that_comes_again_or_rewritten_leaves_a_reopened_item_open(forge, item):
+    forge.push("Fixes WEB-1")
+    reopen(item)
+    assert "Did not close WEB-1" in forge.push("Fixes WEB-1").text
+    forge.push(commit("Fixes WEB-1", sha_of("rebased")), forced=True)
+    assert not is_closed(item)
+    forge.push("Fixes WEB-1 properly")
+    assert is_closed(item)
+
+
+def test_a_commit_that_found_its_item_closed_does_not_close_it_later(forge, item):
+    actions.edit_item(None, item, status="closed")
+    forge.push("Fixes WEB-1")
+    reopen(item)
+    forge.push("Fixes WEB-1")
+    assert not is_closed(item)
+
+
+def test_a_forced_push_links_and_closes_nothing(github, item):
+    assert "A forced push closes nothing." in github.push("Fixes WEB-1", forced=True).text
+    assert (is_closed(item), states(item)) == (False, ["merged"])
+
+
+def test_a_bare_number_links_and_never_closes(forge, item):
+    forge.push("Fixes #1")
+    forge.pull("merged", "Closes #1")
+    assert (is_closed(item), states(item)) == (False, ["merged", "merged"])
+
+
+def test_a_pull_request_shows_its_state_and_closes_when_merged_into_the_default(forge, item):
+    for action, state in ("opened", "open"), ("closed", "closed"), ("opened", "open"):
+        forge.pull(action, "Save again", "Fixes WEB-1")
+        assert (is_closed(item), states(item)) == (False, [state])
+    forge.pull("merged", "Save again", "Fixes WEB-1")
+    assert (is_closed(item), states(item)) == (True, ["merged"])
+    reopen(item)
+    for again in ("merged", "edited", "opened"):
+        forge.pull(again, "Save again", "Fixes WEB-1")
+    assert (is_closed(item), states(item)) == (False, ["merged"])
+
+
+def test_a_merge_elsewhere_or_words_added_after_the_merge_close_nothing(forge, item, make_item):
+    forge.pull("merged", "Fixes WEB-1", target="release")
+    other = make_item("Another")
+    forge.pull("edited", "Fixes WEB-2")
+    assert (is_closed(item), is_closed(other)) == (False, False)
+
+
+def test_the_commits_of_a_merged_pull_request_do_not_close_what_was_reopened_since(forge, item):
+    forge.push("Fixes WEB-1", branch="work")
+    forge.push("Fixes WEB-1")
+    reopen(item)
+    forge.push("Fixes WEB-1", branch="work")
+    forge.push("Fixes WEB-1")
+    assert not is_closed(item)
+
+
+def test_a_branchs_name_links_and_a_name_taken_out_unlinks(forge, item, make_item):
+    other = make_item("Another")
+    forge.push("Tidy up", branch="ada/web-1-save")
+    forge.pull("opened", "For WEB-2", branch="WEB-1")
+    assert (states(item), states(other)) == (["pushed", "open"], ["open"])
+    forge.pull("opened", "For nothing", branch="WEB-1")
+    assert states(other) == []
+
+
+def test_the_closer_is_the_matching_member_or_else_the_repository(
+    forge, make_item, jeff, vera, otto, client
+):
+    items = [make_item(f"Crash {n}") for n in range(4)]
+    people = ["JEFF@example.com", vera.email, otto.email]
+    forge.push(*(commit(f"Fixes WEB-{n}", email=each) for n, each in enumerate(people, 1)))
+    forge.pull("merged", "Fixes WEB-4", by="jeff")
+    assert [(is_closed(each), each.closer) for each in items] == [
+        (True, closer) for closer in (jeff, None, None, jeff)
+    ]
+    client.force_login(jeff)
+    page = client.get("/items/WEB-2").text
+    assert ", by example/web" in page
+    assert re.search(r"<b>example/web</b>\s+closed", page)
+
+
+def test_a_hook_changes_only_its_own_project(github, item, make_item, public_project):
+    stranger = make_item("Not theirs", project=public_project)
+    actions.edit_item(None, moved := make_item("Moved away"), project="PUB")
+    reply = github.push("Fixes PUB-1 and WEB-2")
+    assert reply.text == "It names no item of this project.\n"
+    assert (is_closed(stranger), is_closed(moved), CodeLink.objects.count()) == (False, False, 0)
+    github.path = "/hooks/git/PUB"
+    assert github.push("Fixes PUB-1").status_code == 401
+
+
+def test_a_wrong_secret_is_refused_like_a_project_that_does_not_exist(forge, item, client):
+    forge.secret = "wrong"
+    refusals = [forge.push("Fixes WEB-1"), client.post(forge.path), client.post("/hooks/git/NO")]
+    assert {(each.status_code, each.text) for each in refusals} == {(401, refusals[0].text)}
+    assert (is_closed(item), GitDelivery.objects.count()) == (False, 0)
+
+
+def test_an_oversized_body_is_refused_unread(github, client, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        length = str(limits.GIT_HOOK_BYTES + 1)
+        reply = client.generic("POST", github.path, b"{}", CONTENT_LENGTH=length)
+    assert (reply.status_code, reply.text) == (413, "An event can be at most 25 MB.\n")
+
+
+def test_githubs_largest_push_is_taken_whole(github, item):
+    commits = [commit(f"Step {n} of WEB-1", added=["x" * 5000]) for n in range(2048)]
+    assert github.push(*commits).status_code == 200
+    assert item.code_links.count() == 2048
+
+
+@pytest.mark.parametrize("kind", [GitHub, Gitea])
+def test_an_event_may_come_as_a_form(kind, repository, item, client):
+    forge = kind(repository)
+    name, event = forge.push_event({"ref": "refs/heads/main", "commits": [commit("Fix WEB-1")]}, 0)
+    text = json.dumps(event)
+    body = urlencode({"payload": text})
+    headers = forge.headers(name, (body if kind is GitHub else text).encode())
+    client.post(forge.path, body, "application/x-www-form-urlencoded", headers=headers)
+    assert is_closed(item)
+
+
+@pytest.mark.parametrize(
+    ("event", "payload", "status", "said"),
+    [
+        ("ping", {}, 200, "The secret is right"),
+        ("push", {"ref": "refs/tags/main", "commits": [commit("Fixes WEB-1")]}, 200, "Tags"),
+        ("push", {"ref": "refs/heads/x", "commits": None}, 200, "names no item"),
+        ("push", {"ref": "refs/heads/x", "total_commits": 30}, 200, "listed 0 of 30"),
+        ("push", [], 400, "The body"),
+        ("push", {"ref": "x", "commits": [{"id": "<b>"}]}, 400, "commits.0.id"),
+        ("pull_request", {}, 400, "number"),
+    ],
+)
+def test_the_settings_page_says_what_each_delivery_did(
+    github, item, ada, client, event, payload, status, said
+):
+    assert github.send(event, payload).status_code == status
+    client.force_login(ada)
+    assert said in client.get("/projects/WEB/repositories").text
+    assert not is_closed(item)
+
+
+def test_the_log_keeps_only_recent_deliveries(github, monkeypatch):
+    monkeypatch.setattr(limits, "DELIVERIES_KEPT", 2)
+    for branch in "abc":
+        github.push(branch=branch)
+    assert [each.event for each in GitDelivery.objects.all()] == ["Push to c", "Push to b"]
+
+
+def test_a_forges_text_stays_text(github, item, jeff, client):
+    hostile = commit("<img src=x> WEB-1\0", url="javascript:alert(1)", author={"name": "<i>"})
+    github.push(hostile, branch="<u>")
+    client.force_login(jeff)
+    page = client.get("/items/WEB-1").text
+    assert "&lt;img src=x&gt;" in page
+    assert [each for each in ("<img src=x", "javascript:", "<i>", "<u>") if each in page] == []
+
+
+def test_only_members_see_or_find_a_commit_until_its_repository_is_public(
+    public_project, make_item, vera, otto, client
+):
+    item = make_item("Crash", project=public_project)
+    repository = public_project.repositories.create(url=ADDRESS)
+    GitHub(repository).push(message := "Fixes PUB-1, in zanzibar")
+    sha = sha_of(message)
+
+    def signs(user):
+        client.force_login(user)
+        page = client.get("/items/PUB-1").text
+        queries = (sha, sha[:7].upper(), f"commit:{sha[:4]} ", "has:commit ")
+        return {
+            *(text in page for text in ("zanzibar", "example/web", sha[:7])),
+            *(searcher_for(user).search(query).pks == [item.pk] for query in queries),
+            api_as(user).get("/api/items/PUB-1/code").json()["total"] == 1,
+        }
+
+    assert (signs(vera), signs(otto)) == ({True}, {False})
+    Repository.objects.update(is_public=True)
+    assert signs(otto) == {True}
+
+
+def test_a_word_that_looks_like_a_hash_is_still_found_as_a_word(make_item):
+    item = make_item("The page is defaced at deadbeef00")
+    for word in ("defaced", "deadbeef00"):
+        assert searcher_for(None).search(word).pks == [item.pk]
+
+
+def test_the_secret_is_shown_once_and_can_be_renewed(client, ada, item):
+    client.force_login(ada)
+    page = client.post("/projects/WEB/repositories", {"url": f"{ADDRESS}/"}).text
+    forge = GitHub(repository := Repository.objects.get(url=ADDRESS))
+    assert forge.secret in page and "http://testserver/hooks/git/WEB" in page
+    own_page = f"/projects/WEB/repositories/{repository.pk}"
+    later = [client.get(each) for each in ("/projects/WEB/repositories", own_page)]
+    later.append(api_as(ada).get("/api/projects/WEB/repositories"))
+    assert [forge.secret in each.text for each in later] == [False] * 3
+    assert forge.push("WEB-1").status_code == 200
+    client.post(own_page, {"renew": ""})
+    assert forge.push("WEB-1").status_code == 401
+
+
+@pytest.mark.parametrize(
+    "url", ["", "javascript:alert(1)", "https://ada:secret@git.example.com/web", ADDRESS]
+)
+def test_the_api_refuses_a_bad_or_repeated_address(ada, url):
+    api, path = api_as(ada), "/api/projects/WEB/repositories"
+    assert len(api.post(path, {"url": ADDRESS}).json()["secret"]) == 64
+    assert api.post(path, {"url": url}).status_code == 400
+    assert Repository.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "closed", "named"),
+    [
+        ("fix: web-1", [1], [1]),
+        ("Resolves WEB-1, WEB-2 and WEB-3. See WEB-4", [1, 2, 3], [1, 2, 3, 4]),
+        ("Closes https://bugs.example.com/items/WEB-1", [1], None),
+        ("This does not fix WEB-1, and doesn't really close WEB-2", [], [1, 2]),
+        ("Prefixes WEB-1 and hot-fixes WEB-2", [], [1, 2]),
+        ('Revert "Fixes WEB-1"', [], [1]),
+        ("> Fixes WEB-1\n\n`Fixes WEB-2`", [], [1]),
+        ("<!-- Say: Fixes WEB-1 -->", [], []),
+        ("Fix the tests\n\nWEB-1", [], [1]),
+        ("Merge pull request #1 from ada/work\n\nTidy up (#2)", [], []),
+    ],
+)
+def test_what_a_message_closes_and_names(text, closed, named):
+    assert naming.closed_by(text) == {f"WEB-{n}" for n in closed}
+    assert named is None or naming.named_in(text, "WEB") == {f"WEB-{n}" for n in named}

@@ -1,0 +1,176 @@
+import re
+from io import StringIO
+
+import pytest
+import requests
+from django.core.management import CommandError, call_command
+from oidc_provider_mock import run_server_in_thread
+from playwright.sync_api import expect
+
+from tests.conftest import PASSWORD
+from tests.installation import free_port
+from tracker.models import Invitation, Mail, Membership, Role, User
+
+
+@pytest.fixture
+def provider(settings, monkeypatch):
+    """Call it to tell the provider of a subject."""
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # For the mock, which is on Authlib too.
+    with run_server_in_thread() as server:
+        settings.OIDC_ISSUER = issuer = f"http://localhost:{server.server_port}"
+        settings.OIDC_CLIENT_ID, settings.OIDC_CLIENT_SECRET = "flyswat", "secret"
+        yield lambda subject, **claims: requests.put(f"{issuer}/users/{subject}", json=claims)
+
+
+def come_back(client, subject, **wishes):
+    """The reply to whoever has signed in at the provider."""
+    there = client.get("/oidc/start", wishes)["Location"]
+    back = requests.post(there, {"sub": subject}, allow_redirects=False).headers["Location"]
+    return client.get(back)
+
+
+def signed_in(client):
+    return User.objects.filter(pk=client.session.get("_auth_user_id", 0)).first()
+
+
+def invite(inviter, project, **fields):
+    secret = (invitation := Invitation(inviter=inviter, role=Role.MEMBER, **fields)).issue()
+    invitation.projects.add(project)
+    return secret
+
+
+def test_in_the_browser_an_invited_person_joins_and_comes_back(provider, page, ada, project):
+    def authorize():
+        page.locator("input[name=sub]").fill("1234")
+        page.get_by_role("button", name="Authorize").first.click()
+
+    # The mock's own page asks for a style sheet from the internet.
+    page.route(re.compile("^https:"), lambda route: route.fulfill(body=""))
+    provider("1234", preferred_username="grace", name="Grace", email="grace@example.com")
+    page.goto(f"/invitations/{invite(ada, project)}")
+    page.get_by_role("link", name="Join with single sign-on").click()
+    authorize()
+    expect(page.get_by_text("Welcome to Flyswat, Grace.")).to_be_visible()
+    assert project.memberships.get(user__username="grace").role == Role.MEMBER
+    page.context.clear_cookies()
+    page.goto("/account/tokens")
+    page.get_by_role("link", name="Continue with single sign-on").click()
+    authorize()
+    expect(page.get_by_text("Signed in as grace").last).to_be_visible()
+    assert page.url.endswith("/account/tokens")
+
+
+def test_an_identity_is_its_issuer_and_subject_and_gives_no_role(provider, client, project):
+    provider("1", preferred_username="grace", email="grace@example.com", email_verified=True)
+    come_back(client, "1")
+    user = signed_in(client)
+    assert (user.username, user.email, user.is_superuser) == ("grace", "grace@example.com", False)
+    assert not (user.has_usable_password() or Membership.objects.exists())
+    provider("1", preferred_username="renamed", email="other@example.com")
+    provider("2", preferred_username="grace", email="grace@example.com", email_verified=False)
+    for subject, username, email in ("1", "grace", user.email), ("2", "grace2", ""):
+        client.logout()
+        come_back(client, subject)
+        assert (signed_in(client).username, signed_in(client).email) == (username, email)
+    User.objects.filter(pk=user.pk).update(issuer="https://former.example.com")
+    client.logout()
+    come_back(client, "1")
+    assert signed_in(client) != user
+
+
+@pytest.mark.parametrize("is_verified", [False, True])
+def test_an_address_takes_over_no_account_but_its_password_connects_it(
+    provider, client, ada, is_verified
+):
+    provider("1", email=ada.email, email_verified=is_verified)
+    assert come_back(client, "1")["Location"] == "/oidc/connect"
+    client.post("/oidc/connect", {"username": "ada", "password": "guess"})
+    assert signed_in(client) is None
+    client.post("/oidc/connect", {"username": "ada", "password": PASSWORD})
+    client.logout()
+    come_back(client, "1")
+    assert signed_in(client) == ada
+
+
+def test_a_namesake_can_have_an_account_of_their_own(provider, client, ada):
+    provider("1", preferred_username="Ada")
+    come_back(client, "1")
+    client.post("/oidc/connect", {"new": ""})
+    assert signed_in(client).username == "Ada2"
+    assert client.post("/oidc/connect", {"new": ""}).status_code == 403
+
+
+def test_only_an_invitation_hands_over_an_imported_person(
+    provider, client, ada, project, make_item
+):
+    imported = User.objects.create_user("grace", "grace@example.com")
+    make_item("Crash", reporter=imported)
+    for subject in "12":
+        provider(subject, preferred_username="grace", email=imported.email, email_verified=True)
+    come_back(client, "1")
+    assert signed_in(client) != imported
+    client.logout()
+    come_back(client, "2", invitation=invite(ada, project, claims=imported))
+    assert signed_in(client) == imported
+    assert imported in User.objects.able_to_sign_in()
+
+
+def test_what_goes_wrong_signs_nobody_in_and_says_why(provider, client, settings):
+    there = client.get("/oidc/start")["Location"]
+    denied = requests.post(there, {"action": "deny"}, allow_redirects=False).headers["Location"]
+    assert "did not let you in" in client.get(denied).text
+    # Someone else's sign-in, which this browser did not begin.
+    foreign = requests.post(there, {"sub": "1"}, allow_redirects=False).headers["Location"]
+    client.logout()
+    assert "begun elsewhere" in client.get(foreign).text
+    User.objects.create(username="gone", issuer=settings.OIDC_ISSUER, subject="1", is_active=False)
+    assert "deactivated" in come_back(client, "1").text
+    settings.OIDC_ISSUER = f"http://localhost:{free_port()}"
+    assert "could not be reached" in client.get("/oidc/start").text
+    assert signed_in(client) is None
+
+
+def test_it_sends_nobody_on_to_another_site(provider, client):
+    assert come_back(client, "1", next="https://elsewhere.example/")["Location"] == "/"
+
+
+def test_a_forgotten_password_is_no_way_past_the_provider(provider, client, settings):
+    settings.EMAIL_ENABLED = True
+    provider("1", email="grace@example.com", email_verified=True)
+    come_back(client, "1")
+    client.logout()
+    client.post("/password/forgotten", {"email": "grace@example.com"})
+    assert not Mail.objects.exists()
+
+
+def test_with_passwords_off_none_is_asked_for_or_taken(provider, client, settings, root, project):
+    settings.PASSWORDS_ALLOWED, settings.SIGN_UP_OPEN = False, True
+    invitation = f"/invitations/{invite(root, project)}"
+    given = dict.fromkeys(["password", "password1", "password2"], PASSWORD)
+    for url in ("/sign-in", "/admin/login/", "/sign-up", "/password/forgotten", invitation):
+        assert 'type="password"' not in client.get(url, follow=True).text
+        for username in ("root", "new"):
+            client.post(url, given | {"username": username, "email": "new@example.com"})
+    assert (signed_in(client), User.objects.count()) == (None, 1)
+
+
+def test_the_terminal_is_the_way_back_in(provider, client, settings, root):
+    settings.PASSWORDS_ALLOWED = False
+    call_command("sign_in_link", "root", stdout=(output := StringIO()))
+    link = output.getvalue().strip().removeprefix(settings.SITE_URL)
+    client.get(link)
+    assert signed_in(client) is None
+    client.post(link)
+    come_back(client, "1", connect=1)
+    client.post("/oidc/connect")
+    client.logout()
+    assert client.post(link).status_code == 404
+    come_back(client, "1")
+    assert signed_in(client) == root
+    with pytest.raises(CommandError, match="nobody"):
+        call_command("sign_in_link", "nobody")
+
+
+def test_until_it_is_set_up_there_is_no_sign_of_it(client):
+    assert "single sign-on" not in client.get("/sign-in").text
+    assert client.get("/oidc/start").status_code == 404

@@ -1,0 +1,73 @@
+"""Editing many items at once, and undoing that."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from more_itertools import chunked
+from ninja import Router
+from ninja.errors import HttpError
+from pydantic import BaseModel, Field
+
+from tracker import actions, models, permissions
+from tracker.api.replies import reply
+from tracker.api.shapes import Body, one
+from tracker.api.tokens import WRITERS, TokenRequest
+from tracker.search_index import searcher_for
+
+BATCH = 2_000
+
+router = Router(auth=WRITERS, tags=["Bulk edit"])
+
+
+class NewBulkEdit(Body):
+    changes: dict[str, Any] = Field(description="As in an edit of one item, but for its texts.")
+    keys: list[str] | None = None
+    q: str | None = Field(None, description="In place of keys: all that this query matches.")
+    count: int | None = Field(None, description="With q: the total that a search gave you.")
+
+
+class BulkEdit(BaseModel):
+    id: int
+    chosen: int
+    changed: int
+    restored: int | None = Field(description="How many items its undo put back.")
+
+
+def _described(edit: models.BulkEdit) -> dict[str, object]:
+    return {name: getattr(edit, name) for name in BulkEdit.model_fields}
+
+
+@router.post("", response=one(BulkEdit, 201), summary="Edit many items")
+def bulk_edit(request: TokenRequest, body: NewBulkEdit) -> HttpResponse:
+    """Changes all of them or none. If the query's total is not the count, the reply is 409."""
+    if body.keys is not None and body.q is None:
+        pks = _named(request, body.keys)
+    elif body.keys is None and body.q is not None and body.count is not None:
+        pks = searcher_for(request.auth).search(body.q, limit=None).pks
+        # A query also matches misspellings and longer words, so its sender must have looked.
+        if len(pks) != body.count:
+            raise HttpError(409, f"The query matches {len(pks):,} items, not {body.count:,}.")
+    else:
+        raise HttpError(400, "Give either keys, or q and count.")
+    return reply(_described(actions.bulk_edit(request.auth, pks, **body.changes)), 201)
+
+
+@router.post("/{int:id}/undo", response=one(BulkEdit), summary="Undo a bulk edit")
+def undo(request: TokenRequest, id: int) -> HttpResponse:
+    """Puts back every value that nobody has changed since."""
+    edit = get_object_or_404(permissions.undoable_edits(request.auth), pk=id)
+    actions.undo_bulk_edit(request.auth, edit)
+    return reply(_described(edit))
+
+
+def _named(request: TokenRequest, keys: list[str]) -> list[int]:
+    actions.check_bulk_size(len(keys))
+    visible = permissions.visible_items(request.auth).as_links()
+    found = {
+        k: item.pk for some in chunked(keys, BATCH) for k, item in visible.by_key(some).items()
+    }
+    for key in keys:
+        if key.upper() not in found:
+            raise Http404(f"There is no item {key[:50]}, or you cannot see it.")
+    return [*{found[key.upper()] for key in keys}]

@@ -1,0 +1,1 @@
+"""Takes events from GitHub, GitLab, Gitea and Forgejo. Flyswat never calls them."""

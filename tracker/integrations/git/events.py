@@ -1,0 +1,90 @@
+"""Pushes and pull requests, as each forge spells them. Gitea and Forgejo follow GitHub."""
+
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
+
+from tracker.fields.checks import UNSTORABLE
+from tracker.models import CodeLink
+
+State = CodeLink.State
+Text = Annotated[str, BeforeValidator(lambda value: UNSTORABLE.sub("", str(value or "")))]
+Hash = Annotated[Text, Field(pattern="^([0-9a-f]{7,64})?$")]
+
+
+def at(*paths: str, **default: Any) -> Any:
+    """The first of these dotted paths that the payload has."""
+    places = AliasChoices(*(AliasPath(*path.split(".")) for path in paths))
+    return Field(validation_alias=places, **default)
+
+
+def of_pull(github: str, gitlab: str, **default: Any) -> Any:
+    return at(f"pull_request.{github}", f"object_attributes.{gitlab}", **default)
+
+
+class Person(BaseModel):
+    name: Text = ""
+    email: Text = ""
+    username: Text = at("username", "login", default="")
+
+
+class Commit(BaseModel):
+    id: Hash
+    message: Text = ""
+    url: Text = ""
+    author: Person | None = None
+    distinct: bool = True  # False if GitHub has seen it on another branch.
+
+
+class Event(BaseModel):
+    default_branch: Text = at("repository.default_branch", "project.default_branch", default="")
+
+
+class Push(Event):
+    ref: Text
+    forced: bool | None = None  # Only GitHub says.
+    commits: Annotated[list[Commit], BeforeValidator(lambda value: value or [])] = []
+    total: int | None = at("total_commits_count", "total_commits", default=None)
+
+    @property
+    def branch(self) -> str:
+        """ "" for a tag."""
+        return self.ref.removeprefix("refs/heads/") if self.ref.startswith("refs/heads/") else ""
+
+
+class PullRequest(Event):
+    action: Text = at("action", "object_attributes.action", default="")
+    number: int = at("pull_request.number", "number", "object_attributes.iid", gt=0, lt=2**62)
+    title: Text = of_pull("title", "title", default="")
+    body: Text = of_pull("body", "description", default="")
+    url: Text = of_pull("html_url", "url", default="")
+    branch: Text = of_pull("head.ref", "source_branch", default="")
+    target: Text = of_pull("base.ref", "target_branch", default="")
+    sha: Hash = of_pull("merge_commit_sha", "merge_commit_sha", default="")
+    said_state: Text = of_pull("state", "state", default="")
+    merged: bool | None = at("pull_request.merged", default=False)
+    draft: bool | None = of_pull("draft", "draft", default=False)
+    author: Person | None = at("pull_request.user", "user", default=None)
+    merger: Person | None = at("pull_request.merged_by", "user", default=None)
+
+    @property
+    def state(self) -> State:
+        if self.merged or self.said_state == "merged":
+            return State.MERGED
+        if self.said_state == "closed":
+            return State.CLOSED
+        return State.DRAFT if self.draft else State.OPEN
+
+    @property
+    def is_its_merge(self) -> bool:
+        """Rather than an edit of one that was merged earlier."""
+        return self.state == State.MERGED and self.action in ("closed", "merge")
+
+
+KINDS: dict[str, type[Push | PullRequest]] = {
+    "push": Push,
+    "Push Hook": Push,
+    "pull_request": PullRequest,
+    "Merge Request Hook": PullRequest,
+}
+"""By the name in the request's header."""

@@ -1,0 +1,159 @@
+"""Puts a push or a pull request on the items that it names, and closes those that it fixes."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from django.db import transaction
+from more_itertools import chunked
+
+from tracker import actions, limits, sql
+from tracker.integrations.git import naming
+from tracker.integrations.git.events import Commit, Person, PullRequest, Push, State
+from tracker.models import CodeLink, Item, Repository, Role, Status, User
+from tracker.models.credentials import digest_of
+
+BATCH = 2_000
+KEYS_LISTED = 20
+
+
+class Delivery:
+    """What one event does. It touches only the items of its repository's project."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository, self._project = repository, repository.project
+        self._done: dict[str, dict[str, None]] = {}  # keys, by what became of them
+        self._remarks: list[str] = []
+
+    @transaction.atomic
+    def take(self, event: Push | PullRequest) -> str:
+        """Says what it did."""
+        sql.take_turn("git")  # One commit may come on two branches at once.
+        if isinstance(event, Push):
+            self._take_push(event)
+        else:
+            self._take_pull_request(event)
+        done = [f"{what} {_listed(keys)}." for what, keys in self._done.items()]
+        return " ".join(done + self._remarks) or "It names no item of this project."
+
+    def _take_push(self, push: Push) -> None:
+        if not push.branch:
+            self._remarks.append("Tags are passed over.")
+            return
+        is_default = push.branch == push.default_branch
+        by_branch = set() if is_default else naming.named_by_branch(push.branch, self._project.key)
+        named = [
+            (commit, key)
+            for commit in push.commits
+            # What was merged into the branch from elsewhere is not its own work.
+            for key in sorted(
+                naming.named_in(commit.message, self._project.key)
+                | (by_branch if commit.distinct else set())
+            )
+            if commit.id
+        ]
+        items = self._items({key for _, key in named[: limits.GIT_HOOK_LINKS]})
+        for commit, key in named[: limits.GIT_HOOK_LINKS]:
+            if item := items.get(key):
+                self._take_commit(commit, item, key, push)
+        if len(named) > limits.GIT_HOOK_LINKS:
+            self._remarks.append(f"Only the first {limits.GIT_HOOK_LINKS:,} mentions were read.")
+        if (push.total or 0) > len(push.commits):
+            self._remarks.append(f"The forge listed {len(push.commits)} of {push.total} commits.")
+
+    def _take_commit(self, commit: Commit, item: Item, key: str, push: Push) -> None:
+        # Among all the project's repositories, since one may mirror another.
+        commits = item.code_links.filter(number=0, repository__project=self._project)
+        link = commits.filter(sha=commit.id).first() or self._new_link(
+            item, commit.author, sha=commit.id, state=State.PUSHED
+        )
+        is_default = push.branch == push.default_branch
+        if not link.pk or (is_default and link.state != State.MERGED):
+            link.title, link.url = _line(commit.message), self._safe(commit.url)
+            link.branch, link.state = push.branch[:255], State.MERGED if is_default else link.state
+            link.save()
+        self._note("Linked", item)
+        if not is_default or key not in naming.closed_by(commit.message):
+            return
+        digest = digest_of(commit.message.strip())
+        # Where a forge does not say that a push was forced, a rewritten commit has the old message.
+        is_rewritten = push.forced is None and commits.filter(spent=digest).exists()
+        if push.forced and not link.spent:
+            self._remarks[:] = ["A forced push closes nothing."]
+        self._close(link, digest, commit.author, may=not (push.forced or is_rewritten))
+
+    def _take_pull_request(self, pull: PullRequest) -> None:
+        text, project = f"{pull.title}\n\n{pull.body}", self._project.key
+        items = self._items(
+            naming.named_in(text, project) | naming.named_by_branch(pull.branch, project)
+        )
+        earlier = self._repository.links.filter(number=pull.number, item__project=self._project)
+        # A late delivery must not undo a merge.
+        if pull.state != State.MERGED and earlier.filter(state=State.MERGED).exists():
+            self._remarks.append("It has been merged since.")
+            return
+        earlier.exclude(item__in=items.values()).filter(spent="").delete()
+        fixes = naming.closed_by(text) if pull.is_its_merge else set()
+        for key, item in items.items():
+            link = earlier.filter(item=item).first() or self._new_link(
+                item, pull.author, number=pull.number
+            )
+            link.title, link.url = _line(pull.title), self._safe(pull.url)
+            link.state, link.branch = pull.state, pull.target[:255]
+            link.sha = pull.sha if pull.state == State.MERGED else ""
+            link.save()
+            self._note("Linked", item)
+            if key in fixes and pull.target and pull.target == pull.default_branch:
+                self._close(link, digest_of(text), pull.merger)
+
+    def _close(self, link: CodeLink, digest: str, person: Person | None, may: bool = True) -> None:
+        """A link has one chance, so that it never closes what someone has reopened."""
+        item = Item.objects.select_related("project").get(pk=link.item_id)
+        if item.status != Status.CLOSED and may and not link.spent:
+            actions.edit_item(self._member(person), item, status=Status.CLOSED.value)
+            link.closing = item.changes.filter(field="status").last()
+            self._note("Closed", item)
+        elif item.status != Status.CLOSED:
+            self._note("Did not close", item)
+        link.spent = digest
+        link.save()
+
+    def _items(self, keys: Collection[str]) -> dict[str, Item]:
+        own = self._project.items.as_links()
+        found = {
+            key: item for some in chunked(keys, BATCH) for key, item in own.by_key(some).items()
+        }
+        return {key: found[key] for key in sorted(keys) if key in found}
+
+    def _new_link(self, item: Item, person: Person | None, **fields: object) -> CodeLink:
+        author = _line(person.name or person.username)[:150] if person else ""
+        return CodeLink(repository=self._repository, item=item, author=author, **fields)
+
+    def _member(self, person: Person | None) -> User | None:
+        """The one with that address, or else with that username."""
+        for name in ("email", "username") if person else ():
+            given = getattr(person, name).casefold()
+            found = [each for each in self._members if getattr(each, name).casefold() == given]
+            if given and len(found) == 1:
+                return found[0]
+        return None
+
+    @cached_property
+    def _members(self) -> list[User]:
+        roles = self._project.memberships.filter(role__gte=Role.MEMBER)
+        return list(User.objects.filter(pk__in=roles.values("user"), is_active=True))
+
+    def _safe(self, url: str) -> str:
+        is_safe = url.startswith(("https://", "http://")) and len(url) <= 500
+        return url if is_safe else self._repository.url
+
+    def _note(self, what: str, item: Item) -> None:
+        self._done.setdefault(what, {})[item.key] = None
+
+
+def _line(text: str) -> str:
+    return text.strip().partition("\n")[0].strip()[:255]
+
+
+def _listed(keys: Collection[str]) -> str:
+    more = len(keys) - KEYS_LISTED
+    return ", ".join([*keys][:KEYS_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,79 @@
+"""The form that makes and edits a webhook."""
+
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from search import QueryError, Unavailable
+from tracker import limits
+from tracker.forms.base import RememberingForm
+from tracker.forms.fields import AddressField
+from tracker.integrations.webhooks.matching import matches_of
+from tracker.models import Webhook
+from tracker.notifications import matches
+
+# Mattermost runs on a host of each team's own.
+FORMATS = {"hooks.slack.com": Webhook.Format.SLACK} | dict.fromkeys(
+    ("discord.com", "discordapp.com"), Webhook.Format.DISCORD
+)
+
+
+class WebhookForm(RememberingForm):
+    query = forms.CharField(
+        required=False,
+        help_text="It posts when an item starts to match. An empty query matches every item.",
+        widget=forms.TextInput({"placeholder": "priority:critical is:open", "spellcheck": "false"}),
+    )
+    url = AddressField(max_length=2000, placeholder="https://chat.example.com/hooks/…")
+    format = forms.ChoiceField(
+        choices=[
+            ("", "Slack’s or Discord’s if it is their address, or else JSON"),
+            *Webhook.Format.choices,
+        ],
+        required=False,
+    )
+
+    class Meta:
+        model = Webhook
+        fields = ("query", "url", "format", "on_change", "confidential", "is_active")
+        help_texts = {"confidential": "Items of private projects are posted in any case."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._found: set[int] | None = None
+        if not self.instance.pk:
+            self.initial["format"] = ""
+            del self.fields["is_active"]
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if not self.instance.pk and Webhook.objects.count() >= limits.WEBHOOKS:
+            raise ValidationError(f"There can be at most {limits.WEBHOOKS} webhooks.")
+        if self.errors:
+            return
+        given = {name: data[name] for name in ("query", "url", "confidential")}
+        trial = Webhook(time_zone=timezone.get_current_timezone_name(), **given)
+        data["format"] = data["format"] or FORMATS.get(str(trial).lower(), Webhook.Format.JSON)
+        try:
+            with suppress(Unavailable):  # Then the background process takes the first look.
+                self._found = matches_of(trial)
+        except QueryError as error:
+            self.add_error("query", str(error))
+
+    def save(self, commit: bool = True) -> Webhook:
+        """It starts from what matches now."""
+        webhook: Webhook = self.instance
+        starts_anew = not (
+            webhook.pk and {"query", "confidential", "is_active"}.isdisjoint(self.changed_data)
+        )
+        with transaction.atomic():
+            super().save(commit)
+            if starts_anew:
+                webhook.matched = None if self._found is None else matches.packed(self._found)
+                webhook.fault, webhook.time_zone = "", timezone.get_current_timezone_name()
+                webhook.save(update_fields=["matched", "fault", "time_zone"])
+        return webhook
