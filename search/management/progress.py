@@ -5,8 +5,6 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from tqdm import tqdm
-
 from search.indexing.jobs import Progress
 
 _FORMAT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
@@ -19,6 +17,8 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
         @cache
         def bar() -> Any:
+            from tqdm import tqdm  # A server never needs it.
+
             return stack.enter_context(
                 tqdm(desc=title, bar_format=_FORMAT, disable=None, leave=False)
             )

@@ -42,5 +42,6 @@ def test_the_reference_page_covers_the_openapi_document(client):
     paths = client.get("/api/openapi.json").json()["paths"]
     page = client.get("/api/docs").text
     assert len(paths) == 36
+    assert list(paths["/api/search"]["get"]["responses"]) == ["200", "4XX", "503"]
     assert [path for path in paths if f"<code>{path}</code>" not in page] == []
     assert "https://" not in page

@@ -2,7 +2,6 @@
 
 from django.http import Http404, HttpResponse
 from ninja import Router
-from ninja.responses import codes_4xx
 
 from tracker import actions
 from tracker.api import schemas
@@ -14,8 +13,8 @@ from tracker.lookups import NOT_FOUND, get_item_or_404, get_project_or_404
 from tracker.models import Item
 
 READ_ONLY = schemas.Item.model_fields.keys() - INPUTS.keys()
-ITEM = {200: schemas.Item, codes_4xx: schemas.Error}
-CREATED = {201: schemas.Item, codes_4xx: schemas.Error}
+ITEM = {200: schemas.Item}
+CREATED = {201: schemas.Item}
 
 router = Router(auth=WRITERS, tags=["Items"])
 

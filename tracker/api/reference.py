@@ -1,12 +1,28 @@
-"""The OpenAPI document as a page of the product, which needs no CDN and no exception to the CSP."""
+"""The OpenAPI document, and a page of it that needs no CDN and no exception to the CSP."""
 
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
+
+from tracker.api.schemas import Error
 
 Node = dict[str, Any]
+
+
+class DocumentedApi(NinjaAPI):
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        """With the refusals. On a route, django-ninja would build a model for each status."""
+        document = super().get_openapi_schema(**options)
+        document["components"]["schemas"]["Error"] = Error.model_json_schema()
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+        for methods in document["paths"].values():
+            for operation in methods.values():
+                for status, meaning in ("4XX", "Refused"), ("503", "Try again"):
+                    operation["responses"][status] = {"description": meaning, "content": content}
+        return document
 
 
 def page(request: HttpRequest, api: NinjaAPI) -> HttpResponse:

@@ -8,7 +8,6 @@ from typing import Annotated
 from django.http import HttpResponse
 from ninja import Query, Router
 from ninja.errors import HttpError
-from ninja.responses import codes_4xx
 from pydantic import BaseModel, Field
 
 from search.meaning import state as meaning
@@ -20,7 +19,6 @@ from tracker.exports.item_format import summaries
 from tracker.lookups import get_item_or_404
 from tracker.search_index import facets_for, item_index, searcher_for
 
-REFUSED = {codes_4xx: schemas.Error, 503: schemas.Error}
 # Past any total, and small enough for NumPy to add a limit to.
 FURTHEST_OFFSET = 2**62
 
@@ -56,7 +54,7 @@ class TrendParameters(BaseModel):
     end: date | None = Field(None, description="By default, the last creation or closing.")
 
 
-@router.get("/search", response={200: schemas.SearchResults, **REFUSED}, summary="Search")
+@router.get("/search", response=schemas.SearchResults, summary="Search")
 def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     """One page of matches, with the exact total and the counts that the sidebar shows."""
     searcher = searcher_for(request.auth)
@@ -81,7 +79,7 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     return _timed(body, results.seconds)
 
 
-@router.get("/similar", response={200: schemas.SimilarItems, **REFUSED}, summary="Find duplicates")
+@router.get("/similar", response=schemas.SimilarItems, summary="Find duplicates")
 def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpResponse:
     """Likely duplicates, the likeliest first."""
     if (asked.title is None) == (asked.to is None):
@@ -97,7 +95,7 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
     return _timed({"items": list(summaries(pks, request.auth).values())}, seconds)
 
 
-@router.get("/aggregate", response={200: schemas.Groups, **REFUSED}, summary="Group the matches")
+@router.get("/aggregate", response=schemas.Groups, summary="Group the matches")
 def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpResponse:
     """Largest first, by sum and then by count. An item with two labels is in both groups."""
     searcher = searcher_for(request.auth)
@@ -113,9 +111,7 @@ def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpRes
     return _timed({"groups": listed, "waiting": waiting}, seconds)
 
 
-@router.get(
-    "/trend", response={200: schemas.Trend, **REFUSED}, summary="Count the matches over time"
-)
+@router.get("/trend", response=schemas.Trend, summary="Count the matches over time")
 def trend(request: ApiRequest, asked: Query[TrendParameters]) -> HttpResponse:
     """Days are in UTC. Each point runs from its date to the next one's, and the last to the end."""
     searcher, start = searcher_for(request.auth), perf_counter()

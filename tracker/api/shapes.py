@@ -8,12 +8,11 @@ from django.db.models import Model, QuerySet
 from django.forms import ModelForm
 from django.http import HttpResponse
 from ninja import Query
-from ninja.responses import codes_4xx
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from tracker import limits
 from tracker.api.replies import reply
-from tracker.api.schemas import Edit, Error
+from tracker.api.schemas import Edit
 from tracker.forms.base import faults_of
 
 Row = TypeVar("Row", bound=Model)
@@ -35,7 +34,7 @@ Paging = Annotated[PageParameters, Query(...)]
 
 def one(shape: type[BaseModel], status: int = 200) -> dict[Any, Any]:
     """A route's replies, for the OpenAPI document."""
-    return {status: shape, codes_4xx: Error}
+    return {status: shape}
 
 
 def many(name: str, shape: Any) -> dict[Any, Any]:

@@ -2,7 +2,7 @@
 
 from django.http import Http404
 from django.urls import URLPattern, path, re_path
-from ninja import NinjaAPI, errors
+from ninja import errors
 
 from tracker.api import (
     activity,
@@ -15,7 +15,7 @@ from tracker.api import (
     searching,
 )
 
-api = NinjaAPI(
+api = reference.DocumentedApi(
     title="Flyswat API",
     version="1",
     description=(

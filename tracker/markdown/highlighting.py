@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 from markupsafe import escape
-from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_by_name
 from pygments.token import Token
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
 
 # Pygments' lexers are regular expressions, some of which take minutes on crafted input and cannot
 # be interrupted. So only common languages are coloured, and only code of an ordinary shape.
@@ -37,7 +39,9 @@ KINDS = {
 
 
 @cache
-def _lexers() -> dict[str, type[Lexer]]:
+def _lexers() -> dict[str, type["Lexer"]]:
+    from pygments.lexers import find_lexer_class_by_name
+
     classes = map(find_lexer_class_by_name, LANGUAGES.split())
     lexers = {alias: lexer for lexer in classes for alias in lexer.aliases}
     return lexers | {"yml": lexers["yaml"], "jsx": lexers["js"], "tsx": lexers["ts"]}
@@ -51,7 +55,7 @@ def highlight(code: str, language: str, checkpoint: Callable[[], None]) -> str:
     return "".join(_spans(lexer(stripnl=False, startinline="<?" not in code), code, checkpoint))
 
 
-def _spans(lexer: Lexer, code: str, checkpoint: Callable[[], None]) -> Iterator[str]:
+def _spans(lexer: "Lexer", code: str, checkpoint: Callable[[], None]) -> Iterator[str]:
     for token, text in lexer.get_tokens(code):
         checkpoint()
         kind = next((KINDS[each] for each in reversed(token.split()) if each in KINDS), None)
