@@ -30,10 +30,8 @@ class WebhookForm(RememberingForm):
     )
     url = AddressField(max_length=2000, placeholder="https://chat.example.com/hooks/…")
     format = forms.ChoiceField(
-        choices=[
-            ("", "Slack’s or Discord’s if it is their address, or else JSON"),
-            *Webhook.Format.choices,
-        ],
+        choices=[("", "By the address"), *Webhook.Format.choices],
+        help_text="Slack and Discord are known by theirs. Any other gets JSON.",
         required=False,
     )
 
