@@ -74,6 +74,7 @@ def test_a_project_is_made_edited_and_deleted(root):
     assert made == {"key": "OPS", "name": "Operations", "public": True, "templates": {}}
     assert api.post("/api/projects", {"key": "OPS", "name": "Again"}).status_code == 400
     api.patch("/api/projects/OPS", {"templates": {"bug": "Steps"}})
+    assert api.patch("/api/projects/OPS", {"templates": {"bug": "\ud800"}}).status_code == 400
     edited = api.patch("/api/projects/OPS", {"name": "Ops"}).json()
     assert edited == made | {"name": "Ops", "templates": {"bug": "Steps"}}
     assert api_as(None).get("/api/projects").json() == {"total": 1, "projects": [edited]}

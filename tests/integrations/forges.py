@@ -41,14 +41,14 @@ class GitHub:
 
     def push(self, *commits, branch="main", forced=False):
         commits = [commit(each) if isinstance(each, str) else each for each in commits]
-        return self.send(
-            *self.push_event({"ref": f"refs/heads/{branch}", "commits": commits}, forced)
-        )
+        after = commits[-1]["id"] if commits else "0" * 40
+        push = {"ref": f"refs/heads/{branch}", "after": after, "commits": commits}
+        return self.send(*self.push_event(push, forced))
 
     def push_event(self, push, forced):
         return "push", push | {"forced": forced, "repository": {"default_branch": "main"}}
 
-    def pull(self, action, title, body=None, branch="work", target="main", by="robot"):
+    def pull(self, action, title, body=None, branch="work", target="main", by="robot", hour=9):
         """The action is opened, closed, merged, or edited after the merge."""
         is_merged = action in ("merged", "edited")
         pull = {
@@ -60,6 +60,7 @@ class GitHub:
             "merged": is_merged,
             "merged_by": {"login": by} if is_merged else None,
             "merge_commit_sha": sha_of("merge"),
+            "updated_at": f"2030-06-30T{hour:02}:00:00Z",
             "user": {"login": "author"},
             "head": {"ref": branch},
             "base": {"ref": target},
@@ -89,7 +90,7 @@ class GitLab(GitHub):
     def push_event(self, push, forced):
         return "Push Hook", push | {"project": {"default_branch": "main"}, "repository": {}}
 
-    def pull(self, action, title, body=None, branch="work", target="main", by="robot"):
+    def pull(self, action, title, body=None, branch="work", target="main", by="robot", hour=9):
         verbs = {"opened": "open", "closed": "close", "merged": "merge", "edited": "update"}
         request = {
             "iid": 7,
@@ -99,6 +100,7 @@ class GitLab(GitHub):
             "url": f"{ADDRESS}/-/merge_requests/7",
             "state": action.replace("edited", "merged"),
             "merge_commit_sha": sha_of("merge") if action in ("merged", "edited") else None,
+            "updated_at": f"2030-06-30 {hour:02}:00:00 UTC",
             "source_branch": branch,
             "target_branch": target,
         }

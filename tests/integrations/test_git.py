@@ -59,6 +59,8 @@ def test_a_commit_that_comes_again_or_rewritten_leaves_a_reopened_item_open(forg
     reopen(item)
     assert "Did not close WEB-1" in forge.push("Fixes WEB-1").text
     forge.push(commit("Fixes WEB-1", sha_of("rebased")), forced=True)
+    forge.push("Fixes WEB-1\n\nSigned-off-by: Ada <ada@example.com>", forced=True)
+    forge.push(f"Fixes WEB-1\n\n(cherry picked from commit {sha_of('Fixes WEB-1')})")
     assert not is_closed(item)
     forge.push("Fixes WEB-1 properly")
     assert is_closed(item)
@@ -102,13 +104,32 @@ def test_a_merge_elsewhere_or_words_added_after_the_merge_close_nothing(forge, i
     assert (is_closed(item), is_closed(other)) == (False, False)
 
 
-def test_the_commits_of_a_merged_pull_request_do_not_close_what_was_reopened_since(forge, item):
-    forge.push("Fixes WEB-1", branch="work")
-    forge.push("Fixes WEB-1")
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_merge_has_one_chance_though_it_is_told_of_twice(forge, item, order):
+    first, second = order(
+        [
+            lambda: forge.pull("merged", "Fixes WEB-1"),
+            lambda: forge.push("Fix WEB-1", commit("Merge branch work", sha_of("merge"))),
+        ]
+    )
+    first()
+    assert is_closed(item)
     reopen(item)
-    forge.push("Fixes WEB-1", branch="work")
-    forge.push("Fixes WEB-1")
+    second()
     assert not is_closed(item)
+
+
+def test_a_late_event_of_a_pull_request_changes_nothing(forge, item):
+    forge.pull("closed", "For WEB-1", hour=10)
+    forge.pull("opened", "For nothing yet", hour=9)
+    assert states(item) == ["closed"]
+
+
+def test_a_branchs_commits_are_followed_and_what_it_takes_in_is_not_linked(forge, item):
+    forge.push("Tidy up", branch="web-1")
+    forge.push("Somebody's work", "Merge branch main", branch="web-1")
+    forge.push("Tidy up")
+    assert [*item.code_links.values_list("title", "branch")] == [("Tidy up", "main")]
 
 
 def test_a_branchs_name_links_and_a_name_taken_out_unlinks(forge, item, make_item):
@@ -276,6 +297,8 @@ def test_the_api_refuses_a_bad_or_repeated_address(ada, url):
         ("This does not fix WEB-1, and doesn't really close WEB-2", [], [1, 2]),
         ("Prefixes WEB-1 and hot-fixes WEB-2", [], [1, 2]),
         ('Revert "Fixes WEB-1"', [], [1]),
+        ('Undo\n\n* Revert "Fixes WEB-1"\n\nrevert: fix: WEB-2', [], [1, 2]),
+        ("Squashed commit of the following:\n\ncommit abc\n\n    Fixes WEB-1", [1], [1]),
         ("> Fixes WEB-1\n\n`Fixes WEB-2`", [], [1]),
         ("<!-- Say: Fixes WEB-1 -->", [], []),
         ("Fix the tests\n\nWEB-1", [], [1]),

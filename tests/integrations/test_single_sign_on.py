@@ -4,6 +4,7 @@ from io import StringIO
 import pytest
 import requests
 from django.core.management import CommandError, call_command
+from django.test import Client
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
@@ -90,6 +91,34 @@ def test_an_address_takes_over_no_account_but_its_password_connects_it(
     client.logout()
     come_back(client, "1")
     assert signed_in(client) == ada
+
+
+def test_a_password_does_not_replace_an_accounts_identity(provider, client, ada):
+    for subject in "12":
+        client.logout()
+        come_back(client, subject, connect=1)
+        reply = client.post("/oidc/connect", {"username": "ada", "password": PASSWORD})
+    assert "already connected" in reply.text
+    assert (signed_in(client), User.objects.get().subject) == (None, "1")
+
+
+def test_connecting_an_identity_that_has_an_account_waits_for_its_release(
+    provider, client, ada, root
+):
+    come_back(client, "grace")
+    accidental = signed_in(client)
+    client.force_login(ada)
+    assert "already has the account" in come_back(client, "grace", connect=1).text
+    assert signed_in(client) == ada
+    (admin := Client()).force_login(root)
+    admin.post("/admin/tracker/user/", {"action": "disconnect", "_selected_action": accidental.pk})
+    assert come_back(client, "grace", connect=1)["Location"] == "/oidc/connect"
+
+
+def test_a_sign_in_in_another_tab_keeps_the_invitation(provider, client, ada, project):
+    client.get("/oidc/start", {"invitation": invite(ada, project)})
+    come_back(client, "1")
+    assert project.memberships.filter(user=signed_in(client)).exists()
 
 
 def test_a_namesake_can_have_an_account_of_their_own(provider, client, ada):

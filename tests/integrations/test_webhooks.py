@@ -108,10 +108,16 @@ def test_if_asked_it_posts_each_change_of_a_matching_item(subscribe, receiver, p
     subscribe("crash", on_change=True)
     item = actions.create_item(jeff, project, title="Crash")
     actions.add_comment(jeff, item, "Again")
+    actions.edit_item(jeff, item, title="Crash, reworded")
     actions.add_comment(jeff, actions.create_item(jeff, project, title="Other"), "Hello")
     work()
     said = [(e["type"], e["data"]["is_new"], e["data"]["comment"]) for e in receiver.events]
-    assert said == [("item.matched", True, None), ("item.changed", False, "Again")]
+    assert said == [
+        ("item.matched", True, None),
+        ("item.changed", False, "Again"),
+        ("item.changed", False, None),
+    ]
+    assert receiver.events[-1]["data"]["changes"] == [{"field": "title"}]
 
 
 def test_a_bulk_edit_is_one_message(subscribe, receiver, make_item, jeff, monkeypatch):
@@ -262,7 +268,14 @@ def test_the_address_suggests_the_format(subscribe, url, format):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"query": "status:opne"}, {"url": "file:///etc/passwd"}, {"format": "irc"}]
+    "wrong",
+    [
+        {"query": "status:opne"},
+        {"url": "file:///etc/passwd"},
+        {"format": "irc"},
+        {"query": "owner:@me"},
+        {"query": "\ud800"},
+    ],
 )
 def test_a_bad_webhook_is_refused(root, receiver, wrong):
     reply = api_as(root).post("/api/webhooks", {"query": "", "url": receiver.url} | wrong)
@@ -281,6 +294,18 @@ def test_editing_or_resuming_one_posts_nothing_that_matched_already(
     assert api.patch(path, {"active": True}).json()["query"] == "leak"
     work()
     assert (receiver.got, Happening.objects.count()) == ([], 0)
+
+
+def test_a_query_follows_a_new_name_and_a_merge_is_no_news(subscribe, receiver, make_item, root):
+    item = actions.edit_item(root, make_item("Crash", labels=["ui"]), milestone="2.0")
+    make_item("Leak", labels=["ux"])
+    subscribe("label:ui OR milestone:2.0")
+    (api := api_as(root)).patch(f"/api/milestones/{item.milestone_id}", {"name": "3.0"})
+    actions.edit_label(root, item.labels.get(), name="ux", merge=True)
+    work()
+    [listed] = api.get("/api/webhooks").json()["webhooks"]
+    assert (listed["query"].strip(), receiver.got) == ("label:ux OR milestone:3.0", [])
+    assert "a-password" not in str(listed)
 
 
 def test_a_query_that_stops_running_says_so_and_stops_no_other(

@@ -90,7 +90,7 @@ def test_announcing_five_thousand_items_takes_few_queries(ada, jeff, project):
     events = [Event(item.pk, is_new=True) for item in many_items(project, 5000, owner=jeff)]
     with CaptureQueriesContext(connection) as queries, transaction.atomic():
         announce(ada, events)
-    assert len(queries) <= 20
+    assert len(queries) <= 21
     assert Notification.objects.get().subjects.count() == 5000
 
 

@@ -9,23 +9,38 @@ from search.query.parser import parse
 from search.query.printer import to_text
 from search.query.tree import Guess, Is, Node, Query, Range, rewrite
 from tracker import permissions
-from tracker.models import CustomField, Label, SavedSearch, Webhook
+from tracker.models import CustomField, Label, Milestone, SavedSearch, Webhook
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
 
 
 def rename_label(label: Label, name: str) -> None:
     """Call it first. Only an owner who sees the label learns its new name."""
+    _rename_value(
+        "label", label.name, name, lambda o: permissions.visible_labels(o).contains(label)
+    )
 
+
+def rename_milestone(milestone: Milestone, name: str) -> None:
+    """Call it first. A search stays as it is if its owner sees a namesake, which it still finds."""
+
+    def means_it(owner: Viewer) -> bool:
+        seen = Milestone.objects.filter(project__in=permissions.visible_projects(owner))
+        return [*seen.filter(name__iexact=milestone.name)] == [milestone]
+
+    _rename_value("milestone", milestone.name, name, means_it)
+
+
+def _rename_value(field: str, old: str, name: str, applies_to: Callable[[Viewer], bool]) -> None:
     def renamed(leaf: Node) -> Node:
         match leaf:
-            case Is("label", str(value), prefix=False) if value.casefold() == label.name.casefold():
-                return Is("label", name)
+            case Is(asked, str(value), prefix=False) if asked == field:
+                return Is(field, name) if value.casefold() == old.casefold() else leaf
         return leaf
 
     def change(query: Query, owner: Viewer) -> Query:
         new = replace(query, root=rewrite(query.root, renamed))
-        return new if new != query and permissions.visible_labels(owner).contains(label) else query
+        return new if new != query and applies_to(owner) else query
 
     _rewrite_all(change)
 
@@ -64,5 +79,6 @@ def _rewrite_all(change: Callable[[Query, Viewer], Query]) -> None:
         with suppress(QueryError):
             old = parse(search.query, grammar)
             if (new := change(old, owner)) != old:
-                search.query = to_text(new, grammar)
-                search.save(update_fields=["query"])
+                # What the new name also matches, after a merge, is no news.
+                search.query, search.matched = to_text(new, grammar), None
+                search.save(update_fields=["query", "matched"])

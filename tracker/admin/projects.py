@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from tracker.accounts.passwords import AdminResetForm
@@ -31,6 +32,12 @@ class UserAdmin(BaseAdmin, auth_admin.UserAdmin[User]):
         ("Person", {"fields": ("first_name", "last_name", "email", "wants_email")}),
         ("Access", {"fields": ("is_active", "is_superuser", "last_login", "date_joined")}),
     )
+    actions = ("disconnect",)
+
+    @admin.action(description="Disconnect from single sign-on")
+    def disconnect(self, request: HttpRequest, people: QuerySet[User]) -> None:
+        count = people.exclude(subject="").update(issuer="", subject="")
+        self.message_user(request, f"Disconnected: {count}.")
 
 
 @admin.register(Project)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from tracker import limits
 from tracker.api.replies import reply
 from tracker.api.schemas import Edit
+from tracker.fields import checks
 from tracker.forms.base import faults_of
 
 Row = TypeVar("Row", bound=Model)
@@ -56,6 +57,9 @@ def saved(
     **renamed: str,
 ) -> Row:
     """Has the pages' form check and save what is given. `renamed` has its names for the API's."""
+    for name, value in given.items():
+        if isinstance(value, str):  # JSON can spell what no browser sends.
+            checks.text(value, name)
     blank = form(instance=instance)
     data = {name: blank[name].initial for name in blank.fields}
     bound = form(data | {renamed.get(name, name): given[name] for name in given}, instance=instance)

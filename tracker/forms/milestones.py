@@ -3,8 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.db import transaction
 
 from tracker import permissions
+from tracker.actions.saved_searches import rename_milestone
 from tracker.fields import checks
 from tracker.forms.base import RememberingForm
 from tracker.forms.fields import ProjectField
@@ -29,3 +31,9 @@ class MilestoneForm(RememberingForm):
 
     def clean_name(self) -> str:
         return checks.line(self.cleaned_data["name"], "name")
+
+    @transaction.atomic
+    def save(self, commit: bool = True) -> Milestone:
+        if self.instance.pk and "name" in self.changed_data:
+            rename_milestone(Milestone.objects.get(pk=self.instance.pk), self.instance.name)
+        return super().save(commit)

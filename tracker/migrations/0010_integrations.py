@@ -47,6 +47,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("updated", models.DateTimeField(null=True)),
+                ("landing", models.CharField(blank=True, max_length=64)),
                 ("spent", models.CharField(blank=True, max_length=64)),
             ],
         ),

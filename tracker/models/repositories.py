@@ -55,6 +55,8 @@ class CodeLink(models.Model):
     branch = models.CharField(max_length=255, blank=True)
     state = models.CharField(max_length=10, choices=State)
     created = models.DateTimeField(default=timezone.now)
+    updated = models.DateTimeField(null=True)  # of a pull request, by the forge's clock
+    landing = models.CharField(max_length=64, blank=True)  # The default branch's head after it.
     # A digest of its text, once that has had its one chance to close the item.
     spent = models.CharField(max_length=64, blank=True)
     closing = models.ForeignKey(Change, models.SET_NULL, null=True, related_name="code_links")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
+from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, BeforeValidator, Field
 
 from tracker.fields.checks import UNSTORABLE
 from tracker.models import CodeLink
@@ -10,6 +10,7 @@ from tracker.models import CodeLink
 State = CodeLink.State
 Text = Annotated[str, BeforeValidator(lambda value: UNSTORABLE.sub("", str(value or "")))]
 Hash = Annotated[Text, Field(pattern="^([0-9a-f]{7,64})?$")]
+Moment = Annotated[AwareDatetime, BeforeValidator(lambda value: str(value).replace(" UTC", "Z"))]
 
 
 def at(*paths: str, **default: Any) -> Any:
@@ -33,7 +34,7 @@ class Commit(BaseModel):
     message: Text = ""
     url: Text = ""
     author: Person | None = None
-    distinct: bool = True  # False if GitHub has seen it on another branch.
+    distinct: bool | None = None  # Only GitHub says whether it is new to the repository.
 
 
 class Event(BaseModel):
@@ -42,6 +43,7 @@ class Event(BaseModel):
 
 class Push(Event):
     ref: Text
+    after: Hash = ""
     forced: bool | None = None  # Only GitHub says.
     commits: Annotated[list[Commit], BeforeValidator(lambda value: value or [])] = []
     total: int | None = at("total_commits_count", "total_commits", default=None)
@@ -50,6 +52,15 @@ class Push(Event):
     def branch(self) -> str:
         """ "" for a tag."""
         return self.ref.removeprefix("refs/heads/") if self.ref.startswith("refs/heads/") else ""
+
+    def own_commits(self) -> set[str]:
+        """The hashes of the branch's own work, as far as that can be told from what it took in."""
+        has_merge = any(commit.message.startswith("Merge ") for commit in self.commits)
+        return {
+            commit.id
+            for commit in self.commits
+            if commit.distinct or (commit.distinct is None and not has_merge)
+        }
 
 
 class PullRequest(Event):
@@ -60,7 +71,11 @@ class PullRequest(Event):
     url: Text = of_pull("html_url", "url", default="")
     branch: Text = of_pull("head.ref", "source_branch", default="")
     target: Text = of_pull("base.ref", "target_branch", default="")
-    sha: Hash = of_pull("merge_commit_sha", "merge_commit_sha", default="")
+    merge: Hash = of_pull("merge_commit_sha", "merge_commit_sha", default="")
+    # Where GitLab fast-forwards, it has only these.
+    squash: Hash = at("object_attributes.squash_commit_sha", default="")
+    last_commit: Hash = at("object_attributes.last_commit.id", default="")
+    updated: Moment | None = of_pull("updated_at", "updated_at", default=None)
     said_state: Text = of_pull("state", "state", default="")
     merged: bool | None = at("pull_request.merged", default=False)
     draft: bool | None = of_pull("draft", "draft", default=False)
@@ -74,6 +89,11 @@ class PullRequest(Event):
         if self.said_state == "closed":
             return State.CLOSED
         return State.DRAFT if self.draft else State.OPEN
+
+    @property
+    def sha(self) -> str:
+        """Of the commit that its merge left at the head of the target."""
+        return self.merge or self.squash or self.last_commit if self.state == State.MERGED else ""
 
     @property
     def is_its_merge(self) -> bool:

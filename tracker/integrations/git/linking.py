@@ -21,6 +21,8 @@ class Delivery:
 
     def __init__(self, repository: Repository) -> None:
         self._repository, self._project = repository, repository.project
+        # Of all the project's repositories, since one may mirror another.
+        self._links = CodeLink.objects.filter(repository__project=self._project)
         self._done: dict[str, dict[str, None]] = {}  # keys, by what became of them
         self._remarks: list[str] = []
 
@@ -41,16 +43,19 @@ class Delivery:
             return
         is_default = push.branch == push.default_branch
         by_branch = set() if is_default else naming.named_by_branch(push.branch, self._project.key)
+        own = push.own_commits()
         named = [
             (commit, key)
             for commit in push.commits
-            # What was merged into the branch from elsewhere is not its own work.
             for key in sorted(
                 naming.named_in(commit.message, self._project.key)
-                | (by_branch if commit.distinct else set())
+                | (by_branch if commit.id in own else set())
             )
             if commit.id
         ]
+        for hashes in chunked((commit.id for commit in push.commits if is_default), BATCH):
+            arrived = self._links.filter(number=0, sha__in=hashes, state=State.PUSHED)
+            arrived.update(state=State.MERGED, branch=push.branch[:255])
         items = self._items({key for _, key in named[: limits.GIT_HOOK_LINKS]})
         for commit, key in named[: limits.GIT_HOOK_LINKS]:
             if item := items.get(key):
@@ -61,25 +66,23 @@ class Delivery:
             self._remarks.append(f"The forge listed {len(push.commits)} of {push.total} commits.")
 
     def _take_commit(self, commit: Commit, item: Item, key: str, push: Push) -> None:
-        # Among all the project's repositories, since one may mirror another.
-        commits = item.code_links.filter(number=0, repository__project=self._project)
-        link = commits.filter(sha=commit.id).first() or self._new_link(
-            item, commit.author, sha=commit.id, state=State.PUSHED
-        )
-        is_default = push.branch == push.default_branch
-        if not link.pk or (is_default and link.state != State.MERGED):
+        links, is_default = self._links.filter(item=item), push.branch == push.default_branch
+        if not (link := links.filter(number=0, sha=commit.id).first()):
+            link = self._new_link(item, commit.author, sha=commit.id, branch=push.branch[:255])
             link.title, link.url = _line(commit.message), self._safe(commit.url)
-            link.branch, link.state = push.branch[:255], State.MERGED if is_default else link.state
+            link.state = State.MERGED if is_default else State.PUSHED
             link.save()
         self._note("Linked", item)
         if not is_default or key not in naming.closed_by(commit.message):
             return
-        digest = digest_of(commit.message.strip())
+        digest = digest_of(naming.without_trailers(commit.message))
+        link.landing = link.landing or push.after or commit.id
         # Where a forge does not say that a push was forced, a rewritten commit has the old message.
-        is_rewritten = push.forced is None and commits.filter(spent=digest).exists()
+        may_be_copy = push.forced is None or "(cherry picked from " in commit.message
+        is_copy = may_be_copy and links.filter(number=0, spent=digest).exists()
         if push.forced and not link.spent:
             self._remarks[:] = ["A forced push closes nothing."]
-        self._close(link, digest, commit.author, may=not (push.forced or is_rewritten))
+        self._close(link, digest, commit.author, may=not (push.forced or is_copy))
 
     def _take_pull_request(self, pull: PullRequest) -> None:
         text, project = f"{pull.title}\n\n{pull.body}", self._project.key
@@ -87,9 +90,8 @@ class Delivery:
             naming.named_in(text, project) | naming.named_by_branch(pull.branch, project)
         )
         earlier = self._repository.links.filter(number=pull.number, item__project=self._project)
-        # A late delivery must not undo a merge.
-        if pull.state != State.MERGED and earlier.filter(state=State.MERGED).exists():
-            self._remarks.append("It has been merged since.")
+        if any(_is_newer(link, pull) for link in earlier):
+            self._remarks.append("A later event has come already.")
             return
         earlier.exclude(item__in=items.values()).filter(spent="").delete()
         fixes = naming.closed_by(text) if pull.is_its_merge else set()
@@ -99,7 +101,7 @@ class Delivery:
             )
             link.title, link.url = _line(pull.title), self._safe(pull.url)
             link.state, link.branch = pull.state, pull.target[:255]
-            link.sha = pull.sha if pull.state == State.MERGED else ""
+            link.sha, link.landing, link.updated = pull.sha, pull.sha, pull.updated
             link.save()
             self._note("Linked", item)
             if key in fixes and pull.target and pull.target == pull.default_branch:
@@ -108,7 +110,12 @@ class Delivery:
     def _close(self, link: CodeLink, digest: str, person: Person | None, may: bool = True) -> None:
         """A link has one chance, so that it never closes what someone has reopened."""
         item = Item.objects.select_related("project").get(pk=link.item_id)
-        if item.status != Status.CLOSED and may and not link.spent:
+        # A merge is told of twice, as a pull request and as a push.
+        same_merge = self._links.filter(item=item, landing=link.landing).exclude(spent="")
+        is_told = link.landing and any(
+            bool(each.number) != bool(link.number) for each in same_merge
+        )
+        if item.status != Status.CLOSED and may and not (link.spent or is_told):
             actions.edit_item(self._member(person), item, status=Status.CLOSED.value)
             link.closing = item.changes.filter(field="status").last()
             self._note("Closed", item)
@@ -148,6 +155,14 @@ class Delivery:
 
     def _note(self, what: str, item: Item) -> None:
         self._done.setdefault(what, {})[item.key] = None
+
+
+def _is_newer(link: CodeLink, pull: PullRequest) -> bool:
+    """Deliveries can be late, but a merge is final whenever it comes."""
+    if (link.state == State.MERGED) != (pull.state == State.MERGED):
+        return link.state == State.MERGED
+    is_older = link.updated and pull.updated and pull.updated < link.updated
+    return bool(is_older and not pull.is_its_merge)
 
 
 def _line(text: str) -> str:

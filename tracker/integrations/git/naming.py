@@ -17,15 +17,15 @@ CLOSING = re.compile(
 )
 # A forge writes these itself, with the number of a pull request.
 OF_THE_FORGE = re.compile(r"^Merge pull request #\d+|\(#\d+\)", re.MULTILINE)
-# A template's hints, and what is quoted from elsewhere.
-NOT_MEANT = re.compile(r"<!--.*?(?:-->|\Z)|^>[^\n]*|^Revert \"[^\n]*", re.DOTALL | re.MULTILINE)
+HINT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)  # as in a template
+QUOTED = re.compile(r"^(?:>|(?:[*-] )?revert(?: \"|[:(])).*", re.IGNORECASE | re.MULTILINE)
+TRAILER = re.compile(r"^(?:[\w-]+-(?:by|id|on): |\(cherry picked from ).*", re.I | re.MULTILINE)
 
 
 def named_in(text: str, project: str) -> set[str]:
     """Keys. A bare number is one of the project's."""
-    text = re.sub(r"<!--.*?(?:-->|\Z)", " ", text[: limits.SHOWN_LENGTH], flags=re.DOTALL)
     # Only its own key is taken in any case, since `utf-8` is none.
-    text = re.sub(rf"\b{project}(?=-\d)", project, OF_THE_FORGE.sub(" ", text), flags=re.IGNORECASE)
+    text = re.sub(rf"(?i)\b{project}(?=-\d)", project, OF_THE_FORGE.sub(" ", _prose(text)))
     found = (each for each in references(text) if each[0] != "@" and "#" not in each[1:])
     return {_plain(each.replace("#", f"{project}-")) for each in found}
 
@@ -38,9 +38,20 @@ def named_by_branch(branch: str, project: str) -> set[str]:
 
 def closed_by(text: str) -> set[str]:
     """Never a bare number, which history from another repository may have meant otherwise."""
-    prose = NOT_MEANT.sub(" ", jira.VERBATIM.sub(" ", text[: limits.SHOWN_LENGTH]))
-    lists = (found["keys"] for found in CLOSING.finditer(prose) if not found["denial"])
+    phrases = CLOSING.finditer(QUOTED.sub(" ", _prose(text)))
+    lists = (found["keys"] for found in phrases if not found["denial"])
     return {_plain(key) for keys in lists for key in re.findall(KEY, keys, re.IGNORECASE)}
+
+
+def without_trailers(message: str) -> str:
+    """What stays the same when a commit is signed off, reviewed or cherry-picked."""
+    return TRAILER.sub("", message[: limits.SHOWN_LENGTH]).strip()
+
+
+def _prose(text: str) -> str:
+    """What is indented is not code here: Git indents the messages of a squash."""
+    lines = HINT.sub(" ", text[: limits.SHOWN_LENGTH]).splitlines()
+    return jira.VERBATIM.sub(" ", "\n".join(map(str.lstrip, lines)))
 
 
 def _plain(key: str) -> str:

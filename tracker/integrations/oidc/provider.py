@@ -58,6 +58,8 @@ def _client() -> Iterator[Any]:
     except RequestException as error:
         raise NotSignedIn("The provider could not be reached. Try again.") from error
     except (AuthlibBaseError, JoseError) as error:
+        if isinstance(error, JoseError):
+            _registered.cache_clear()  # Its keys may have changed.
         known = {
             "access_denied": "The provider did not let you in.",
             "mismatching_state": "This sign-in has expired or was begun elsewhere. Try again.",

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.backends import ModelBackend
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
@@ -50,7 +51,9 @@ def start(request: HttpRequest) -> HttpResponse:
     from tracker.integrations.oidc import provider
 
     wishes = {name: request.GET.get(name, "")[:2000] for name in ("next", "invitation", "connect")}
-    request.session["oidc_wishes"] = wishes
+    # A sign-in in another tab may be the one that comes back.
+    earlier = request.session.get("oidc_wishes", {}).get("invitation", "")
+    request.session["oidc_wishes"] = wishes | {"invitation": wishes["invitation"] or earlier}
     request.session.pop("oidc_identity", None)
     return provider.redirect_to_it(request, request.build_absolute_uri(reverse("oidc-callback")))
 
@@ -60,9 +63,14 @@ def callback(request: HttpRequest) -> HttpResponse:
     from tracker.integrations.oidc import provider
 
     identity = provider.identity_in(request)
-    if user := identity.account():
-        return _enter(request, user)
     wishes = request.session.get("oidc_wishes", {})
+    if user := identity.account():
+        if wishes.get("connect") and request.user.is_authenticated and request.user != user:
+            raise NotSignedIn(
+                f"That identity already has the account {user}. "
+                "An administrator can disconnect that one, under Users in the admin."
+            )
+        return _enter(request, user)
     if wishes.get("connect") or identity.may_have_an_account():
         request.session["oidc_identity"] = [time.time(), *identity]
         return redirect("oidc-connect")
@@ -73,7 +81,11 @@ class ConnectForm(SignInForm):
     """Takes a password even where those are off, since the provider has vouched too."""
 
     def authenticate(self, username: str, password: str) -> User | None:
-        return ModelBackend().authenticate(None, username, password)
+        user = ModelBackend().authenticate(None, username, password)
+        # Otherwise an old password would be a way past its owner's second factor.
+        if user and user.issuer == settings.OIDC_ISSUER:
+            raise ValidationError("That account is already connected to another identity.")
+        return user
 
 
 @step

@@ -36,6 +36,8 @@ class WebhookChanges(NewWebhook):
 
 class Webhook(WebhookChanges):
     id: int
+    url: str = Field("", description="Only in the reply to a write, since it may be a password.")
+    host: str
     fault: str = Field(description="Why its query no longer runs, if it does not.")
     secret: str = Field("", description="Only in the reply that makes it.")
 
@@ -52,7 +54,11 @@ class Delivery(BaseModel):
 
 def _described(each: models.Webhook) -> dict[str, object]:
     same = {name: getattr(each, name) for name in ("id", *NewWebhook.model_fields, "fault")}
-    return same | {"active": each.is_active}
+    return same | {"active": each.is_active, "host": str(each)}
+
+
+def _listed(each: models.Webhook) -> dict[str, object]:
+    return {name: value for name, value in _described(each).items() if name != "url"}
 
 
 def _delivery(each: models.Message) -> dict[str, object]:
@@ -75,7 +81,7 @@ def _stored(request: TokenRequest, pk: int) -> models.Webhook:
 @router.get("", response=many("webhooks", Webhook), summary="List webhooks")
 def list_webhooks(request: TokenRequest, asked: Paging) -> HttpResponse:
     require_superuser(request.auth)
-    return listing("webhooks", models.Webhook.objects.defer("matched"), asked, _described)
+    return listing("webhooks", models.Webhook.objects.defer("matched"), asked, _listed)
 
 
 @router.post("", response=one(Webhook, 201), summary="Make a webhook")

@@ -1,5 +1,6 @@
 """The form that makes and edits a webhook."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -20,6 +21,7 @@ from tracker.notifications import matches
 FORMATS = {"hooks.slack.com": Webhook.Format.SLACK} | dict.fromkeys(
     ("discord.com", "discordapp.com"), Webhook.Format.DISCORD
 )
+PERSONAL = re.compile(r"[:,]@me\b|\bis:\S*watching", re.IGNORECASE)
 
 
 class WebhookForm(RememberingForm):
@@ -46,6 +48,12 @@ class WebhookForm(RememberingForm):
         if not self.instance.pk:
             self.initial["format"] = ""
             del self.fields["is_active"]
+
+    def clean_query(self) -> str:
+        query: str = self.cleaned_data["query"]
+        if PERSONAL.search(query):
+            raise ValidationError("A webhook is nobody, so name a person in place of yourself.")
+        return query
 
     def clean(self) -> None:
         data = self.cleaned_data

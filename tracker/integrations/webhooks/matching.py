@@ -66,8 +66,11 @@ def _record(
 def _messages(
     webhook: Webhook, matching: set[int], started: set[int], happenings: Sequence[Happening]
 ) -> Iterator[Message]:
-    # Of several actions on an item, its last edit is the likeliest to have made it match.
-    by_weight = sorted(happenings, key=lambda each: not each.detail.get("comment"))
+    # Of several actions on an item, the cause is its creation, or else most likely its last edit.
+    by_weight = sorted(
+        happenings,
+        key=lambda each: (bool(each.detail.get("is_new")), not each.detail.get("comment")),
+    )
     causes = {pk: each.pk for each in by_weight for pk in started.intersection(each.items)}
     for each in happenings:
         own = matching.intersection(each.items)
@@ -76,7 +79,7 @@ def _messages(
         if (new or changed) and not each.is_import:
             yield _message(webhook, new, changed, actor_id=each.actor_id, detail=each.detail)
     # The clock made these match, or an action on some other item.
-    if (rest := started - causes.keys()) and not any(each.is_import for each in happenings):
+    if (rest := started - causes.keys()) and {each.is_import for each in happenings} != {True}:
         yield _message(webhook, rest, ())
 
 

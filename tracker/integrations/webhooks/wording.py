@@ -22,6 +22,7 @@ from tracker.permissions import Actor
 
 Json = dict[str, Any]
 
+TEXTS = ("title", "description")  # What these were may have been taken out on purpose.
 CHAT_ITEMS = 5
 CHAT_LENGTH = 200
 TEXT_LENGTH = 10_000
@@ -63,8 +64,7 @@ def _event(message: Message) -> Json | None:
 def _detail(detail: Json, viewer: Actor) -> Json:
     stored = Change.objects.filter(pk__in=detail.get("changes", ()))
     changes = [
-        {"field": each.field}
-        | ({} if each.field == "description" else {"old": each.old, "new": each.new})
+        {"field": each.field} | ({} if each.field in TEXTS else {"old": each.old, "new": each.new})
         for each in history.shown_to(
             viewer, sorted(stored.without_long_texts(), key=attrgetter("pk"))
         )
