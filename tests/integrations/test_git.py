@@ -157,6 +157,12 @@ def test_the_closer_is_the_matching_member_or_else_the_repository(
     assert re.search(r"<b>example/web</b>\s+closed", page)
 
 
+def test_a_push_that_closes_several_items_is_one_notification(github, make_item, jeff):
+    items = [make_item(title, owner=jeff) for title in "ab"]
+    assert "Closed WEB-1, WEB-2." in github.push("Fixes WEB-1", "Fix WEB-1 and WEB-2").text
+    assert ([*map(is_closed, items)], jeff.notifications.count()) == ([True, True], 1)
+
+
 def test_a_hook_changes_only_its_own_project(github, item, make_item, public_project):
     stranger = make_item("Not theirs", project=public_project)
     actions.edit_item(None, moved := make_item("Moved away"), project="PUB")

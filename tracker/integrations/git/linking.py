@@ -4,12 +4,14 @@ from collections.abc import Collection
 from functools import cached_property
 
 from django.db import transaction
-from more_itertools import chunked
+from django.db.models import Max
+from more_itertools import chunked, map_reduce
 
-from tracker import actions, limits, sql
+from tracker import limits, sql
+from tracker.actions.bulk import apply_to_all
 from tracker.integrations.git import naming
 from tracker.integrations.git.events import Commit, Person, PullRequest, Push, State
-from tracker.models import CodeLink, Item, Repository, Role, Status, User
+from tracker.models import Change, CodeLink, Item, Repository, Role, Status, User
 from tracker.models.credentials import digest_of
 
 BATCH = 2_000
@@ -23,6 +25,7 @@ class Delivery:
         self._repository, self._project = repository, repository.project
         # Of all the project's repositories, since one may mirror another.
         self._links = CodeLink.objects.filter(repository__project=self._project)
+        self._closing: dict[int, tuple[CodeLink, User | None]] = {}  # by item
         self._done: dict[str, dict[str, None]] = {}  # keys, by what became of them
         self._remarks: list[str] = []
 
@@ -34,6 +37,8 @@ class Delivery:
             self._take_push(event)
         else:
             self._take_pull_request(event)
+        if self._closing:
+            self._close()
         done = [f"{what} {_listed(keys)}." for what, keys in self._done.items()]
         return " ".join(done + self._remarks) or "It names no item of this project."
 
@@ -82,7 +87,7 @@ class Delivery:
         is_copy = may_be_copy and links.filter(number=0, spent=digest).exists()
         if push.forced and not link.spent:
             self._remarks[:] = ["A forced push closes nothing."]
-        self._close(link, digest, commit.author, may=not (push.forced or is_copy))
+        self._spend(link, item, digest, commit.author, may=not (push.forced or is_copy))
 
     def _take_pull_request(self, pull: PullRequest) -> None:
         text, project = f"{pull.title}\n\n{pull.body}", self._project.key
@@ -105,24 +110,32 @@ class Delivery:
             link.save()
             self._note("Linked", item)
             if key in fixes and pull.target and pull.target == pull.default_branch:
-                self._close(link, digest_of(text), pull.merger)
+                self._spend(link, item, digest_of(text), pull.merger)
 
-    def _close(self, link: CodeLink, digest: str, person: Person | None, may: bool = True) -> None:
+    def _spend(
+        self, link: CodeLink, item: Item, digest: str, person: Person | None, may: bool = True
+    ) -> None:
         """A link has one chance, so that it never closes what someone has reopened."""
-        item = Item.objects.select_related("project").get(pk=link.item_id)
-        # A merge is told of twice, as a pull request and as a push.
-        same_merge = self._links.filter(item=item, landing=link.landing).exclude(spent="")
-        is_told = link.landing and any(
-            bool(each.number) != bool(link.number) for each in same_merge
-        )
-        if item.status != Status.CLOSED and may and not (link.spent or is_told):
-            actions.edit_item(self._member(person), item, status=Status.CLOSED.value)
-            link.closing = item.changes.filter(field="status").last()
-            self._note("Closed", item)
-        elif item.status != Status.CLOSED:
-            self._note("Did not close", item)
+        if item.status != Status.CLOSED and item.pk not in self._closing:
+            if may and not link.spent and not self._is_told(link):
+                self._closing[item.pk] = link, self._member(person)
+            self._note("Closed" if item.pk in self._closing else "Did not close", item)
         link.spent = digest
-        link.save()
+        link.save(update_fields=["spent", "landing"])
+
+    def _is_told(self, link: CodeLink) -> bool:
+        """A merge is told of twice, as a pull request and as a push."""
+        same = self._links.filter(item=link.item_id, landing=link.landing).exclude(spent="")
+        return bool(link.landing) and any(bool(each.number) != bool(link.number) for each in same)
+
+    def _close(self) -> None:
+        """As one action for each closer, so that a push is one notification."""
+        newest = Change.objects.aggregate(pk=Max("pk", default=0))["pk"]
+        for closer, pks in map_reduce(self._closing, lambda pk: self._closing[pk][1]).items():
+            apply_to_all(closer, pks, {"status": Status.CLOSED.value})
+        for change in Change.objects.filter(pk__gt=newest, field="status", item__in=self._closing):
+            link, _ = self._closing[change.item_id]
+            CodeLink.objects.filter(pk=link.pk).update(closing=change)
 
     def _items(self, keys: Collection[str]) -> dict[str, Item]:
         own = self._project.items.as_links()
