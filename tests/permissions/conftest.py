@@ -23,8 +23,10 @@ from tracker.models import ApiToken, ImportJob, Invitation, Item, User, Webhook
 
 MARKER = "zanzibar"
 
-# What differs between any two replies: CSRF tokens, signatures and timings.
-NOISE = re.compile(r'name="(csrfmiddlewaretoken|once|items)" value="[^"]*"|[\d.]+\s?ms\b')
+# What differs between any two replies: CSRF tokens, signatures, timings and a new row's id.
+NOISE = re.compile(
+    r'name="(csrfmiddlewaretoken|once|items)" value="[^"]*"|[\d.]+\s?ms\b|^\{"id":\d+'
+)
 WRITE = re.compile(r'(INSERT|UPDATE|DELETE)[A-Z ]* "tracker_(?!apitoken" SET "last_used)')
 
 
