@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404
 
 from tracker import permissions
 from tracker.fields import LINKS
-from tracker.models import Comment, Item, Milestone, Project, Role
+from tracker.models import Comment, Item, Milestone, Project, Repository, Role, Webhook
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
 
@@ -44,6 +44,15 @@ def get_writable_item(viewer: Viewer, key: str) -> Item:
 
 def get_comment_or_404(item: Item, pk: int) -> Comment:
     return get_object_or_404(item.comments.select_related("author"), pk=pk)
+
+
+def get_repository_or_404(viewer: Viewer, key: str, pk: int) -> Repository:
+    return get_object_or_404(get_project_or_404(viewer, key, Role.ADMIN).repositories, pk=pk)
+
+
+def get_webhook_or_404(viewer: Viewer, pk: int) -> Webhook:
+    permissions.require_superuser(viewer)
+    return get_object_or_404(Webhook, pk=pk)
 
 
 def get_writable_milestone(viewer: Viewer, pk: int) -> Milestone:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
-from more_itertools import chunked
 from ninja import Router
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
@@ -14,8 +13,6 @@ from tracker.api.replies import reply
 from tracker.api.shapes import Body, one
 from tracker.api.tokens import WRITERS, TokenRequest
 from tracker.search_index import searcher_for
-
-BATCH = 2_000
 
 router = Router(auth=WRITERS, tags=["Bulk edit"])
 
@@ -63,11 +60,8 @@ def undo(request: TokenRequest, id: int) -> HttpResponse:
 
 def _named(request: TokenRequest, keys: list[str]) -> list[int]:
     actions.check_bulk_size(len(keys))
-    visible = permissions.visible_items(request.auth).as_links()
-    found = {
-        k: item.pk for some in chunked(keys, BATCH) for k, item in visible.by_key(some).items()
-    }
+    found = permissions.visible_items(request.auth).as_links().by_key(keys)
     for key in keys:
         if key.upper() not in found:
             raise Http404(f"There is no item {key[:50]}, or you cannot see it.")
-    return [*{found[key.upper()] for key in keys}]
+    return [*{found[key.upper()].pk for key in keys}]

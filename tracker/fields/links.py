@@ -31,7 +31,7 @@ def keys_of(actor: Actor, pks: Iterable[int | None]) -> dict[int, str]:
 
 
 def _ids(actor: Actor, keys: Collection[str]) -> list[int]:
-    items = permissions.visible_items(actor).as_links().by_key(keys) if keys else {}
+    items = permissions.visible_items(actor).as_links().by_key(keys)
     for key in keys:
         if key.upper() not in items:
             raise ValidationError(f"There is no item {key}.")

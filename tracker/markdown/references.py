@@ -36,7 +36,7 @@ def _item_links(
     keys: dict[str, str], urls: dict[str, str], viewer: Viewer, project: Project
 ) -> dict[str, Markup]:
     visible = permissions.visible_items(viewer).as_links()
-    here = visible.by_key(keys.values()) if keys else {}
+    here = visible.by_key(keys.values())
     elsewhere = {*keys.values()} - here.keys() | {*urls.values()}
     imported = SourceName.objects.items(elsewhere, visible, project.key) if elsewhere else {}
     return {url: _opening(imported[name]) for url, name in urls.items() if name in imported} | {

@@ -71,7 +71,7 @@ class SourceNameQuerySet(models.QuerySet["SourceName"]):
             if name in keys and (*row,) not in placed
             for address in meant[name]
         ]
-        items = among.by_key({f"{project}-{number}" for _, project, number in rows}) if rows else {}
+        items = among.by_key({f"{project}-{number}" for _, project, number in rows})
         found: dict[str, Item] = {}
         for name, project, number in sorted(rows, key=lambda row: row[1] != home):
             if name in names and (item := items.get(f"{project}-{number}")):
@@ -83,7 +83,7 @@ class SourceNameQuerySet(models.QuerySet["SourceName"]):
         rows = self.filter(row__in=_rows_with_keys(keys))
         named = rows.values_list("name", "row__project__key", "row__number")
         names = [name for name, project, number in named if f"{project}-{number}" in keys]
-        taken = Item.objects.as_links().by_key(names) if names else {}
+        taken = Item.objects.as_links().by_key(names)
         return [name for name in names if name not in taken]
 
 

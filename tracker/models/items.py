@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, Self
 
 from django.db import models, transaction
@@ -14,6 +14,7 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
+from more_itertools import chunked
 
 from search.tracking import TrackedModel, TrackedQuerySet
 from tracker.models.labels import Label
@@ -21,6 +22,7 @@ from tracker.models.people import User
 from tracker.models.projects import PROJECT_KEY, Membership, Milestone, Project
 
 ITEM_NUMBER = r"[0-9]{1,19}"
+KEYS_AT_ONCE = 2_000  # Under every database's limit on the parameters of one query.
 
 
 class Type(models.TextChoices):
@@ -83,14 +85,16 @@ class ItemQuerySet(TrackedQuerySet["Item"]):
         former = FormerKey.objects.filter(key__in=spelt)
         return self.filter(pk__in=present.values("pk").union(former.values("item")))
 
-    def by_key(self, keys: Collection[str]) -> dict[str, Item]:
-        """The same, under each of their keys."""
-        items = {item.pk: item for item in self.with_keys(keys)}
-        found = {item.key: item for item in items.values()}
-        if all(key.upper() in found for key in keys):
-            return found
-        former = FormerKey.objects.filter(item__in=items).values_list("key", "item")
-        return {key: items[pk] for key, pk in former} | found
+    def by_key(self, keys: Iterable[str]) -> dict[str, Item]:
+        """The same, under each of their keys, for any number of them."""
+        found: dict[str, Item] = {}
+        for some in chunked(keys, KEYS_AT_ONCE):
+            items = {item.pk: item for item in self.with_keys(some)}
+            found |= {item.key: item for item in items.values()}
+            if any(key.upper() not in found for key in some):
+                former = FormerKey.objects.filter(item__in=items).values_list("key", "item")
+                found |= {key: items[pk] for key, pk in former if key not in found}
+        return found
 
     def as_links(self) -> Self:
         """Loads what a link to each item shows, and no long text."""

@@ -172,12 +172,8 @@ class Linker:
         keys = ({name: name for name in names} if is_any else {}) | self._keys(
             project, names, nearby
         )
-        items = {
-            key: item.pk
-            for some in chunked({*keys.values()}, BATCH)
-            for key, item in self._visible.by_key(some).items()
-        }
-        return {name: items[key] for name, key in keys.items() if key in items}
+        items = self._visible.by_key({*keys.values()})
+        return {name: items[key].pk for name, key in keys.items() if key in items}
 
 
 def _awaited(links: Values) -> set[str]:

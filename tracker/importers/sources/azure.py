@@ -55,9 +55,8 @@ class Azure(TableSource):
             self.report.tallies[REWRITTEN] += 1
             return rich_text.from_html(cell)
         if role == "sprint" and ("\\" in cell or not cell[-1].isdigit()):
-            cell = cell.partition("\\")[
-                2
-            ]  # It starts with the project, which by itself is no sprint.
+            # It starts with the project, which by itself is no sprint.
+            cell = cell.partition("\\")[2]
         return super().tidy(role, cell, index)
 
     def read(self, row: Row) -> None:

@@ -36,9 +36,8 @@ class GitHubJson(JsonSource):
 
     def likeness(self, value: Object) -> int:
         if not ONLY_ITEM_FORMAT.isdisjoint(value):
-            return 3 * (
-                "node_id" in value or "open_issues" in value
-            )  # Milestones and labels have a description too.
+            # Milestones and labels have a description too.
+            return 3 * ("node_id" in value or "open_issues" in value)
         item = Part(value)
         return 3 * (
             not ONLY_GITHUB.isdisjoint(value)

@@ -20,9 +20,8 @@ def mark(name: str, value: object) -> str:
     """What marks the row, or "". Any but a clear no counts, since a security level has any name."""
     text = str(value)[:255]
     word = squeeze(text)
-    is_no = yes_or_no(text) is False and bool(
-        word or not text.strip("[]{}- ")
-    )  # A tick is no word.
+    # A tick is no word.
+    is_no = yes_or_no(text) is False and bool(word or not text.strip("[]{}- "))
     if words.everyday("marks").get(squeeze(name)) == "opposite":
         return "true" if is_no and word not in ("", "none", "public") else ""
     return "" if is_no else text

@@ -4,7 +4,6 @@ from datetime import datetime
 from functools import partial
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Router
 from pydantic import BaseModel, Field
 
@@ -14,7 +13,7 @@ from tracker.api.shapes import Body, Paging, listing, many, one, saved
 from tracker.api.tokens import READERS, WRITERS, ApiRequest, TokenRequest
 from tracker.fields.kinds import timestamp
 from tracker.integrations.git.forms import RepositoryForm
-from tracker.lookups import get_item_or_404, get_project_or_404
+from tracker.lookups import get_item_or_404, get_project_or_404, get_repository_or_404
 from tracker.models import Role
 
 router = Router(auth=WRITERS, tags=["Git"])
@@ -64,10 +63,6 @@ def _link(each: models.CodeLink) -> dict[str, object]:
     }
 
 
-def _stored(request: TokenRequest, key: str, pk: int) -> models.Repository:
-    return get_object_or_404(get_project_or_404(request.auth, key, Role.ADMIN).repositories, pk=pk)
-
-
 @router.get(
     "/projects/{key}/repositories",
     response=many("repositories", Repository),
@@ -94,7 +89,12 @@ def add_repository(request: TokenRequest, key: str, body: NewRepository) -> Http
 def edit_repository(
     request: TokenRequest, key: str, id: int, body: RepositoryChanges
 ) -> HttpResponse:
-    stored = saved(RepositoryForm, body.given(), _stored(request, key, id), public="is_public")
+    stored = saved(
+        RepositoryForm,
+        body.given(),
+        get_repository_or_404(request.auth, key, id),
+        public="is_public",
+    )
     return reply(_described(request, stored))
 
 
@@ -103,7 +103,7 @@ def edit_repository(
 )
 def delete_repository(request: TokenRequest, key: str, id: int) -> HttpResponse:
     """Its commits and pull requests leave the items' timelines."""
-    was = _described(request, stored := _stored(request, key, id))
+    was = _described(request, stored := get_repository_or_404(request.auth, key, id))
     stored.delete()
     return reply(was)
 

@@ -138,10 +138,7 @@ class Delivery:
             CodeLink.objects.filter(pk=link.pk).update(closing=change)
 
     def _items(self, keys: Collection[str]) -> dict[str, Item]:
-        own = self._project.items.as_links()
-        found = {
-            key: item for some in chunked(keys, BATCH) for key, item in own.by_key(some).items()
-        }
+        found = self._project.items.as_links().by_key(keys)
         return {key: found[key] for key in sorted(keys) if key in found}
 
     def _new_link(self, item: Item, person: Person | None, **fields: object) -> CodeLink:

@@ -3,12 +3,12 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from tracker import limits
 from tracker.integrations.git.forms import RepositoryForm
-from tracker.lookups import get_project_or_404
+from tracker.lookups import get_project_or_404, get_repository_or_404
 from tracker.models import GitDelivery, Repository, Role
 from tracker.models.repositories import new_secret
 from tracker.views.requests import SignedInRequest, posted
@@ -32,7 +32,7 @@ def repositories(request: SignedInRequest, key: str) -> HttpResponse:
 @login_required
 @never_cache
 def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
-    repository = _stored(request, key, pk)
+    repository = get_repository_or_404(request.user, key, pk)
     if "renew" in request.POST:
         repository.secret = new_secret()
         repository.save(update_fields=["secret"])
@@ -46,16 +46,12 @@ def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
 
 @login_required
 def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
-    repository = _stored(request, key, pk)
+    repository = get_repository_or_404(request.user, key, pk)
     if request.method != "POST":
         return render(request, "git/delete.html", {"repository": repository})
     repository.delete()
     messages.success(request, f"{repository} has been removed.")
     return redirect("repositories", repository.project.key)
-
-
-def _stored(request: SignedInRequest, key: str, pk: int) -> Repository:
-    return get_object_or_404(get_project_or_404(request.user, key, Role.ADMIN).repositories, pk=pk)
 
 
 def _secret_page(request: SignedInRequest, repository: Repository) -> HttpResponse:

@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from ninja import Router
 from pydantic import BaseModel, Field
 
@@ -13,6 +12,7 @@ from tracker.api.shapes import Body, Paging, listing, many, one, saved
 from tracker.api.tokens import WRITERS, TokenRequest
 from tracker.fields.kinds import timestamp
 from tracker.integrations.webhooks.forms import WebhookForm
+from tracker.lookups import get_webhook_or_404
 from tracker.permissions import require_superuser
 
 router = Router(auth=WRITERS, tags=["Webhooks"])
@@ -73,11 +73,6 @@ def _delivery(each: models.Message) -> dict[str, object]:
     }
 
 
-def _stored(request: TokenRequest, pk: int) -> models.Webhook:
-    require_superuser(request.auth)
-    return get_object_or_404(models.Webhook, pk=pk)
-
-
 @router.get("", response=many("webhooks", Webhook), summary="List webhooks")
 def list_webhooks(request: TokenRequest, asked: Paging) -> HttpResponse:
     require_superuser(request.auth)
@@ -94,24 +89,32 @@ def create_webhook(request: TokenRequest, body: NewWebhook) -> HttpResponse:
 @router.patch("/{int:id}", response=one(Webhook), summary="Edit a webhook")
 def edit_webhook(request: TokenRequest, id: int, body: WebhookChanges) -> HttpResponse:
     return reply(
-        _described(saved(WebhookForm, body.given(), _stored(request, id), active="is_active"))
+        _described(
+            saved(
+                WebhookForm, body.given(), get_webhook_or_404(request.auth, id), active="is_active"
+            )
+        )
     )
 
 
 @router.delete("/{int:id}", response=one(Webhook), summary="Delete a webhook")
 def delete_webhook(request: TokenRequest, id: int) -> HttpResponse:
-    was = _described(webhook := _stored(request, id))
+    was = _described(webhook := get_webhook_or_404(request.auth, id))
     webhook.delete()
     return reply(was)
 
 
 @router.post("/{int:id}/test", response=one(Delivery, 202), summary="Send a test message")
 def test_webhook(request: TokenRequest, id: int) -> HttpResponse:
-    made = _stored(request, id).messages.create(kind=models.Message.Kind.TEST, actor=request.auth)
+    made = get_webhook_or_404(request.auth, id).messages.create(
+        kind=models.Message.Kind.TEST, actor=request.auth
+    )
     return reply(_delivery(made), 202)
 
 
 @router.get("/{int:id}/deliveries", response=many("deliveries", Delivery), summary="Read the log")
 def list_deliveries(request: TokenRequest, id: int, asked: Paging) -> HttpResponse:
     """Newest first."""
-    return listing("deliveries", _stored(request, id).messages.all(), asked, _delivery)
+    return listing(
+        "deliveries", get_webhook_or_404(request.auth, id).messages.all(), asked, _delivery
+    )

@@ -4,12 +4,13 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from tracker import limits
 from tracker.integrations.webhooks.forms import WebhookForm
+from tracker.lookups import get_webhook_or_404
 from tracker.models import Message, Webhook
 from tracker.permissions import require_superuser
 from tracker.views.requests import SignedInRequest, posted
@@ -30,7 +31,7 @@ def webhooks(request: SignedInRequest) -> HttpResponse:
 @never_cache
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     require_superuser(request.user)
-    webhook = None if pk is None else _stored(request, pk)
+    webhook = None if pk is None else get_webhook_or_404(request.user, pk)
     form = WebhookForm(posted(request), instance=webhook)
     if not form.is_valid():
         return form_page(request, "webhooks/edit.html", form, pk=pk)
@@ -43,7 +44,7 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
 @login_required
 @never_cache
 def log(request: SignedInRequest, pk: int) -> HttpResponse:
-    webhook = _stored(request, pk)
+    webhook = get_webhook_or_404(request.user, pk)
     context = {"webhook": webhook, "log": webhook.messages.all()[: limits.DELIVERIES_KEPT]}
     return render(request, f"webhooks/{'log' if request.htmx else 'webhook'}.html", context)
 
@@ -51,20 +52,15 @@ def log(request: SignedInRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def test(request: SignedInRequest, pk: int) -> HttpResponse:
-    _stored(request, pk).messages.create(kind=Message.Kind.TEST, actor=request.user)
+    get_webhook_or_404(request.user, pk).messages.create(kind=Message.Kind.TEST, actor=request.user)
     return redirect("webhook", pk)
 
 
 @login_required
 def delete(request: SignedInRequest, pk: int) -> HttpResponse:
-    webhook = _stored(request, pk)
+    webhook = get_webhook_or_404(request.user, pk)
     if request.method != "POST":
         return render(request, "webhooks/delete.html", {"webhook": webhook})
     webhook.delete()
     messages.success(request, "The webhook has been deleted.")
     return redirect("webhooks")
-
-
-def _stored(request: SignedInRequest, pk: int) -> Webhook:
-    require_superuser(request.user)
-    return get_object_or_404(Webhook, pk=pk)

@@ -19,8 +19,6 @@ class Spreadsheet(TableSource):
 
 def table_source(file: str, sheets: list[Sheet], options: Options, report: Report) -> TableSource:
     table = Table(file, sheets, Headings(options.columns, {}, shared_names()), options, report)
-    kinds: list[type[TableSource]] = [
-        Spreadsheet,
-        *TableSource.__subclasses__(),
-    ]  # The first wins a tie.
+    # The first wins a tie.
+    kinds: list[type[TableSource]] = [Spreadsheet, *TableSource.__subclasses__()]
     return max(kinds, key=lambda kind: kind.likeness(table))(table, options)
