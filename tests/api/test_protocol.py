@@ -45,3 +45,4 @@ def test_the_reference_page_covers_the_openapi_document(client):
     assert list(paths["/api/search"]["get"]["responses"]) == ["200", "4XX", "503"]
     assert [path for path in paths if f"<code>{path}</code>" not in page] == []
     assert "https://" not in page
+    assert ("Reply 202" in page, "Reply 503" in page) == (True, False)
