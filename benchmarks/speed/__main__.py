@@ -20,8 +20,10 @@ from benchmarks.speed.report import Figures, Report, progress, ratio
 
 METHOD = """\
 A keystroke is the top 25, the exact total and eight facets, for a viewer from whom the second \
-largest project is hidden. Whole titles are typed letter by letter, in lower case and without \
-punctuation, half of them after one or two filters. No query is timed twice in one process. \
+largest project is hidden. A short query is one to three consecutive words from anywhere in a \
+title. It is typed letter by letter, in lower case and without punctuation, and half of them come \
+after one or two filters. Whole titles are typed likewise, and reported apart. \
+Tantivy ranks by BM25 over the title and the whole text. No query is timed twice in one process. \
 Peers index the words, identifier parts and stems that Flyswat finds, and are handed each query \
 already parsed, stemmed and corrected; Flyswat does all that on the clock. Every peer's total \
 and facet counts are checked against those that Flyswat gives without other spellings, such as \

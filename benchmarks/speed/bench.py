@@ -24,6 +24,8 @@ from tracker import permissions
 from tracker.models import Item, Membership, Project, User
 from tracker.search_index import FACETS, item_index, searcher_for
 
+EXCERPTS_A_TITLE = 5
+"""So many short queries are about as long as one title."""
 WARM_UP_TITLES = 3
 
 
@@ -51,9 +53,8 @@ class Bench:
             Membership.objects.get_or_create(user=self.viewer, project=project)
         self.searcher = searcher_for(self.viewer)
 
-        titles = self.titles("keystrokes", WARM_UP_TITLES + options.titles)
-        self.keystrokes = keystrokes.letter_by_letter(titles[WARM_UP_TITLES:])
-        others = keystrokes.letter_by_letter(titles[:WARM_UP_TITLES])
+        self.keystrokes = self.short_queries("keystrokes", options.titles)
+        others = self.short_queries("warm-up", WARM_UP_TITLES)
         self.warm_up = sorted(set(others) - set(self.keystrokes))
 
     def random(self, purpose: str) -> Random:
@@ -68,6 +69,11 @@ class Bench:
     def titles(self, purpose: str, count: int) -> list[Keystroke]:
         items = self.sample(purpose, count)
         return list(keystrokes.titles(items, self.random(f"filters of {purpose}")))
+
+    def short_queries(self, purpose: str, titles: int) -> list[Keystroke]:
+        """Letter by letter, and about as many keystrokes as so many whole titles would be."""
+        whole, random = self.titles(purpose, EXCERPTS_A_TITLE * titles), self.random("excerpts")
+        return keystrokes.letter_by_letter(keystrokes.excerpt(each, random) for each in whole)
 
     def search(self, query: str, offset: int = 0) -> Results:
         return self.searcher.search(

@@ -12,6 +12,7 @@ from benchmarks.speed import corpus, report
 from search.indexing import documents
 from search.store.terms import LONGEST
 from search.text import words
+from search.text.folding import spelt_out
 from tracker.models import Item
 from tracker.search_index import FACETS, item_index
 
@@ -20,7 +21,7 @@ NONE = "(none)"
 
 
 class Terms(NamedTuple):
-    """Each is its distinct terms, with spaces between them."""
+    """With spaces between them. Stems repeat as they do in the text, for BM25."""
 
     words: str
     stems: str
@@ -29,13 +30,14 @@ class Terms(NamedTuple):
     @classmethod
     def of(cls, text: str) -> "Terms":
         found = words_in(text)
+        stems = (each for chunk in words.chunks(text) for each in _stems_in(chunk))
         starts = {word[:SHORT_PREFIX] for word in found}
         prefixes = {start[:end] for start in starts for end in range(1, SHORT_PREFIX + 1)}
-        return cls(*map(" ".join, (found, set(map(_stem, found)), prefixes)))
+        return cls(*map(" ".join, (found, stems, prefixes)))
 
     def marked(self) -> str:
         """All in one text, for engines with no fields: `=stem`, `*prefix` and `word`."""
-        stems, prefixes = self.stems.replace(" ", " ="), self.prefixes.replace(" ", " *")
+        stems, prefixes = " =".join(set(self.stems.split())), self.prefixes.replace(" ", " *")
         return f"*{prefixes} ={stems} {self.words}"
 
 
@@ -62,7 +64,7 @@ class Entries:
             for entry in self._originals
         ]
         _words_in.cache_clear()
-        _stem.cache_clear()
+        _stems_in.cache_clear()
 
     def __iter__(self) -> Iterator[Entry]:
         yield from self._originals
@@ -91,10 +93,19 @@ def _entry(pk: int, values: list[list[str]], texts: list[str]) -> Entry:
     return Entry(pk, Terms.of(texts[0]), Terms.of(" ".join(texts)), facets)
 
 
-_stem = cache(words.stem)
+@cache
+def _words_in(chunk: bytes) -> list[str]:
+    return _runs(words.spellings(chunk.decode()))
 
 
 @cache
-def _words_in(chunk: bytes) -> list[str]:
-    found = words.spellings(chunk.decode()).replace(".", " ").split()
+def _stems_in(chunk: bytes) -> list[str]:
+    """Müller is another form of Mueller."""
+    own = _words_in(chunk)
+    longer = set(_runs(spelt_out(words.tidy(chunk).decode()))).difference(own)
+    return [words.stem(word) for word in (*own, *longer)]
+
+
+def _runs(tokens: str) -> list[str]:
+    found = tokens.replace(".", " ").split()
     return [word[start:end].lower()[:LONGEST] for word in found for start, end in words.runs(word)]

@@ -1,4 +1,4 @@
-"""What is typed: real titles, letter by letter, half of them after filters."""
+"""What is typed: words of real titles, letter by letter, half of them after filters."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,8 @@ from search.query import editing
 from search.text.folding import fold
 from tracker.models import Item
 from tracker.search_index import item_index
+
+MOST_WORDS = 3
 
 
 class Keystroke(NamedTuple):
@@ -41,9 +43,15 @@ def plain_words(text: str) -> list[str]:
 
 def titles(items: Iterable[Item], random: Random) -> Iterator[Keystroke]:
     for place, item in enumerate(items):
-        # A number on its own would name an item in Flyswat alone.
-        title = " ".join(plain_words(item.title)).lstrip("0123456789 ")
-        yield Keystroke(_filters(item, random) if place % 2 else (), title)
+        yield _typing(plain_words(item.title), _filters(item, random) if place % 2 else ())
+
+
+def excerpt(title: Keystroke, random: Random) -> Keystroke:
+    """One to three consecutive words, from anywhere in it."""
+    words = title.typed.split()
+    length = min(random.randint(1, MOST_WORDS), len(words))
+    start = random.randint(0, len(words) - length)
+    return _typing(words[start : start + length], title.filters)
 
 
 def letter_by_letter(whole: Iterable[Keystroke]) -> list[Keystroke]:
@@ -54,6 +62,11 @@ def letter_by_letter(whole: Iterable[Keystroke]) -> list[Keystroke]:
         for end in range(len(title.typed))
     )
     return list(dict.fromkeys(strokes))
+
+
+def _typing(words: list[str], filters: tuple[tuple[str, str], ...]) -> Keystroke:
+    """A number on its own would name an item in Flyswat alone."""
+    return Keystroke(filters, " ".join(words).lstrip("0123456789 "))
 
 
 def _filters(item: Item, random: Random) -> tuple[tuple[str, str], ...]:

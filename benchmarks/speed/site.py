@@ -6,14 +6,17 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.client import HTTPConnection
+from typing import NamedTuple
 from urllib.parse import urlencode
 
+import zstandard
 from django.conf import settings
 from django.test import Client
 
 from benchmarks.speed import servers
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.meaning import wait_for_model
+from tracker.middleware.compression import IN_USE
 from tracker.models import ApiToken
 
 HOST = "127.0.0.1"
@@ -31,6 +34,14 @@ class Site:
             yield Visitor(self, connection)
 
 
+class Reply(NamedTuple):
+    content: bytes
+    on_the_wire: int
+    """Bytes, with the headers."""
+    engine: float
+    """The search's own milliseconds, where the server says."""
+
+
 class Visitor:
     """Keeps one connection open, as a browser does, and reads each reply to its end."""
 
@@ -42,25 +53,30 @@ class Visitor:
     def page(self, path: str) -> None:
         self._ask("GET", path, self._cookie)
 
-    def keystroke(self, query: str, view: str = "/") -> None:
+    def keystroke(self, query: str, view: str = "/") -> Reply:
         """The caret asks for completions too."""
         path = f"{view}?{urlencode({'q': query, 'caret': len(query)})}"
-        self._ask("GET", path, self._cookie | {"HX-Request": "true"})
+        return self._ask("GET", path, self._cookie | {"HX-Request": "true", IN_USE: "true"})
 
     def api(self, path: str, method: str = "GET", body: Mapping[str, str] | None = None) -> bytes:
-        return self._ask(
-            method, f"/api/{path}", self._token, json.dumps(body).encode() if body else None
-        )
+        sent = json.dumps(body).encode() if body else None
+        return self._ask(method, f"/api/{path}", self._token, sent).content
 
     def _ask(
         self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None
-    ) -> bytes:
-        self._connection.request(method, path, body, headers)
+    ) -> Reply:
+        self._connection.request(
+            method, path, body, {"Accept-Encoding": "gzip, deflate, br, zstd", **headers}
+        )
         reply = self._connection.getresponse()
-        content = reply.read()
+        sent = reply.read()
+        content = zstandard.decompress(sent) if reply.getheader("Content-Encoding") else sent
         if reply.status not in (HTTPStatus.OK, HTTPStatus.CREATED):
             raise RuntimeError(f"{method} {path} gave {reply.status}: {content[:200]!r}")
-        return content
+        engine = float(reply.getheader("Server-Timing", "=nan").partition("=")[2])
+        return Reply(
+            content, len(sent) + sum(len(a + b) + 4 for a, b in reply.getheaders()), engine
+        )
 
 
 @contextmanager

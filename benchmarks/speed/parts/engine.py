@@ -1,12 +1,13 @@
 """The same keystrokes in Flyswat's engine and in each peer."""
 
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 from unittest.mock import patch
 
-from benchmarks.speed import slowlog
+from benchmarks.speed import keystrokes, site, slowlog
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.keystrokes import Keystroke
 from benchmarks.speed.options import PEERS
@@ -16,6 +17,8 @@ from benchmarks.speed.timing import Spread, timed
 from search.matching import spellings
 
 SLOW_WARM_UP = 20
+SECONDS_BETWEEN_KEYS = 0.1
+PACED_A_TITLE = 5
 BREADTHS = {"Under 100": (0, 100), "100 to 9,999": (100, 10_000), "More": (10_000, math.inf)}
 COMPARISON = (
     "Keystrokes",
@@ -45,14 +48,32 @@ class Pair(NamedTuple):
 
 def measure(bench: Bench) -> None:
     warm_up = _take(bench, bench.warm_up)
+    paired = _race(bench, "short queries", warm_up, bench.keystrokes, list(bench.peers))
+    titles = keystrokes.letter_by_letter(bench.titles("whole titles", bench.options.titles))
+    seen = {*bench.keystrokes, *bench.warm_up}
+    fastest = [name for name in bench.peers if name == "tantivy"]
+    _race(bench, "whole titles", warm_up, [each for each in titles if each not in seen], fastest)
+    if "tantivy" in paired:
+        _beside_tantivy(bench, paired["tantivy"])
+        _as_served(bench, paired["tantivy"][: PACED_A_TITLE * bench.options.titles])
+
+
+def _race(
+    bench: Bench, kind: str, warm_up: list[Taken], strokes: list[Keystroke], peers: list[str]
+) -> dict[str, list[Pair]]:
+    """The chart and the targets go by the first race."""
     slowlog.start(bench.redis)
-    taken = _take(bench, bench.keystrokes)
+    taken = _take(bench, strokes)
     held = slowlog.finish(bench.redis)
-    ours = bench.figures.engines["Flyswat"] = Spread.of(each.milliseconds for each in taken)
-    bench.figures.costs |= {"Keystroke, median": ours.median, "Keystroke, 95th": ours.p95}
-    paired = {name: _type_into(bench, name, warm_up, taken) for name in bench.peers}
+    ours = Spread.of(each.milliseconds for each in taken)
+    bench.figures.costs |= {f"Engine, {kind}": ours.median, f"Engine, {kind}, 95th": ours.p95}
+    paired = {name: _type_into(bench, name, warm_up, taken) for name in peers}
+    bench.figures.engines = bench.figures.engines or {
+        "Flyswat": ours,
+        **{PEERS[name]: Spread.of(each.milliseconds for each in paired[name]) for name in peers},
+    }
     bench.report.table(
-        "A keystroke in the engine",
+        f"A keystroke in the engine: {kind}",
         ("Engine", *COMPARISON, "Same counts"),
         [
             ("Flyswat", len(taken), *ours, "", "", "", ""),
@@ -64,8 +85,7 @@ def measure(bench: Bench) -> None:
         f"Flyswat corrected a word in {sum(each.corrected for each in taken):,} keystrokes, and"
         f" held Redis for {held:.1f} ms at most. Ratios compare the same keystrokes.",
     )
-    if "tantivy" in paired:
-        _beside_tantivy(bench, ours, paired["tantivy"])
+    return paired
 
 
 def _take(bench: Bench, strokes: Sequence[Keystroke]) -> list[Taken]:
@@ -95,9 +115,7 @@ def _type_into(bench: Bench, name: str, warm_up: list[Taken], taken: list[Taken]
     with bench.peers[name].opened(index) as ask:
         for each in warm_up:
             ask(each.question)
-        pairs = [Pair(each, *timed(ask, each.question)) for each in taken]
-    bench.figures.engines[PEERS[name]] = Spread.of(pair.milliseconds for pair in pairs)
-    return pairs
+        return [Pair(each, *timed(ask, each.question)) for each in taken]
 
 
 def _compare(pairs: Sequence[Pair]) -> list[Cell]:
@@ -116,13 +134,13 @@ def _check(bench: Bench, name: str, pairs: Sequence[Pair]) -> str:
     return f"{len(pairs) - len(wrong):,} of {len(pairs):,}"
 
 
-def _beside_tantivy(bench: Bench, ours: Spread, pairs: Sequence[Pair]) -> None:
-    theirs = bench.figures.engines["Tantivy"]
+def _beside_tantivy(bench: Bench, pairs: Sequence[Pair]) -> None:
+    ours, theirs = bench.figures.engines["Flyswat"], bench.figures.engines["Tantivy"]
     lead = 1 if bench.copies == 1 else 2
     bench.figures.aim("Engine, median, ms", ours.median, theirs.median / lead)
     bench.figures.aim("Engine, 95th, ms", ours.p95, theirs.p95 / (2 * lead))
     bench.report.table(
-        "Tantivy, by the number of matches",
+        "Tantivy on short queries, by the number of matches",
         ("Matches", *COMPARISON),
         [
             (breadth, *_compare(some))
@@ -130,3 +148,30 @@ def _beside_tantivy(bench: Bench, ours: Spread, pairs: Sequence[Pair]) -> None:
             if (some := [pair for pair in pairs if least <= pair.answer.total < beyond])
         ],
     )
+
+
+def _as_served(bench: Bench, pairs: Sequence[Pair]) -> None:
+    """Between keys a processor's caches go cold, and a keystroke may reach another worker."""
+    with site.warm(bench) as (_, visitor):
+        ours = Spread.of(visitor.keystroke(each.ours.query).engine for each in _paced(pairs))
+    with bench.peers["tantivy"].opened(bench.peer_index("tantivy")) as ask:
+        paced = Spread.of(timed(ask, each.ours.question)[0] for each in _paced(pairs))
+    tight = Spread.of(each.milliseconds for each in pairs)
+    if bench.copies > 1:
+        bench.figures.aim("Engine as served, median, ms", ours.median, tight.median / 1.3)
+        bench.figures.aim("Engine as served, 95th, ms", ours.p95, tight.p95 / 3)
+    bench.report.table(
+        "The engine as served, with 100 ms between keys",
+        ("Engine", *COMPARISON[:-1]),
+        [
+            ("Flyswat, with close matches", len(pairs), *ours, "", ""),
+            ("Tantivy, with the same pauses", len(pairs), *paced, *map(ratio, paced, ours)),
+            ("Tantivy, with none", len(pairs), *tight, *map(ratio, tight, ours)),
+        ],
+    )
+
+
+def _paced(pairs: Sequence[Pair]) -> Iterator[Pair]:
+    for each in pairs:
+        time.sleep(SECONDS_BETWEEN_KEYS)
+        yield each

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from benchmarks.speed import corpus, edits, keystrokes, slowlog
+from benchmarks.speed import corpus, edits, slowlog
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.report import ratio
 from benchmarks.speed.site import Site, warm
@@ -19,14 +19,18 @@ CROWD_KEYSTROKES = 1_600
 EDITS_A_SECOND = 20
 FEWEST_EDITS_A_SECOND = 19  # With fewer, the server has not kept up, and the pass proves nothing.
 MOST_EDITS = 2_000
-SLOWER_BESIDE_EDITS = 1.5
+SLOWER_BESIDE_EDITS = 1.3
+AIMS = Spread(median=5, p95=8)
+MOST_KILOBYTES = 8
+KEYSTROKES_A_SECOND = 300
 
 
 def measure(bench: Bench) -> None:
     corpus.keep(bench.folder)
     queries = [stroke.query for stroke in bench.keystrokes[:KEYSTROKES]]
     with warm(bench) as (_, visitor):
-        alone = spread(visitor.keystroke, queries)
+        times, replies = zip(*(timed(visitor.keystroke, query) for query in queries), strict=True)
+    alone, sizes = Spread.of(times), Spread.of(each.on_the_wire / 1000 for each in replies)
     with warm(bench) as (site, _):
         took, crowded = _crowd(bench, site)
     with warm(bench) as (site, visitor):
@@ -37,9 +41,10 @@ def measure(bench: Bench) -> None:
 
     figures = bench.figures
     figures.costs |= {"HTTP keystroke, median": alone.median, "HTTP keystroke, 95th": alone.p95}
-    if bench.copies > 1 and "Tantivy" in figures.engines:
-        figures.aim("HTTP keystroke, 95th, ms", alone.p95, 2 * figures.engines["Tantivy"].p95)
-    figures.aim("Beside edits, median, ms", busy.median, SLOWER_BESIDE_EDITS * alone.median)
+    figures.aim("HTTP keystroke, median, ms", alone.median, AIMS.median)
+    figures.aim("HTTP keystroke, 95th, ms", alone.p95, AIMS.p95)
+    figures.aim("HTTP keystroke, median, kB", sizes.median, MOST_KILOBYTES)
+    figures.aim("Time between the crowd's, ms", took / len(crowded), 1000 / KEYSTROKES_A_SECOND)
     figures.aim("Beside edits, 95th, ms", busy.p95, SLOWER_BESIDE_EDITS * alone.p95)
     figures.aim("Time between those edits, ms", typing / len(saves), 1000 / FEWEST_EDITS_A_SECOND)
     passes = (
@@ -51,16 +56,17 @@ def measure(bench: Bench) -> None:
         "A whole keystroke over HTTP",
         ("Load", "Keystrokes", "Median, ms", "95th, ms", "Median ÷ alone", "95th ÷ alone"),
         [(load, count, *times, *map(ratio, times, alone)) for load, count, times in passes],
-        f"The {CLIENTS} clients got {len(crowded) / took * 1000:,.0f} keystrokes a second, sharing"
-        f" the machine with the server. Edits came through the API, took"
+        f"A reply took {sizes.median:.1f} kB on the wire at the median, and {sizes.p95:.1f} at the"
+        f" 95th. The {CLIENTS} clients got {len(crowded) / took * 1000:,.0f} keystrokes a second,"
+        f" sharing the machine with the server. Edits came through the API, took"
         f" {Spread.of(saves).median:.1f} ms at the median, and with the keystrokes held Redis for"
         f" {held:.1f} ms at most.",
     )
 
 
 def _crowd(bench: Bench, site: Site) -> tuple[float, list[float]]:
-    """Each client types its own titles."""
-    strokes = keystrokes.letter_by_letter(bench.titles("crowd", bench.options.titles))
+    """Each client types its own queries."""
+    strokes = bench.short_queries("crowd", bench.options.titles)
     queries = [stroke.query for stroke in strokes[:CROWD_KEYSTROKES]]
     share = len(queries) // CLIENTS
     shares = (queries[client * share :][:share] for client in range(CLIENTS))

@@ -18,7 +18,7 @@ VIEWS = {
     "Board, by owner": ("/board", "group:owner "),
     "Insights, with trends": ("/insights", ""),
 }
-# Typed titles soon have few matches, which is easy for a view. These have thousands.
+# Words soon leave few matches, which is easy for a view. These have thousands.
 WIDE = [
     f"{first}{second}"
     for first in ("", "is:open ", "is:closed ", "type:bug ", "has:owner ", "-priority:low ")
@@ -35,7 +35,7 @@ WIDE = [
 
 def measure(bench: Bench) -> None:
     sets = {
-        "Titles": [stroke.query for stroke in bench.keystrokes[:KEYSTROKES]],
+        "Short queries": [stroke.query for stroke in bench.keystrokes[:KEYSTROKES]],
         "Wide filters": WIDE,
     }
     taken: dict[str, dict[str, Spread]] = {kind: {} for kind in sets}

@@ -20,7 +20,6 @@ class Word(NamedTuple):
 
     stems: list[str]
     prefix: str
-    exact: str
 
     @property
     def short_prefix(self) -> str:
@@ -50,7 +49,6 @@ class Question(NamedTuple):
             Word(
                 sorted({stem(each) for each in (word, *corrections.get(word, ()))}),
                 word if place == stroke.typed.count(" ") else "",
-                corrections.get(word, [word])[0],
             )
             for place, word in enumerate(stroke.typed.split())
         ]

@@ -1,4 +1,4 @@
-"""Tantivy in this process: one segment, short prefixes indexed, facets from fast fields."""
+"""Tantivy in this process: one segment, BM25, short prefixes indexed, fast fields for facets."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,13 +13,18 @@ from benchmarks.speed.peers.base import FACET_SIZE, PAGE, Answer, Ask, Question,
 from tracker.search_index import FACETS
 
 TEXTS = [scope + kind for scope in ("", "title_") for kind in Terms._fields]
+TITLE_BOOST = 4
 HEAP = 4_000_000_000  # Nearly the most that a thread may have. A full heap starts a new segment.
+
+
+def _detail(field: str) -> str:
+    return "freq" if field.endswith("stems") else "basic"
 
 
 def _schema() -> Schema:
     schema = SchemaBuilder().add_unsigned_field("pk", fast=True)
     for name in TEXTS:
-        schema.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
+        schema.add_text_field(name, tokenizer_name="whitespace", index_option=_detail(name))
     for name in FACETS:
         schema.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
     return schema.build()
@@ -53,8 +58,9 @@ def _ask(searcher: Searcher, question: Question) -> Answer:
     def filtered(filters: dict[str, str]) -> list[tuple[Occur, Query]]:
         return fixed + [(Occur.Must, _term(*each)) for each in filters.items()]
 
-    merits = [(Occur.Should, merit) for word in question.words for merit in _merits(word)]
-    found = searcher.search(Query.boolean_query(filtered(question.filters) + merits), PAGE)
+    in_title = (Query.boost_query(_word(word, "title_"), TITLE_BOOST) for word in question.words)
+    ranked = filtered(question.filters) + [(Occur.Should, each) for each in in_title]
+    found = searcher.search(Query.boolean_query(ranked), PAGE)
     pks = searcher.fast_field_values("pk", [address for _, address in found.hits])
     facets = {}
     for fields, filters in question.countings():
@@ -64,11 +70,6 @@ def _ask(searcher: Searcher, question: Question) -> Answer:
         for field, values in counted.items():
             facets[field] = [(each["key"], each["doc_count"]) for each in values["buckets"]]
     return Answer(found.count, pks, facets)
-
-
-def _merits(word: Word) -> list[Query]:
-    """What Flyswat ranks by."""
-    return [_word(word, "title_"), _term("words", word.exact), _term("title_words", word.exact)]
 
 
 def _word(word: Word, scope: str = "") -> Query:
@@ -85,4 +86,4 @@ def _word(word: Word, scope: str = "") -> Query:
 
 
 def _term(field: str, value: str) -> Query:
-    return Query.term_query(SCHEMA, field, value, "basic")
+    return Query.term_query(SCHEMA, field, value, _detail(field))
