@@ -15,7 +15,7 @@ from search.memo import Memo
 from search.query.grammar import Grammar
 from search.query.tree import Is, Node
 
-FORMAT = 4
+FORMAT = 5
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 

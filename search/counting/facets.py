@@ -1,6 +1,6 @@
 """Count the matches that have each value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,9 @@ from search.query.tree import selection
 from search.store.columns import Columns
 from search.store.lookups import Lookups
 from search.text.folding import fold
+
+MOST = 0.6
+"""With such a share of all rows, it is quicker to count the others."""
 
 
 class FacetValue(NamedTuple):
@@ -24,8 +27,19 @@ Facets = dict[str, list[FacetValue]]
 
 def tally(columns: Columns, rows: Integers, fields: Sequence[str]) -> Integers:
     """For each value of these fields, how many of the rows have it."""
-    one_a_group = {columns.lookups.group_of(field): field for field in fields}.values()
-    codes = [columns.codes(field).take(rows) for field in one_a_group]
+    groups = {columns.lookups.group_of(field): field for field in fields}.values()
+    if len(rows) < MOST * columns.size:
+        return _tally(columns, rows, groups)
+    left_out = np.ones(columns.size, bool)
+    left_out[rows] = False
+    whole = columns.remember(
+        tuple(groups), lambda: _tally(columns, np.arange(columns.size), groups)
+    )
+    return whole - _tally(columns, left_out.nonzero()[0], groups)
+
+
+def _tally(columns: Columns, rows: Integers, fields: Iterable[str]) -> Integers:
+    codes = [columns.codes(field).take(rows) for field in fields]
     return columns.lookups.count(np.concatenate(codes, dtype=np.intp))
 
 

@@ -16,7 +16,7 @@ NAME = r"[^\W\d][\w-]{0,63}"
 SHORTEST_SLIP, LONG_SLIP = 4, 7
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grammar:
     lookups: Mapping[str, tuple[str, ...]]
     """Each lookup field, with its choices, or with none if it takes any value."""

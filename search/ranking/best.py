@@ -53,29 +53,32 @@ class Ranking:
         """Whether close matches were sought, so that the model has a say."""
 
         self._quoting = self._find_quoting()
-        head = self._best_matches(FIRST)
-        is_settled = len(head) and matches.are_titled(matches.merits_of(head)).all()
-        if len(self._quoting) or ((resolved.words or self._latitude.loose) and not is_settled):
+        self._is_scored = False
+        head = self._unscored_head()
+        if head is None:
+            self._is_scored = True
             head = self._by_score(self._score())
         self._originals = originals.of(plan.context, head[:FIRST]) if resolved.words else {}
-        head = originals.beside(head, self._originals, self._listable)
-        is_exact = matches.have(head)
-        self._head = head[is_exact | (np.arange(len(head)) < FIRST)]
-        self.close = head[:FIRST][~is_exact[:FIRST]]
+        self._head = head = originals.beside(head, self._originals, self._listable)
+        self.close = head[:0]
+        if self._is_scored or self._originals:
+            is_exact = matches.have(head)
+            self._head = head[is_exact | (np.arange(len(head)) < FIRST)]
+            self.close = head[:FIRST][~is_exact[:FIRST]]
 
     def page(self, wanted: range) -> Integers:
-        head, (rows, merits, *_) = self._head, self._matches
+        head, rows = self._head, self._matches.rows
         found = head[wanted.start : wanted.stop]
         if wanted.stop <= len(head):
             return found
-        merits = merits.copy()
+        merits = self._with_brevity(rows, self._matches.merits).copy()
         merits[rows.searchsorted(head[self._matches.have(head)])] = np.inf
         rest = range(max(wanted.start, len(head)) - len(self.close), wanted.stop - len(self.close))
         return np.append(found, self._in_order(rows, merits, rest))
 
     def lacked(self, rows: Integers) -> dict[int, list[str]]:
         """The words that each of the close ones among these lacks."""
-        close = rows[~self._matches.have(rows)]
+        close = rows[~self._matches.have(rows)] if len(self.close) else self.close
         return self._latitude.lacked(self._plan(), close) if len(close) else {}
 
     def reasons(self, rows: Integers) -> Iterator[Reason]:
@@ -92,6 +95,16 @@ class Ranking:
                 is_original=row in self._originals.values(),
             )
 
+    def _unscored_head(self) -> Integers | None:
+        """Merit is enough without words, or if a short query's best all have them in the title."""
+        matches, has_words = self._matches, self._resolved.words or self._latitude.loose
+        if len(self._quoting) or (has_words and not (matches.is_short and len(matches.rows))):
+            return None
+        rows, merits = matches.contenders(FIRST)
+        head = self._in_order(rows, merits, range(FIRST))
+        is_settled = matches.are_titled(merits.take(rows.searchsorted(head))).all()
+        return head if is_settled or not has_words else None
+
     def _find_quoting(self) -> Integers:
         if not self._may_be_close and self._resolved.query.negates:
             return self._matches.rows[:0]
@@ -99,12 +112,11 @@ class Ranking:
         return rows if self._may_be_close else rows[self._matches.have(rows)]
 
     def _score(self) -> Integers:
-        """The rows for the head. Among equal merits, the shorter ones are worth scoring."""
+        """The rows for the head."""
         matches, is_code = self._matches, self._pasted.is_code
-        is_titled = matches.are_titled(matches.merits)
-        brevity = 1 / candidates.wordiness(self._context.reader.columns[LENGTHS].take(matches.rows))
-        self._matches = matches._replace(merits=matches.merits + ~is_titled * brevity / 2)
-        rows = distinct(np.append(self._best_matches(SCORED), self._quoting[:FIRST]))
+        rows, merits = matches.contenders(SCORED)
+        best = self._in_order(rows, self._with_brevity(rows, merits), range(SCORED))
+        rows = distinct(np.append(best, self._quoting[:FIRST]))
 
         texts = self._latitude.texts if is_code else self._resolved.texts
         words = keywords.of(texts, self._corrections)
@@ -112,8 +124,11 @@ class Ranking:
         self.is_widened = self._may_be_close and self._latitude.is_description
         if len(rows) and (matches.is_short or not self.is_widened):
             self._scores = Scores(self._context, words, rows, is_code=is_code)
-            if matches.keywords == 1 or is_titled.any() or self._scores.words.max() >= GOOD:
-                self.is_widened = False
+            self.is_widened = self.is_widened and not (
+                matches.keywords == 1
+                or self._scores.words.max() >= GOOD
+                or matches.are_titled(matches.merits).any()
+            )
         return self._widen(words, rows) if self.is_widened else rows
 
     def _widen(self, words: list[Keyword], rows: Integers) -> Integers:
@@ -153,8 +168,12 @@ class Ranking:
         with matching(self._plan(), self._latitude.binding) as allowed:
             return np.isin(rows, allowed)
 
-    def _best_matches(self, most: int) -> Integers:
-        return self._in_order(self._matches.rows, self._matches.merits, range(most))
+    def _with_brevity(self, rows: Integers, merits: Floats) -> Floats:
+        """Among equal merits, the shorter ones are worth scoring."""
+        if not self._is_scored:
+            return merits
+        brevity = 1 / candidates.wordiness(self._context.reader.columns[LENGTHS].take(rows))
+        return merits + ~self._matches.are_titled(merits) * brevity / 2
 
     def _in_order(self, rows: Integers, scores: Floats, wanted: range) -> Integers:
         index, reader = self._context.index, self._context.reader

@@ -66,7 +66,7 @@ def by_words(
     with plan.run() as reply:
         rows, allowed = reply.sets[0], np.zeros(len(columns), bool)
         allowed[rows] = True
-        sums = reply.scores([math.ceil(UNITS * weight) for weight in weights])
+        sums = reply.ranks(len(weights)).scores([math.ceil(UNITS * weight) for weight in weights])
         # Most rows are out of the race before their length and date are looked at.
         at_least = np.bincount(sums.astype(np.intp))[::-1].cumsum()
         least = len(at_least) - 1 - int(at_least.searchsorted(max(CONTENDERS, most)))

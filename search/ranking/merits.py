@@ -5,7 +5,7 @@ Each weight outweighs all those below it. The scorer then reorders the best few.
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from search.matching.words import any_form, patterns, set_of
 from search.query.tree import And, Node, Or, selection
 from search.schema import Index, paths
 from search.store.evaluation import Reply
+from search.store.ranks import Ranks
 from search.store.sets import EMPTY, Set, union
 from search.text.filler import telling
 from search.text.patterns import Pattern
@@ -31,6 +32,7 @@ SPELLING = 1 << 28
 TITLED = 1 << 22
 """For each keyword in the title. This and the spelling count only in a short query."""
 SHORT = 2
+FEW = 100
 # These three are multiplied by how rare the word is.
 IN_TITLE = 4
 EXACT = 2
@@ -39,13 +41,35 @@ SEQUENCE_RARITY = 48
 """Phrases and tokens of several words are not counted. They are taken to be one row in 64."""
 
 
-class Matches(NamedTuple):
-    rows: Integers
-    """Ascending."""
-    merits: Floats
-    keywords: int
-    """How many the query has."""
-    is_short: bool
+class Matches:
+    """A page needs the merits of only the best few, so the others' are worked out on demand."""
+
+    def __init__(
+        self, rows: Integers, ranks: Ranks, weights: list[int], keywords: int, is_short: bool
+    ) -> None:
+        if not (rows[1:] > rows[:-1]).all():
+            rows, ranks = rows.take(order := rows.argsort()), ranks.take(order)
+        self.rows = rows
+        """Ascending."""
+        self._ranks, self._weights = ranks, weights
+        self.keywords = keywords
+        """How many the query has."""
+        self.is_short = is_short
+
+    @cached_property
+    def merits(self) -> Floats:
+        return self._ranks.scores(self._weights)
+
+    def contenders(self, most: int) -> tuple[Integers, Floats]:
+        """Rows and their merits, among which are the best so many, and all that tie with those."""
+        if len(self.rows) <= FEW + most:
+            return self.rows, self.merits
+        if heavy := [n for n, weight in enumerate(self._weights) if weight >= TITLED]:
+            places = self._ranks.in_all(heavy).nonzero()[0]
+            if len(places) >= most:
+                return self.rows.take(places), self._ranks.take(places).scores(self._weights)
+        places = np.flatnonzero(self.merits >= np.partition(self.merits, -most)[-most])
+        return self.rows.take(places), self.merits.take(places)
 
     def have(self, rows: Integers) -> Mask:
         return self.rows.searchsorted(rows, "right") > self.rows.searchsorted(rows)
@@ -53,12 +77,12 @@ class Matches(NamedTuple):
     def merits_of(self, rows: Integers) -> Floats:
         """0 for those that are no matches."""
         merits, have = np.zeros(len(rows)), self.have(rows)
-        merits[have] = self.merits.take(self.rows.searchsorted(rows[have]))
+        merits[have] = self._ranks.take(self.rows.searchsorted(rows[have])).scores(self._weights)
         return merits
 
     def are_titled(self, merits: Floats) -> Mask:
         """Whether each has all of a short query's keywords in its title."""
-        return merits % SPELLING >= TITLED * max(self.keywords, 1)
+        return merits.astype(np.int64) & SPELLING - 1 >= TITLED * max(self.keywords, 1)
 
 
 class Merits:
@@ -90,10 +114,9 @@ class Merits:
         return weights
 
     def of(self, reply: Reply) -> Matches:
-        rows, merits = reply.sets[0], reply.scores(self._weights())
-        if not (rows[1:] > rows[:-1]).all():
-            rows, merits = rows.take(order := rows.argsort()), merits.take(order)
-        return Matches(rows, merits, len(self._words), self.is_short)
+        weights = self._weights()
+        ranks = reply.ranks(len(weights))
+        return Matches(reply.sets[0], ranks, weights, len(self._words), self.is_short)
 
     def _ranks(self, word: Pattern, compounds: tuple[Pattern, ...]) -> tuple[Set, ...]:
         """The rows that have it in the title, and as typed. For one word, also as typed there."""

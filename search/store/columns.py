@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers, Mask
 from search.errors import FieldUnfilled
+from search.memo import Memo
 from search.schema import Index
 from search.store import packing
 from search.store.feed import Change, Key, Values
@@ -40,6 +41,8 @@ class Columns:
         """The lookups and numbers that are current for every row, with their signatures."""
         self.waiting = 0
         """How many rows have texts that were put off."""
+        self.remember = Memo(most=16)
+        """What follows from the columns as they are now."""
         self._arrays: dict[str, NDArray[Any]] = {n: np.zeros(capacity, t) for n, t in _OWN.items()}
 
     @classmethod
@@ -75,6 +78,7 @@ class Columns:
             self.fields = change.fields
         if not change.rows:
             return
+        self.remember = Memo(most=16)
         rows, keys = np.array(change.rows), np.array(change.keys)
         self.size = max(self.size, max(change.rows) + 1)
         self.make_room(self.size)

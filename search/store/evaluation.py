@@ -1,16 +1,15 @@
 """Have Redis work out the sets of a request."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
 import orjson
 
-from search.arrays import Floats, Integers, from_bitmap, from_text
-from search.store import feed, ranks, terms
+from search.arrays import Integers, from_bitmap, from_text
+from search.store import feed, terms
 from search.store.connection import ask_script
 from search.store.keys import Keys
+from search.store.ranks import Answer, Ranks
 from search.store.sets import Request
 
 Members = bytes | list[bytes]
@@ -24,16 +23,13 @@ class Reply:
     """The writes after the one seen. If they stop short of `revision`, nothing was worked out."""
     sets: list[Integers]
     counts: list[int]
-    _ranks: ranks.Ranks
+    _ranks: Answer
     changed: bool = False
     """Whether the reader had to take in any writes to get this reply."""
 
-    def scores(self, weights: Sequence[int]) -> Floats:
-        """For each member of the first set, the sum of the weights of the ranks that it is in."""
-        matches = self.sets[0]
-        return (
-            ranks.scores(matches, self._ranks, weights) if self._ranks else np.zeros(len(matches))
-        )
+    def ranks(self, count: int) -> Ranks:
+        """Of the first set's members, given how many ranks were asked for."""
+        return Ranks.of(self.sets[0], self._ranks, count)
 
 
 def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from search.arrays import Integers, Mask, ranges
+from search.arrays import Integers, Mask, edges_of, ranges
 from search.store import terms
-from search.store.segment import AT_END, AT_START, IS_STEM, Segment, hash_of
+from search.store.segment import AT_END, AT_START, IS_STEM, Segment, hash_of, sign_of
 from search.store.texts import Texts
 from search.text.patterns import Pattern
 from search.text.words import stem
@@ -61,15 +61,21 @@ def find(
 def _find_words(
     texts: Texts, rows: Integers, fields: int, words: list[Pattern], most: int
 ) -> Occurrences:
-    lengths, sought = np.zeros((len(rows), fields), np.intp), _Sought(words)
-    found = [np.zeros(0, np.int64)]
+    """It goes through the segments' texts as if they were end to end."""
+    sought, lengths = _Sought(words), np.zeros((len(rows), fields), np.intp)
+    numbers, sizes, read = [np.zeros(0, np.intp)], list[int](), 0
     for segment, own, asked, places in texts.locate(rows, np.full(lengths.T.shape, bool(words))):
-        forms, lengths[asked, own] = segment.first_words(own * len(segment.rows) + places, most)
-        sizes = np.minimum(lengths[asked, own], most)
-        shifts = (asked * fields + own) * APART + sizes - sizes.cumsum()
-        hits, tags = sought.among(segment, forms)
-        found.append(hits + shifts.repeat(sizes).take(hits) << 16 | tags)
-    keys = np.sort(np.concatenate(found))
+        forms, whole = segment.first_words(own * len(segment.rows) + places, most)
+        sought.look_in(segment, forms, read)
+        numbers.append(asked * fields + own)
+        sizes += whole
+        read += len(forms)
+    in_turn = np.concatenate(numbers)
+    lengths.put(in_turn, sizes)
+    edges = edges_of(np.minimum(lengths.take(in_turn), most)).astype(np.intp)
+    hits, tags = sought.found()
+    shifts = (in_turn * APART - edges[:-1]).take(edges[1:].searchsorted(hits, "right"))
+    keys = np.sort(hits + shifts << 16 | tags)
     keys = keys[np.diff(keys >> 1, prepend=-1) > 0]
     return Occurrences(keys >> 16, (keys & 0xFFFF) >> 1, keys & 1 == 0, lengths)
 
@@ -86,21 +92,31 @@ class _Sought:
             for flags in range(2 * IS_STEM if word.stemmed else IS_STEM)
         )
         self._terms, self._tags = np.array(entries, np.int64).reshape(-1, 2).T.copy()
-        self._sieve = np.zeros(1 << 16, bool)
-        self._sieve[self._terms >> 16] = True
+        self._signs = np.bitwise_or.reduce(sign_of(self._terms >> 3))
         self._prefixes = [(n, word.words[0]) for n, word in enumerate(words) if word.prefix]
+        nothing = np.zeros(0, np.intp)
+        self._likely: list[tuple[Integers, Integers]] = [(nothing, nothing)]
+        self._begun: list[tuple[Integers, int]] = []
 
-    def among(self, segment: Segment, forms: Integers) -> tuple[Integers, Integers]:
+    def look_in(self, segment: Segment, forms: Integers, start: int) -> None:
+        """`start` is the place of the first of these forms."""
+        own, places = segment.terms_of(forms, self._signs)
+        self._likely.append((own, places + start))
+        for number, prefix in self._prefixes:
+            if begun := segment.forms.find(prefix, prefix=True):
+                places = ((forms >= begun.start) & (forms < begun.stop)).nonzero()[0]
+                self._begun.append((places + start, number << 1 | 1))
+
+    def found(self) -> tuple[Integers, Integers]:
         """The places that have a word, each with its number times two, plus one if inexactly."""
-        own, counts = segment.terms_of(forms)
-        likely = self._sieve.take(own >> 16).nonzero()[0]
+        own, places = (np.concatenate(each) for each in zip(*self._likely, strict=True))
+        sieve = np.zeros(1 << 16, bool)
+        sieve[self._terms >> 16] = True
+        likely = sieve.take(own >> 16).nonzero()[0]
         own = own.take(likely)
         starts = self._terms.searchsorted(own)
         repeats = self._terms.searchsorted(own, "right") - starts
-        places = [np.arange(len(forms)).repeat(counts).take(likely).repeat(repeats)]
+        found = [places.take(likely).repeat(repeats), *(some for some, _ in self._begun)]
         tags = [self._tags.take(ranges(starts, repeats))]
-        for number, start in self._prefixes:
-            begun = segment.forms.find(start, prefix=True)
-            places.append(np.flatnonzero((forms >= begun.start) & (forms < begun.stop)))
-            tags.append(np.full(len(places[-1]), number << 1 | 1))
-        return np.concatenate(places), np.concatenate(tags)
+        tags += (np.full(len(some), tag) for some, tag in self._begun)
+        return np.concatenate(found), np.concatenate(tags)

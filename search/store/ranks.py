@@ -1,66 +1,71 @@
-"""Score a reply's matches by the sets that they are in. read.lua answers in one of two forms."""
+"""Which of a request's ranks each match is in. read.lua answers in one of two forms."""
 
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from search.arrays import Floats, Integers, from_text
+from search.arrays import Floats, Integers, Mask, from_text
 from search.errors import IndexLost
 from search.store.connection import ask
 
-Ranks = bytes | list[list[bytes]]
+Answer = bytes | list[list[bytes]]
 """For a few matches, a byte for each in each set. For more, each set as the parts of a union:
 some numbers, a bitmap, and then the keys of any number of other bitmaps."""
-Parts = list[tuple[bytes, list[bytes]]]
 MANY_A_BYTE = 2
 """With so many matches for each byte of a bitmap, it is quicker to add up every row."""
 
 
-def scores(matches: Integers, ranks: Ranks, weights: Sequence[int]) -> Floats:
-    """For each match, the sum of the weights of the sets that it is in."""
-    if isinstance(ranks, bytes):
-        return np.dot(
-            np.array(weights, float), np.frombuffer(ranks, np.uint8).reshape(-1, len(matches))
-        )
+class Ranks(NamedTuple):
+    bitmaps: NDArray[np.uint8]
+    """A row for each rank."""
+    bits: Integers
+    """Which bit of those stands for each match."""
+
+    @classmethod
+    def of(cls, matches: Integers, answer: Answer, count: int) -> Ranks:
+        if isinstance(answer, list):
+            return cls(_unions(answer, int(matches.max()) // 8 + 1), matches)
+        flags = np.frombuffer(answer, np.uint8).reshape(count, len(matches))
+        return cls(np.packbits(flags, axis=1), np.arange(len(matches)))
+
+    def take(self, places: Integers) -> Ranks:
+        """Of the matches in these places."""
+        return Ranks(self.bitmaps, self.bits.take(places))
+
+    def in_all(self, ranks: Sequence[int]) -> Mask:
+        common = np.bitwise_and.reduce(self.bitmaps.take(ranks, axis=0))
+        return np.unpackbits(common).view(bool).take(self.bits)
+
+    def scores(self, weights: Sequence[int]) -> Floats:
+        """For each match, the sum of the weights of the ranks that it is in."""
+        bitmaps, bits = self
+        if len(bits) <= max(MANY_A_BYTE * bitmaps.shape[1], 1_000):
+            found = bitmaps.take(bits >> 3, axis=1) << (bits & 7).astype(np.uint8) >> 7
+            return np.einsum("r,rm->m", np.array(weights, float), found)
+        sums = np.zeros(8 * bitmaps.shape[1], np.min_scalar_type(sum(weights)))
+        for bitmap, weight in zip(bitmaps, np.array(weights, sums.dtype), strict=True):
+            sums += np.unpackbits(bitmap) * weight
+        return sums.take(bits).astype(float)
+
+
+def _unions(answer: list[list[bytes]], length: int) -> NDArray[np.uint8]:
     # These may be some writes ahead of the matches, which can only move the rows written.
-    keys = list({key for _, _, *keys in ranks for key in keys})
+    keys = list({key for _, _, *keys in answer for key in keys})
     stored = dict(zip(keys, ask("MGET", *keys), strict=True)) if keys else {}
     if None in stored.values():  # As when a rebuild has just replaced them.
         raise IndexLost
-    parts = [(text, [bitmap, *map(stored.__getitem__, keys)]) for text, bitmap, *keys in ranks]
-    length = int(matches.max()) // 8 + 1
-    by_each = _of_all_rows if len(matches) > MANY_A_BYTE * length else _of_matches
-    return by_each(matches, parts, weights, length)
-
-
-def _of_all_rows(matches: Integers, parts: Parts, weights: Sequence[int], length: int) -> Floats:
-    sums = np.zeros(8 * length + 1, np.min_scalar_type(sum(weights)))
-    for (text, bitmaps), weight in zip(parts, np.array(weights, sums.dtype), strict=True):
-        listed = np.minimum(from_text(text), 8 * length)
-        if packed := list(_padded(bitmaps, length)):
-            members = np.unpackbits(reduce(np.bitwise_or, packed), count=len(sums))
-            members[listed] = 1
-            sums += members * weight
-        else:
-            sums[listed] += weight
-    return sums.take(matches).astype(float)
-
-
-def _of_matches(matches: Integers, parts: Parts, weights: Sequence[int], length: int) -> Floats:
-    places, bits = matches >> 3, np.uint8(128) >> (matches.astype(np.uint8) & 7)
-    listed = np.zeros(8 * length + 1, np.uint8)  # With one spare, for the rows past every match.
-    found = np.zeros((len(parts), len(matches)), np.uint8)
-    for row, (text, bitmaps) in zip(found, parts, strict=True):
-        for each in _padded(bitmaps, length):
-            row |= each.take(places)
-        if text:
-            listed.put(numbers := from_text(text), 255, mode="clip")
-            row |= listed.take(matches)
-            listed.put(numbers, 0, mode="clip")
-    return np.einsum("r,rm->m", np.array(weights, float), found & bits != 0)
-
-
-def _padded(bitmaps: list[bytes], length: int) -> Iterator[NDArray[np.uint8]]:
-    return (np.frombuffer(each.ljust(length, b"\0"), np.uint8, length) for each in bitmaps if each)
+    unions = np.zeros((len(answer), length), np.uint8)
+    for union, (numbers, bitmap, *keys) in zip(unions, answer, strict=True):
+        if numbers:
+            listed = np.zeros(
+                8 * length + 1, bool
+            )  # With one spare, for the rows past every match.
+            listed.put(from_text(numbers), True, mode="clip")
+            union[:] = np.packbits(listed[:-1])
+        for each in filter(None, [bitmap, *map(stored.__getitem__, keys)]):
+            union |= np.frombuffer(each.ljust(length, b"\0"), np.uint8, length)
+    return unions

@@ -20,6 +20,7 @@ Texts are numbered field by field: every row's title, then every row's second te
     postings    for each field and term, the places in `rows` of the rows that have it there
     form_terms  for each form, its terms: a hash of the word times eight, plus IS_STEM, AT_START
                 and AT_END
+    form_signs  for each form, a bit for each of those hashes, to rule most forms out at a glance
     compounds   see compounds.py
 """
 
@@ -106,6 +107,8 @@ def with_postings(stored: Arrays) -> Arrays:
     is_stem = term_of_use >= vocabulary.find(terms.STEM, prefix=True).start
     flags = stored["uses"] & 3 | is_stem * np.uint32(IS_STEM)
     form_terms = (hashes << 3 | flags).take(uses.argsort(kind="stable"))
+    form_signs = np.zeros(len(position_edges) - 1, np.uint32)
+    np.bitwise_or.at(form_signs, uses, sign_of(hashes))
     marks = np.zeros((len(forms) // 64 + 1) * 64, bool)
     marks[starts[:-1]] = True
     text_starts = np.packbits(marks, bitorder="little").view("<u8")
@@ -113,6 +116,7 @@ def with_postings(stored: Arrays) -> Arrays:
         "text_starts": text_starts,
         "text_starts_edges": edges_of(np.bitwise_count(text_starts)),
         "positions_edges": position_edges,
+        "form_signs": form_signs,
         "form_terms": form_terms,
         "form_terms_edges": edges_of(np.bincount(uses, minlength=len(position_edges) - 1)),
         "forms_heads": stored["forms_heads"],
@@ -129,6 +133,10 @@ def hash_of(word: str) -> int:
     return crc32(word.encode()) >> 3
 
 
+def sign_of(hashes: Integers) -> Integers:
+    return np.uint32(1) << (hashes & 31).astype(np.uint32)
+
+
 class Segment:
     def __init__(self, source: Arrays | MappedFile) -> None:
         self.file = source if isinstance(source, MappedFile) else None
@@ -143,6 +151,7 @@ class Segment:
         self._postings = runs_of(source, "postings")
         self._postings_edges = runs_of(source, "postings_edges")
         self._form_terms, self._form_terms_edges = source["form_terms"], source["form_terms_edges"]
+        self._form_signs = source["form_signs"]
         self.compounds = compounds.Compounds(source)
         self._remember = Memo(REMEMBERED)
 
@@ -187,19 +196,22 @@ class Segment:
             mask[[field for field in self.fields if field not in fields]] = False
         return mask
 
-    def first_words(self, texts: Integers, most: int) -> tuple[Integers, Integers]:
+    def first_words(self, texts: Integers, most: int) -> tuple[Integers, list[int]]:
         """The forms of each text's first words, end to end, and the length of each whole text."""
-        starts = self._starts.take(texts)
-        lengths = self._starts.take(texts + 1) - starts - 1
-        spans = zip(starts.tolist(), np.minimum(lengths, most).tolist(), strict=True)
-        runs = [self._words[start : start + length] for start, length in spans if length]
-        return (np.concatenate([self._words[:0], *runs]) >> 1).astype(np.intp), lengths
+        starts = self._starts.take(texts).tolist()
+        ends = self._starts[1:].take(texts).tolist()
+        runs = [self._words[a : min(b - 1, a + most)] for a, b in zip(starts, ends, strict=True)]
+        forms = np.concatenate(runs, dtype=np.intp)
+        forms >>= 1
+        return forms, [end - start - 1 for start, end in zip(starts, ends, strict=True)]
 
-    def terms_of(self, forms: Integers) -> tuple[Integers, Integers]:
-        """Their terms end to end, as `form_terms` has them, and how many each form has."""
+    def terms_of(self, forms: Integers, signs: np.uint32) -> tuple[Integers, Integers]:
+        """The `form_terms` of those forms that have any of these signs, each with its place."""
+        places = (self._form_signs.take(forms) & signs != 0).nonzero()[0]
+        forms = forms.take(places)
         starts = self._form_terms_edges.take(forms).astype(np.intp)
         counts = self._form_terms_edges[1:].take(forms) - starts
-        return self._form_terms.take(ranges(starts, counts)), counts
+        return self._form_terms.take(ranges(starts, counts)), places.repeat(counts)
 
     def tokens(self, texts: Integers) -> Iterator[list[bytes]]:
         """Each of these texts as its tokens, spelt as `tidy` gives them."""

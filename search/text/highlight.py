@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
 
 from search.text.folding import Folded, fold
 from search.text.patterns import Pattern
@@ -28,27 +27,20 @@ class Highlighter:
         return bool(self._patterns)
 
     def mark(self, text: str) -> Pieces:
-        return self.mark_and_beyond(text)[0]
+        return self._mark(text)[0]
 
     def mark_and_beyond(self, text: str) -> tuple[Pieces, "Highlighter"]:
         """What `mark` and `beyond` give, for one reading of the text."""
-        folded = Folded(text[:MOST_SCANNED])
-        lowered = folded.text.lower()
-        spans: list[Span] = []
-        lacking = []
-        for pattern in self._patterns:
-            if found := list(islice(pattern.find(folded.text, lowered), MOST_MARKS)):
-                spans += found
-            else:
-                lacking.append(pattern)
-        if not text.isascii():
-            spans = [folded.original(*span) for span in spans]
-        return _cut(text, spans), self._only(lacking)
+        pieces, lacking = self._mark(text)
+        return pieces, self._only(lacking)
 
     def beyond(self, text: str) -> "Highlighter":
         """A highlighter for the words that `text` lacks."""
         folded = fold(text)
         return self._only([pattern for pattern in self._patterns if not pattern.occurs_in(folded)])
+
+    def occurs_in(self, text: str) -> bool:
+        return any(self._spans(text[:MOST_SCANNED], 1))
 
     def snippet(self, text: str, width: int = 160) -> Pieces | None:
         """A marked line around the first match, or None if there is none."""
@@ -68,17 +60,29 @@ class Highlighter:
         line = _SPACE.sub(" ", text[start:end]).strip()
         return f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}"
 
+    def _mark(self, text: str) -> tuple[Pieces, list[Pattern]]:
+        found = self._spans(text[:MOST_SCANNED], MOST_MARKS)
+        lacking = [each for each, own in zip(self._patterns, found, strict=True) if not own]
+        return _cut(text, [span for own in found for span in own]), lacking
+
+    def _spans(self, text: str, most: int) -> list[list[Span]]:
+        """The first few of each pattern."""
+        if text.isascii():
+            lowered = text.lower()
+            return [each.find(text, lowered, most) for each in self._patterns]
+        folded = Folded(text)
+        lowered = folded.text.lower()
+        found = (each.find(folded.text, lowered, most) for each in self._patterns)
+        return [[folded.original(*span) for span in own] for own in found]
+
     def _first(self, text: str) -> int | None:
         """Reads a window at a time, since most matches come early and texts can be huge."""
         start = 0
         while start < min(len(text), MOST_SCANNED):
             space = _SPACE.search(text, start + WINDOW, start + 2 * WINDOW)
             end = space.end() if space else start + 2 * WINDOW
-            folded = Folded(text[start:end])
-            lowered = folded.text.lower()
-            firsts = (next(each.find(folded.text, lowered), None) for each in self._patterns)
-            if span := min(filter(None, firsts), default=None):
-                return start + folded.original(*span)[0]
+            if any(firsts := self._spans(text[start:end], 1)):
+                return start + min(filter(None, firsts))[0][0]
             if end >= len(text):
                 break
             # Step back a few words, for a phrase that lies across the cut.

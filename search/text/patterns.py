@@ -1,7 +1,6 @@
 """What one piece of a query looks for, and where a text has it."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise, product
 from string import ascii_lowercase
@@ -48,25 +47,31 @@ class Pattern(_Fields):
         return [*(Pattern((word,)) for word in first), Pattern((last,), prefix=self.prefix)]
 
     def occurs_in(self, text: str) -> bool:
-        return next(self.find(text, text.lower()), None) is not None
+        return bool(self.find(text, text.lower(), 1))
 
-    def find(self, text: str, lowered: str) -> Iterator[Span]:
-        """Each place where folded `text` matches."""
-        position = 0
-        while found := self._needle.search(lowered, position):
-            position = found.start() + 1
-            if position > 1 and text[position - 2 : position] in _INSIDE_A_PART:
-                continue
-            start = position - 1
-            if len(self.words) == 1 and (word := _PLAIN_WORD.match(text, start)):
-                if (length := self._lengths.get(word[0])) is None:
-                    length = self._lengths[word[0]] = max(self._confirm(text, found) - start, 0)
-                end = length and start + length
-            else:
-                end = self._confirm(text, found)
-            if end:
-                yield start, end
-                position = end
+    def find(self, text: str, lowered: str, most: int) -> list[Span]:
+        """The first places where folded `text` matches."""
+        spans: list[Span] = []
+        start = lowered.find(self._root)
+        while start >= 0:
+            is_inside = start and text[start - 1 : start + 1] in _INSIDE_A_PART
+            if end := 0 if is_inside else self._end(text, lowered, start):
+                spans.append((start, end))
+                if len(spans) == most:
+                    break
+            start = lowered.find(self._root, end or start + 1)
+        return spans
+
+    def _end(self, text: str, lowered: str, start: int) -> int:
+        """Of a match that starts here, or 0."""
+        if self.words[1:]:
+            found = self._sequence.match(lowered, start)
+            return self._confirm(text, [a for a, _ in found.regs[1:]]) if found else 0
+        if not (word := _PLAIN_WORD.match(text, start)):
+            return self._confirm(text, [start])
+        if (length := self._lengths.get(word[0])) is None:
+            length = self._lengths[word[0]] = max(self._confirm(text, [start]) - start, 0)
+        return length and start + length
 
     @cached_property
     def _lengths(self) -> dict[str, int]:
@@ -78,10 +83,12 @@ class Pattern(_Fields):
         return stem(self.words[0]) if self.stemmed else None
 
     @cached_property
-    def _needle(self) -> re.Pattern[str]:
+    def _root(self) -> str:
         """Finds the likely places fast. `_confirm` then looks at the edges of the words."""
-        if self._stem:
-            return re.compile(re.escape(_root(self.words[0], self._stem)))
+        return _shared_start(self.words[0], self._stem) if self._stem else self.words[0]
+
+    @cached_property
+    def _sequence(self) -> re.Pattern[str]:
         source = f"({re.escape(self.words[0])})"
         for before, word in pairwise(self.words):
             unspaced = _ALONE.match(before) or _ALONE.match(word)
@@ -91,12 +98,11 @@ class Pattern(_Fields):
             source += f"({re.escape(word)})"
         return re.compile(source)
 
-    def _confirm(self, text: str, found: re.Match[str]) -> int:
-        """Where the match ends, or 0 if it is none."""
+    def _confirm(self, text: str, starts: list[int]) -> int:
+        """Given where each word starts: where the match ends, or 0 if it is none."""
         last = len(self.words) - 1
         end = 0
-        for place, wanted in enumerate(self.words):
-            start = found.start(place + 1 if last else 0)
+        for place, (wanted, start) in enumerate(zip(self.words, starts, strict=True)):
             word_start, word = _word_around(text, start)
             end = 0
             for left, right in runs(word)[:1] if self.phrase else runs(word):
@@ -114,7 +120,7 @@ class Pattern(_Fields):
         return end
 
 
-def _root(word: str, word_stem: str) -> str:
+def _shared_start(word: str, word_stem: str) -> str:
     """What every word with this stem starts with: `happi` has `happy`, and `die` has `dying`."""
     root = word[: Prefix.similarity(word, word_stem)]
     if root.endswith("ie") and len(root) == 3:

@@ -71,7 +71,7 @@ def _variants(text: str, typed: Pattern, splits: Splits) -> Iterator[Pattern]:
         yield from _token("".join(typed.words), prefix=False)
     if len(joined) >= SHORTEST_JOINED:
         yield from _token(joined, typed.prefix and len(joined) >= SHORTEST_JOINED_PREFIX)
-    if len(words := tokens(joined)[0]) == 1:
+    if len(words := tokens(joined)[0]) == 1 and len(words[0] + "s") >= SHORTEST_JOINED:
         yield from (Pattern(pair, phrase=True) for pair in splits(words[0]) if may_join(*pair))
     parts = tuple(part.lower() for part in PART.findall(text) if text.isascii())
     if (

@@ -149,7 +149,8 @@ local function flag_members(list, numbers, found)
 end
 
 local function bits(node, numbers)
-  if #numbers < 4 * few then
+  node.tested = (node.tested or 0) + #numbers
+  if node.tested < 4 * few then
     if not numbers.fields then
       local fields = {}
       for i = 1, #numbers do
@@ -176,6 +177,11 @@ end
 function flags(node, numbers)
   local listed = is_quicker_to_list(node, numbers)
   if not listed and node.set then return call('SMISMEMBER', node.set, unpack(numbers)) end
+  -- Making a bitmap of several takes about as long as testing a few numbers against each.
+  if node.size == LARGE and not node.bitmap then
+    node.tested = (node.tested or 0) + #numbers
+    if 4 * node.tested > few then bitmap_of(node) end
+  end
   if node.bitmap then return bits(node, numbers) end
   local found = {}
   for place = 1, #numbers do found[place] = 0 end
