@@ -94,6 +94,7 @@ function report(xhr, topic) {
 
 document.addEventListener("htmx:configRequest", ({ detail: { verb, formData, headers } }) => {
   delete headers["HX-Current-URL"]; // A pasted stack trace is too long for a header.
+  if (navigator.userActivation?.isActive) headers["Flyswat-In-Use"] = "true"; // tracker/middleware/compression.py
   if (verb === "get" || !csrfToken()) return;
   formData.delete("csrfmiddlewaretoken");
   headers["X-CSRFToken"] = csrfToken();

@@ -13,8 +13,8 @@ from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
-from jinja2 import Environment
-from markupsafe import Markup
+from jinja2 import Environment, Template
+from markupsafe import Markup, escape
 
 from tracker import fields, limits, notifications
 from tracker.fields.kinds import spelt_day
@@ -23,12 +23,27 @@ from tracker.views import badges, highlights
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
+class _Template(Template):
+    """Most of what a list prints is safe already, and `escape` would copy it twice in Python."""
+
+    @classmethod
+    def from_code(cls, *args: Any, **kwargs: Any) -> Template:
+        template = super().from_code(*args, **kwargs)
+        template.root_render_func.__globals__["escape"] = _escape
+        return template
+
+
+def _escape(value: object) -> Markup:
+    return value if type(value) is Markup else escape(value)
+
+
 def environment(**options: Any) -> Environment:
     env = Environment(trim_blocks=True, lstrip_blocks=True, **options)
+    env.template_class = _Template
     env.globals.update(
         url=url,
         static=static,
-        time_zone=timezone.get_current_timezone_name,
+        time_zone=timezone.get_current_timezone,
         limits=limits,
         settings=settings,
         icon=badges.icon,
@@ -74,7 +89,7 @@ def url(name: str, /, *args: object, **query: Any) -> str:
     return reverse(name, args=args) + (f"?{parameters}" if parameters else "")
 
 
-def ago(moment: datetime) -> Markup:
+def ago(moment: datetime, zone: tzinfo | None = None) -> Markup:
     """A <time> element: an age for the last month, a date before that."""
     age = int(time.time() - moment.timestamp())
     if not -MINUTE < age < 30 * DAY:
@@ -87,7 +102,7 @@ def ago(moment: datetime) -> Markup:
         text = f"{age // HOUR}h ago"
     else:
         text = f"{age // DAY}d ago"
-    return _time_element(moment, timezone.get_current_timezone(), text)
+    return _time_element(moment, zone or timezone.get_current_timezone(), text)
 
 
 @badges.remembered

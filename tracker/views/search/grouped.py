@@ -59,7 +59,7 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
     if as_board and last_page == 1 and len(usual) <= outline.BOARD_SECTIONS:
         filled = {each.value and each.value.casefold() for each in groups}
         groups += (Group(value, 0) for value in usual if value.casefold() not in filled)
-    loaded = rows.load(list(dict.fromkeys(chain(*found.pks.values()))), viewer)
+    loaded = rows.load(list(dict.fromkeys(chain(*found.pks.values()))), viewer, results.query.sort)
     by_pk = {row.pk: row for row in loaded}
     titles = _titles(search, found.by, groups)
 

@@ -34,7 +34,7 @@ def _show(search: CompletedSearch) -> Context:
         return grouped.show(search, results.sections)
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     kept, lacks, gone = _kept(search.request), results.lacks, set()
-    found = rows.load(kept or results.pks, search.request.user)
+    found = rows.load(kept or results.pks, search.request.user, results.query.sort)
     if kept:
         whole = search.searcher.search(
             search.params.text, limit=None, close=True, meaning=not search.params.by_words

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from types import SimpleNamespace
 
+from search.query.tree import Sort
 from tracker import fields, permissions, sql
 from tracker.fields.links import keys_of
 from tracker.models import Status
@@ -19,9 +20,11 @@ class ListRow(SimpleNamespace):
     """
 
 
-def load(pks: Sequence[int], viewer: Actor) -> list[ListRow]:
+def load(pks: Sequence[int], viewer: Actor, sort: Sequence[Sort] = ()) -> list[ListRow]:
     """In the order given. The index has filtered them, but SQL decides who sees what."""
-    found = fields.read(pks, SHOWN, viewer)
+    moments = {"updated", *(column.field for column in sort)}  # They are slow to read.
+    shown = [each for each in SHOWN if each.kind != "moment" or each.filter in moments]
+    found = fields.read(pks, shown, viewer)
     comments = dict(sql.comment_counts(list(found)))
     originals = keys_of(viewer, (values["duplicate_of"] for values in found.values()))
     reader = permissions.reader(viewer)

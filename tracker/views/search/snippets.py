@@ -7,6 +7,7 @@ left unfinished, and the page asks for the rest once the typing pauses.
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from search.query.tree import Guess, Query, Text, walk
 from search.text.highlight import MOST_SCANNED, Highlighter, Pieces
@@ -53,7 +54,8 @@ def gather(
     scopes = _scopes(query)
     found = {row.pk: _from_heading(row, highlighter, scopes, lacks.get(row.pk)) for row in rows}
     read = [pk for pk in found if pk not in unread]
-    for pk, description, markup in sql.description_starts(read, TEXT_START):
+    length = TEXT_START if any(found[pk].missing for pk in read) else OPENING
+    for pk, description, markup in sql.description_starts(read, length):
         highlights = found[pk]
         if "body" in scopes and highlights.missing:
             _quote(highlights, highlighter, description, markup)
@@ -96,14 +98,10 @@ def _from_heading(
         title, missing = highlighter.mark_and_beyond(row.title)
     if lacked:
         missing = missing.beyond(" ".join(lacked))
-    if "labels" in scopes and missing.words and _has(missing, "\n".join(row.labels)):
-        labels = tuple(name for name in row.labels if _has(missing, name))
+    if "labels" in scopes and missing.words and missing.occurs_in("\n".join(row.labels)):
+        labels = tuple(filter(missing.occurs_in, row.labels))
         missing = missing.beyond(" ".join(labels))
     return RowHighlights(title, labels, missing if missing.words else None)
-
-
-def _has(missing: Highlighter, text: str) -> bool:
-    return bool(text and missing.line(text))
 
 
 def _quote(
@@ -129,6 +127,7 @@ def _line(missing: Highlighter, text: str) -> str:
     return line
 
 
+@lru_cache(maxsize=256)
 def _plain(line: str, markup: str) -> str:
     if markup == Markup.JIRA:
         line = JIRA_MACRO.sub(" ", line)
