@@ -26,6 +26,8 @@ FIRST = 4
 """How many of a word's letters count as its first."""
 LAG = 2
 """A word has fewer rows than this many times its size."""
+SPARE = 8_000
+"""Places for new words. With these, a process need not copy the columns that it shares."""
 _COLUMNS = (
     *("sizes", "ends", "lengths", "letters", "first_letters", "heads", "sounds", "other_sounds"),
 )
@@ -61,8 +63,11 @@ class Lexicon:
     def __init__(self, text: str, columns: Mapping[str, NDArray[Any]]) -> None:
         self._text = text
         """The words, with spaces between them. A list of them would be slow to load."""
+        self._later_text = ""
+        """It goes on from that one, which is too long to copy for each new word."""
         self._columns = dict(columns)
-        self._sorted_sizes = columns["sizes"]
+        self._count = int(np.count_nonzero(columns["lengths"]))
+        self._sorted_sizes = columns["sizes"][: self._count]
         self._newer: dict[str, int] = {}
 
     @classmethod
@@ -78,18 +83,24 @@ class Lexicon:
     def arrays(self) -> dict[str, NDArray[Any]]:
         columns = self._with_rows(0)[1]
         order = columns["sizes"].argsort(kind="stable")
-        words = np.frombuffer(self._text.encode(), np.uint8)
-        return {"words": words} | {f"word_{name}": each[order] for name, each in columns.items()}
+        words = np.frombuffer((self._text + self._later_text).encode(), np.uint8)
+        padded = {f"word_{name}": np.pad(each[order], (0, SPARE)) for name, each in columns.items()}
+        return {"words": words} | padded
 
     def add(self, sizes: Mapping[str, int]) -> None:
         self._newer.update((word, size) for word, size in sizes.items() if is_spelt(word))
 
     def extend(self, others: Sequence[Lexicon]) -> None:
         for other in others:
-            other._columns["ends"] += len(self._text) + 1
-            self._text += f" {other._text}"
-        parts = [each._columns for each in (self, *others)]
-        self._columns = {name: np.concatenate([each[name] for each in parts]) for name in _COLUMNS}
+            start, end = self._count, self._count + other._count
+            if (lacking := end - len(self._columns["ends"])) > 0:
+                room = (0, lacking + SPARE)
+                self._columns = {name: np.pad(each, room) for name, each in self._columns.items()}
+            for name, column in self._columns.items():
+                column[start:end] = other._columns[name]
+            self._columns["ends"][start:end] += len(self._text) + len(self._later_text) + 1
+            self._later_text += f" {other._text}"
+            self._count = end
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, int]]:
         """The longer words, each with a bound that its rows are below. The highest comes first."""
@@ -138,7 +149,7 @@ class Lexicon:
             self.extend([Lexicon.of(self._newer)])
             self._newer = {}
         start = int(self._sorted_sizes.searchsorted(np.int32(rows // LAG), "right"))
-        return start, {name: column[start:] for name, column in self._columns.items()}
+        return start, {name: column[start : self._count] for name, column in self._columns.items()}
 
     def _nearby(self, word: str, places: Integers, edits: Integers, length: int) -> Nearby:
         letters, lengths, sizes = (
@@ -149,10 +160,12 @@ class Lexicon:
         return Nearby(self._words(places), length, sizes * LAG, edits, strays, repeats)
 
     def _words(self, places: Integers, length: int = LONGEST) -> list[str]:
-        lengths, text = self._columns["lengths"].take(places), self._text
+        lengths = self._columns["lengths"].take(places)
         starts = self._columns["ends"].take(places) - lengths
         ends = starts + np.minimum(lengths, length)
-        return [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+        text, later, cut = self._text, self._later_text, len(self._text)
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        return [text[a:b] if a < cut else later[a - cut : b - cut] for a, b in spans]
 
 
 def _edits(word: str, others: list[str]) -> Integers:

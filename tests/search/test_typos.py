@@ -223,3 +223,19 @@ def test_words_from_before_and_after_a_rebuild(make_item, searcher):
         assert searcher.search(f"{typed} ").corrections == {typed: [meant]}
     gone.delete()
     assert searcher.search("thumbnial ").corrections == {}
+
+
+@pytest.mark.parametrize("new_words", [1, 3])
+def test_a_loaded_lexicon_takes_new_words_beyond_its_spare_places(monkeypatch, new_words):
+    monkeypatch.setattr("search.text.lexicon.SPARE", 2)
+    arrays = Lexicon.of({"parser": 9, "pärchen": 2, "token": 1}).arrays()
+    lexicon = Lexicon.load(arrays)
+    sizes = {"parser": 9}
+    for size, word in enumerate(["parade", "parcel", "pardon"][:new_words], 3):
+        lexicon.add({word: size})
+        sizes[word] = size
+        assert lexicon.near(f"{word}x", 1, 0).words == [word]
+
+    expected = sorted(sizes, key=sizes.get, reverse=True)
+    for each in (lexicon, Lexicon.load(lexicon.arrays())):
+        assert [word for word, _ in each.starting_with("par")] == expected
