@@ -15,16 +15,9 @@ from django.db import connections
 
 from tracker.runtime.redis_keeper import PR_SET_PDEATHSIG
 
-M_ARENA_MAX = -8
 PR_SET_NAME = 15
 
 logger = logging.getLogger(__name__)
-
-
-def use_one_heap() -> None:
-    """Glibc gives each thread its own, and what is freed in one is of no use to the others."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_ARENA_MAX, 1)
 
 
 def run_apart(work: Callable[[], object]) -> None:

@@ -15,6 +15,7 @@ from gunicorn.arbiter import Arbiter
 from gunicorn.http import message
 from gunicorn.workers import gthread
 
+from tracker.runtime import heap
 from tracker.runtime.forks import Background
 
 THREADS = 8
@@ -75,6 +76,7 @@ class Server(BaseApplication):
             "loglevel": "warning",
             "when_ready": lambda arbiter: on_ready(),
             "post_fork": lambda arbiter, worker: self.tie_worker(),
+            "post_worker_init": lambda worker: heap.keep_trimmed(),
         }
         super().__init__()
 

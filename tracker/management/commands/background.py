@@ -19,6 +19,7 @@ from search.meaning import service as meaning
 from tracker.importers import jobs as imports
 from tracker.integrations.webhooks.running import run_webhooks
 from tracker.notifications import run_alerts, run_mailer
+from tracker.runtime import heap
 
 SECONDS_TO_FINISH = 3
 
@@ -54,6 +55,7 @@ class Command(BaseCommand):
             start(partial(imports.run, claim) if claim else upkeep.maintain_all)
             jobs = []  # Once its parent has gone, another process will take the work over.
         else:
+            heap.keep_trimmed()
             command = [sys.executable, sys.argv[0], "background", "--until-eof"]
             jobs = [
                 start(lambda: upkeep.run(stop, [*command, "--index"])),

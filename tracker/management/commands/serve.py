@@ -16,7 +16,7 @@ from django.test import RequestFactory
 from search import Misconfigured, Unavailable, upkeep
 from search.management.progress import progress_bar
 from search.meaning import state as meaning
-from tracker.runtime import environment, first_run, forks
+from tracker.runtime import environment, first_run, forks, heap
 from tracker.runtime.server import Server
 
 
@@ -43,7 +43,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *, host: str, port: int, workers: int, no_demo: bool, **options: Any) -> None:
-        forks.use_one_heap()
+        heap.share_between_threads()
         listener = listen(host, port)
         url = self.settle_address(listener, host)
         first_run.set_up(demo=not no_demo, say=self.say)
@@ -54,6 +54,7 @@ class Command(BaseCommand):
         if has_index:  # Otherwise this could start a thread to repair it, just before the fork.
             request = RequestFactory(HTTP_HOST="localhost").get("/", secure=True)
             server.application.get_response(request)
+        heap.trim()
         gc.freeze()
         server.run()
 
