@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import gc
 import ipaddress
 import os
 import socket
@@ -11,12 +10,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.test import RequestFactory
 
 from search import Misconfigured, Unavailable, upkeep
 from search.management.progress import progress_bar
 from search.meaning import state as meaning
-from tracker.runtime import environment, first_run, forks, heap
+from tracker.runtime import environment, first_run, forks, heap, warm_up
 from tracker.runtime.server import Server
 
 
@@ -50,12 +48,10 @@ class Command(BaseCommand):
         has_index = self.bring_index_up_to_date()
         meaning.announce_start()
         server = Server(listener, workers, lambda: self.say(f"Flyswat is running at {url}"))
-        # Workers are forked from here, so each starts with its templates and columns loaded.
+        warm_up.load_code()
         if has_index:  # Otherwise this could start a thread to repair it, just before the fork.
-            request = RequestFactory(HTTP_HOST="localhost").get("/", secure=True)
-            server.application.get_response(request)
-        heap.trim()
-        gc.freeze()
+            warm_up.visit_first_page(server.application)
+        warm_up.freeze()
         server.run()
 
     def say(self, message: str) -> None:
