@@ -60,7 +60,7 @@ class Nearby(NamedTuple):
 class Lexicon:
     """Words in ascending order of size, then those that have appeared or doubled since."""
 
-    def __init__(self, text: str, columns: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, text: str, columns: Mapping[str, NDArray[Any]], by_head: Integers) -> None:
         self._text = text
         """The words, with spaces between them. A list of them would be slow to load."""
         self._later_text = ""
@@ -68,24 +68,27 @@ class Lexicon:
         self._columns = dict(columns)
         self._count = int(np.count_nonzero(columns["lengths"]))
         self._sorted_sizes = columns["sizes"][: self._count]
+        self._by_head = by_head
+        """The places of the first so many words, in alphabetical order of their first bytes."""
         self._newer: dict[str, int] = {}
 
     @classmethod
     def of(cls, sizes: Mapping[str, int]) -> Lexicon:
         words = sorted(filter(is_spelt, sizes), key=sizes.__getitem__)
-        return cls(" ".join(words), _describe(words, sizes))
+        return cls(" ".join(words), _describe(words, sizes), np.zeros(0, np.intp))
 
     @classmethod
     def load(cls, arrays: Mapping[str, NDArray[Any]]) -> Lexicon:
         text = arrays["words"].tobytes().decode()
-        return cls(text, {name: arrays[f"word_{name}"] for name in _COLUMNS})
+        columns = {name: arrays[f"word_{name}"] for name in _COLUMNS}
+        return cls(text, columns, arrays["words_by_head"])
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         columns = self._with_rows(0)[1]
         order = columns["sizes"].argsort(kind="stable")
         words = np.frombuffer((self._text + self._later_text).encode(), np.uint8)
         padded = {f"word_{name}": np.pad(each[order], (0, SPARE)) for name, each in columns.items()}
-        return {"words": words} | padded
+        return {"words": words, "words_by_head": columns["heads"][order].argsort()} | padded
 
     def add(self, sizes: Mapping[str, int]) -> None:
         self._newer.update((word, size) for word, size in sizes.items() if is_spelt(word))
@@ -106,10 +109,15 @@ class Lexicon:
         """The longer words, each with a bound that its rows are below. The highest comes first."""
         columns = self._with_rows(0)[1]
         head = prefix.encode()[:8]
-        low, high = (int.from_bytes(head.ljust(8, pad)) for pad in (b"\0", b"\xff"))
-        places = np.flatnonzero(columns["heads"] - np.uint64(low) <= high - low)
-        places = places[columns["sizes"][places].argsort()[::-1]]
-        for some in sliced(places, 64):  # Most callers stop after a few.
+        low = int.from_bytes(head.ljust(8, b"\0"))
+        high = int.from_bytes(head.ljust(8, b"\xff")) + 1
+        heads, known = columns["heads"], len(self._by_head)
+        edges = np.array([low, high], np.uint64)
+        start, end = heads[:known].searchsorted(edges, sorter=self._by_head).tolist()
+        later = known + (heads[known:] - edges[0] < high - low).nonzero()[0]
+        places = np.concatenate([self._by_head[start:end], later])
+        places = places.take(columns["sizes"].take(places).argsort()[::-1])
+        for some in sliced(places, 32):  # Most callers stop after a few.
             sizes = columns["sizes"].take(some).tolist()
             for word, size in zip(self._words(some), sizes, strict=True):
                 if word.startswith(prefix) and word != prefix:
