@@ -4,7 +4,10 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from functools import cached_property
 from typing import Any, TypeVar
+
+from more_itertools import partition
 
 from search import changes, upkeep
 from search.errors import CatchingUp, FieldUnfilled, IndexLost
@@ -33,6 +36,13 @@ class Viewer:
     timezone: tzinfo
     patient: bool
     """Whether to wait for a rebuild or for large texts, however long they take."""
+
+    @cached_property
+    def guards(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """`within`, divided into those whose secret rows are hidden, and the others."""
+        hides = self.index.secret is not None
+        some, others = partition(lambda v: not hides or v in self.cleared, self.within or ())
+        return tuple(some), tuple(others)
 
     @property
     def grammar(self) -> Grammar:

@@ -18,6 +18,8 @@ from search.store.texts import Search, Texts
 from search.text.patterns import Pattern
 
 Corrections = Mapping[Pattern, Sequence[str]]
+MOST_UNITED = 16
+"""A mask takes Redis less time than the union of more sets."""
 
 
 class Plan:
@@ -37,14 +39,12 @@ class Plan:
         index, viewer = self.context.index, self.context.viewer
         if viewer.within is None or index.guard is None:
             return terms.EVERYTHING
-        whole: list[Set] = []
-        open_only: list[Set] = []
-        for value in viewer.within:
-            sees_all = not index.secret or value in viewer.cleared
-            (whole if sees_all else open_only).append(self._lookup(index.guard, value))
+        open_only, whole = viewer.guards
+        sets = self._lookups(index.guard, whole)
         if open_only and index.secret:
-            whole.append(intersection([union(open_only), self._lookup(index.secret, None)]))
-        return self.request.share(union(whole))
+            seen = union(self._lookups(index.guard, open_only))
+            sets.append(intersection([seen, self._lookup(index.secret, None)]))
+        return self.request.share(union(sets))
 
     def among_visible(self, sets: Iterable[Set]) -> Set:
         """This also leaves out deleted rows, which stay in the sets of their words."""
@@ -160,6 +160,13 @@ class Plan:
     def _lookup(self, field: str, value: str | None) -> Set:
         self.context.reader.columns.require(field)
         return terms.lookup(field, value)
+
+    def _lookups(self, field: str, values: tuple[str, ...]) -> list[Set]:
+        """Sets whose union is the rows with any of these values."""
+        if len(values) <= MOST_UNITED:
+            return [self._lookup(field, value) for value in values]
+        columns = self.context.reader.columns
+        return [self.mask(lambda: columns.with_any(field, values))]
 
     def _values(self, pattern: Pattern) -> list[Set]:
         """The sets of the lookup values that have its words, for lookups that allow that."""

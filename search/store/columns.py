@@ -133,6 +133,13 @@ class Columns:
     def among(self, keys: Collection[Key]) -> Mask:
         return np.isin(self[KEYS], list(keys))
 
+    def with_any(self, field: str, values: tuple[str, ...]) -> Mask:
+        def find() -> Mask:
+            codes, numbers = self.codes(field), (self.lookups.number(field, v) for v in values)
+            return self.lookups.having(n for n in numbers if n is not None).take(codes)
+
+        return self.remember((field, values), find)
+
     def starting_with(self, field: str, prefix: str) -> Mask:
         codes, prefix = self.codes(field), prefix.casefold()
         numbers = (n for value, n in self.lookups.of_field(field) if value.startswith(prefix))

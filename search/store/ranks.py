@@ -61,9 +61,7 @@ def _unions(answer: list[list[bytes]], length: int) -> NDArray[np.uint8]:
     unions = np.zeros((len(answer), length), np.uint8)
     for union, (numbers, bitmap, *keys) in zip(unions, answer, strict=True):
         if numbers:
-            listed = np.zeros(
-                8 * length + 1, bool
-            )  # With one spare, for the rows past every match.
+            listed = np.zeros(8 * length + 1, bool)  # One is spare, for rows past every match.
             listed.put(from_text(numbers), True, mode="clip")
             union[:] = np.packbits(listed[:-1])
         for each in filter(None, [bitmap, *map(stored.__getitem__, keys)]):

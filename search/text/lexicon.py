@@ -88,7 +88,7 @@ class Lexicon:
         order = columns["sizes"].argsort(kind="stable")
         words = np.frombuffer((self._text + self._later_text).encode(), np.uint8)
         padded = {f"word_{name}": np.pad(each[order], (0, SPARE)) for name, each in columns.items()}
-        return {"words": words, "words_by_head": columns["heads"][order].argsort()} | padded
+        return {"words": words, "words_by_head": columns["heads"][order].argsort(), **padded}
 
     def add(self, sizes: Mapping[str, int]) -> None:
         self._newer.update((word, size) for word, size in sizes.items() if is_spelt(word))

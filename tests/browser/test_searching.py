@@ -37,6 +37,14 @@ def tick(page, facet, name):
     return page.get_by_role("group", name=facet).get_by_role("checkbox", name=name)
 
 
+def test_a_keystroke_comes_compressed(page, box):
+    with page.expect_response(re.compile(r"\?q=n")) as reply:
+        box.press("n")
+
+    assert reply.value.headers["content-encoding"] in ("zstd", "gzip")
+    expect(page.locator("#total")).to_have_text("2 items")
+
+
 def test_typing_refreshes_everything_but_the_box(page, box):
     box.press_sequentially("nginx cra")
     expect_rows(page, 2)

@@ -12,6 +12,7 @@ from django.db.models import Q
 from search import upkeep
 from search.indexing import audit, deferred, folding, inversion, rebuild, sync, updates
 from search.indexing.status import Status, current
+from search.matching import plan
 from search.query.pasting import Pasted
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Range, Text
@@ -100,6 +101,7 @@ def small_limits(monkeypatch):
         deferred: {"MOST_VOLUME": 2_000},
         folding: {"FEWEST_MERGED": 3, "SHORT_FEED": 150},
         sync: {"BATCH": 25},
+        plan: {"MOST_UNITED": 1},
     }
     for module, values in limits.items():
         for name, value in values.items():
@@ -143,6 +145,24 @@ def test_a_kept_index_answers_as_a_rebuilt_one(seed):
     upkeep.reindex(item_index)
     assert answers() == kept
     assert audit.differences(item_index) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_ranking_only_the_contenders_changes_no_order(seed, monkeypatch):
+    world = World(f"{seed} contenders")
+    with upkeep.bulk(item_index, expected=1_200):
+        world.add_items(1_200)
+    upkeep.reindex(item_index)
+    queries = Queries(world.random, read_rows())
+    asked = [Query(queries.query().root) for _ in range(80)]
+    asked += sorted({title[:9] for title in Item.objects.values_list("title", flat=True)[:80]})
+
+    def orders():
+        return [Searcher(item_index).search(query, limit=80).pks for query in asked]
+
+    narrowed = orders()
+    monkeypatch.setattr("search.ranking.merits.FEW", 10_000)
+    assert orders() == narrowed
 
 
 @pytest.mark.parametrize("seed", SEEDS)
