@@ -56,6 +56,7 @@ def test_a_long_query_reaches_the_application_and_an_endless_one_does_not(flyswa
 def test_connections_that_are_opened_ahead_of_need_hold_no_thread(flyswat):
     server = flyswat.serve("--workers=1")
     assert server.get("/healthz").status == 200
+    eventually(lambda: flyswat.processes("background"))  # Until then it looks like a worker.
     [worker] = set(flyswat.processes(" serve ")) - {psutil.Process(server.process.pid)}
     threads = worker.num_threads()
     with ExitStack() as stack:
@@ -113,3 +114,13 @@ def test_a_busy_port_is_named_before_anything_is_made(flyswat):
     with socket.create_server(("127.0.0.1", port)):
         assert f"Port {port} is in use" in flyswat.refusal("serve", f"--port={port}")
     assert flyswat.shell("print(User.objects.count())") == "0"
+
+
+def test_workers_start_with_the_busy_templates_compiled(flyswat):
+    script = """
+from django.template import engines
+from tracker.runtime import warm_up
+warm_up.load_code()
+print(*(template.name for template in engines["jinja2"].env.cache.values()))
+"""
+    assert {"base.html", "items/item.html", "search/page.html"} <= {*flyswat.shell(script).split()}
