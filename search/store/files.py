@@ -54,7 +54,8 @@ def local_copy(
 
 
 def local_names(installation: str) -> set[str]:
-    return {path.name for path in (root() / installation).glob("*")} - {LOCK}
+    paths = (root() / installation).glob("*")
+    return {path.name for path in paths if path.suffix != mapped.RECEIPT} - {LOCK}
 
 
 def local_size(installation: str) -> int:
@@ -69,6 +70,7 @@ def delete_copies(installation: str, names: Collection[str]) -> None:
     """A process that has one of them mapped can go on reading it."""
     with folder(installation) as path, FileLock(path / LOCK):
         for name in names:
+            mapped.receipt_of(path / name).unlink(missing_ok=True)
             (path / name).unlink(missing_ok=True)
 
 

@@ -3,7 +3,9 @@
 import hashlib
 import mmap
 import os
+import time
 import weakref
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,6 +17,7 @@ from search.store import packing
 from search.store.packing import Arrays
 
 CHECKSUM_BYTES = 8
+RECEIPT = ".checked"
 
 
 def write(path: Path, arrays: Arrays) -> None:
@@ -31,6 +34,11 @@ def write(path: Path, arrays: Arrays) -> None:
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def receipt_of(path: Path) -> Path:
+    """Where it is noted that a file was found to match its checksum."""
+    return path.with_name(path.name + RECEIPT)
 
 
 class UnmappedArray:
@@ -53,9 +61,7 @@ class MappedFile:
         self._file = path.open("rb")
         weakref.finalize(self, self._file.close)
         self._state = self._stat()
-        checksum = self._file.read(CHECKSUM_BYTES)
-        if hashlib.file_digest(self._file, xxh3_64).digest() != checksum:
-            raise ValueError(f"{path} is damaged.")
+        self._verify(path)
         access = mmap.ACCESS_COPY if editable else mmap.ACCESS_READ
         self._map = mmap.mmap(self._file.fileno(), 0, access=access)
         self.arrays = packing.unpack(self._map, CHECKSUM_BYTES)
@@ -71,6 +77,23 @@ class MappedFile:
     def is_intact(self) -> bool:
         """Whether nothing has written to the file since its checksum was compared."""
         return self._stat() == self._state
+
+    def _verify(self, path: Path) -> None:
+        """Reading it all takes longer than a search, so a receipt spares the next process that.
+
+        A write to the file voids the receipt. So does a restart, as power may have failed.
+        """
+        stat, receipt = os.fstat(self._file.fileno()), receipt_of(path)
+        seen = f"{stat.st_ino} {stat.st_size} {stat.st_ctime_ns}".encode()
+        with suppress(OSError):
+            checked, booted = receipt.stat().st_mtime, time.time() - time.monotonic()
+            if checked > max(booted, stat.st_ctime) and receipt.read_bytes() == seen:
+                return
+        checksum = self._file.read(CHECKSUM_BYTES)
+        if hashlib.file_digest(self._file, xxh3_64).digest() != checksum:
+            raise ValueError(f"{path} is damaged.")
+        with suppress(OSError):  # A full disk can still be searched.
+            receipt.write_bytes(seen)
 
     def _stat(self) -> tuple[int, int]:
         stat = os.fstat(self._file.fileno())

@@ -26,7 +26,7 @@ SCHEMA_COMMANDS = {
 # Where the private Redis cannot start, these say why at once. Others start it if they need it.
 SEARCH_COMMANDS = {"export_items", "import_items", "reindex", "search", "serve"}
 # These keep so many objects that collecting garbage at the usual pace slows them down.
-BULK_COMMANDS = {"import_items", "reindex"}
+BULK_COMMANDS = {"export_items", "import_items", "reindex"}
 INTERRUPTED = 130
 
 
