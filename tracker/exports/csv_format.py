@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
 import orjson
 
@@ -36,7 +36,7 @@ def _cell(value: object) -> str:
         case None | []:
             return ""
         case [str(), *_] as names:
-            return _line(map(str, names), csv.QUOTE_MINIMAL).removesuffix("\r\n")
+            return _list(names)
         case list() | dict() | bool():
             return orjson.dumps(value).decode()
     return str(value)
@@ -51,8 +51,15 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
 
 
-def _line(cells: Iterable[str], quoting: Literal[0, 1] = csv.QUOTE_ALL) -> str:
-    """Every cell is quoted, so that a spreadsheet that splits at semicolons starts no new cell."""
+def _line(cells: Iterable[str]) -> str:
+    """Every cell is quoted, so that a spreadsheet that splits at semicolons starts no new cell.
+
+    `csv.writer` would go through long texts a character at a time.
+    """
+    return '"' + '","'.join(cell.replace('"', '""') for cell in cells) + '"\r\n'
+
+
+def _list(names: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line, quoting=quoting).writerow(cells)
-    return line.getvalue()
+    csv.writer(line).writerow(map(str, names))
+    return line.getvalue().removesuffix("\r\n")

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-from tracker import fields
+from django.db.models import F
+from django.db.models.lookups import In
+
+from tracker import fields, sql
 from tracker.fields import FIELDS
 from tracker.fields.base import Field, Values
 from tracker.fields.kinds import LongText, timestamp
@@ -17,33 +20,36 @@ SUMMARISED = [field for field in EXPORTED if not isinstance(field, LongText)]
 
 def summaries(pks: Iterable[int], actor: Actor = None) -> dict[int, Values]:
     """Without description and comments, for lists of results."""
-    found = fields.read_as(actor, pks, SUMMARISED)
-    return {pk: _record(values, SUMMARISED) for pk, values in found.items()}
+    return _formatted(fields.read_as(actor, pks, SUMMARISED), SUMMARISED)
 
 
 def records(pks: Iterable[int], actor: Actor = None) -> list[Values]:
     """The whole of each item that exists and that the actor sees, in order."""
-    found: dict[int, Values] = {
-        pk: _record(values, EXPORTED)
-        | _markup(values["description"], values["markup"])
-        | {"comments": []}
-        for pk, values in fields.read_as(actor, pks, [*EXPORTED, FIELDS["markup"]]).items()
-    }
-    comments = Comment.objects.filter(item__in=found)
-    for pk, author, created, body, markup in comments.values_list(
-        "item", "author__username", "created", "body", "markup"
-    ):
+    stored = fields.read_as(actor, pks, [*EXPORTED, FIELDS["markup"]])
+    found = _formatted(stored, EXPORTED)
+    for pk, values in stored.items():
+        found[pk] |= _markup(values["description"], values["markup"]) | {"comments": []}
+    # Sorted here, since the database would copy every body to sort them.
+    for created, _, pk, author, body, markup in sorted(_comments(list(found))):
         comment = {"author": author, "created": timestamp(created), "body": body}
         found[pk]["comments"].append(comment | _markup(body, markup))
     return list(found.values())
 
 
-def _record(values: Values, chosen: list[Field]) -> Values:
-    record = {"key": values["key"]}
+@sql.prepared
+def _comments(pks: list[int]) -> sql.Rows:
+    comments = Comment.objects.filter(In(F("item"), pks)).order_by()
+    return comments.values_list("created", "pk", "item", "author__username", "body", "markup")
+
+
+def _formatted(items: dict[int, Values], chosen: list[Field]) -> dict[int, Values]:
+    found = {pk: {"key": values["key"]} for pk, values in items.items()}
     for field in chosen:
-        if not (field.sparse and values[field.name] == field.default):
-            record[field.name] = field.as_json(values[field.name])
-    return record
+        name, default = field.name, field.default
+        for pk, values in items.items():
+            if not (field.sparse and values[name] == default):
+                found[pk][name] = field.as_json(values[name])
+    return found
 
 
 def _markup(text: str, markup: str) -> Values:

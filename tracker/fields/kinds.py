@@ -219,7 +219,9 @@ class Moment(Field):
 
 
 def timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    """Such as `2027-03-01T09:30:00Z`. `isoformat` takes several times as long."""
+    form = orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS
+    return orjson.dumps(moment.astimezone(UTC), option=form).decode().strip('"')
 
 
 class Lines(TextArea):

@@ -23,7 +23,8 @@ TELLTALE = re.compile(
     re.MULTILINE,
 )
 # Most texts have none of these, and so need no closer look.
-SIGNS = ("{", "||", "|http", "[~", "[^", "\n# ", *(f"h{level}." for level in range(1, 7)))
+SIGNS = ("{", "||", "|http", "[~", "[^", "\n# ")
+HEADING_SIGN = re.compile(r"h[1-6]\.")
 MACRO = re.compile(r"\{(?<![{/$]\{)(?:code|noformat|html)(?::[^}\n]{0,200})?\}")
 QUOTE = re.compile(r"\{quote\}(.*?)\{quote\}", re.DOTALL)
 MONOSPACE = re.compile(r"\{\{([^\n`]{1,300}?)\}\}")
@@ -47,7 +48,7 @@ REWRITES = [
 
 def is_markup(text: str) -> bool:
     """Whether a text of unknown origin shows signs of being Jira's markup."""
-    if not any(sign in text for sign in SIGNS):
+    if not (any(map(text.__contains__, SIGNS)) or HEADING_SIGN.search(text)):
         return False
     if "`" not in text and "~~~" not in text:  # No Markdown code can hide a sign.
         return bool(MACRO.search(text) or TELLTALE.search(text))
