@@ -15,6 +15,7 @@ from tracker.permissions import (
     Actor,
     named_on_items,
     projects_with_role,
+    reader,
     require,
     visible_projects,
 )
@@ -80,13 +81,8 @@ def revocable_invitations(viewer: Viewer) -> QuerySet[Invitation]:
 # Imported accounts
 
 
-def claimable_by(inviter: User) -> QuerySet[User]:
-    """The imported accounts that this person may hand to someone.
-
-    Nobody has ever used such an account. A project's admin may hand one over only if all that it
-    has done and may do lies in projects that they run.
-    """
-    unused = User.objects.filter(
+def unused_accounts() -> QuerySet[User]:
+    return User.objects.filter(
         WITHOUT_LOGIN,
         last_login=None,
         tokens=None,
@@ -94,7 +90,15 @@ def claimable_by(inviter: User) -> QuerySet[User]:
         is_staff=False,
         is_superuser=False,
     )
-    real = Project.objects.filter(is_demo=False)
+
+
+def claimable_by(inviter: User) -> QuerySet[User]:
+    """The imported accounts that this person may hand to someone.
+
+    Nobody has ever used such an account. A project's admin may hand one over only if all that it
+    has done and may do lies in projects that they run.
+    """
+    unused, real = unused_accounts(), Project.objects.filter(is_demo=False)
     own = administered_by(inviter).filter(is_demo=False)
     if inviter.is_superuser:
         return unused.filter(Q(is_demo=False) | _appears_in(real))
@@ -117,7 +121,7 @@ def attributable_by(actor: Actor) -> QuerySet[User]:
     if actor is None or actor.is_superuser:
         return User.objects.all()
     teammates = Q(pk__in=visible_memberships(actor).values("user"))
-    named = named_on_items(actor, visible_projects(actor).values_list("pk", flat=True))
+    named = named_on_items(reader(actor), visible_projects(actor).values_list("pk", flat=True))
     unused = WITHOUT_LOGIN & Q(last_login=None) & ~_appears_in(Project.objects.all())
     return User.objects.filter(teammates | named | unused)
 

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import compress
 from typing import Any
 
-from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from tracker import permissions
+from tracker import permissions, sql
 from tracker.fields import LINKS
 from tracker.models import Comment, Item, Milestone, Project, Repository, Role, Webhook
+from tracker.models.items import split_keys
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
 
@@ -26,14 +26,32 @@ def get_project_or_404(viewer: Viewer, key: str, role: Role = Role.VIEWER) -> Pr
     raise Http404("There is no such project, or you cannot see it.")
 
 
+def role_in(viewer: Viewer, project: Project) -> Role:
+    """In a project that the viewer sees."""
+    for held in _roles_held(permissions.reader(viewer), project.pk):
+        return max(compress(Role, held), default=Role.VIEWER)
+    return Role.VIEWER
+
+
+@sql.prepared
+def _roles_held(reader: permissions.Reader, project: int) -> sql.Rows:
+    held = {role.name: permissions.is_member(reader, "pk", role) for role in Role}
+    return Project.objects.filter(pk=project).annotate(**held).values_list(*held)
+
+
 def get_item_or_404(viewer: Viewer, key: str) -> Item:
-    for item in (
-        permissions.visible_items(viewer)
-        .with_keys([key])
-        .select_related("project", "owner", "reporter")
-    ):
-        return item
+    for project, number in split_keys([key]):
+        for [pk] in _with_key(permissions.reader(viewer), project, number, f"{project}-{number}"):
+            for item in Item.objects.select_related("project", "owner", "reporter").filter(pk=pk):
+                return item
     raise Http404(NOT_FOUND)
+
+
+@sql.prepared
+def _with_key(reader: permissions.Reader, project: str, number: int, key: str) -> sql.Rows:
+    """`with_keys`, for one key and among the items that the reader sees."""
+    seen = Item.objects.filter(permissions.sees_item(reader)).values_list("pk")
+    return seen.filter(project__key=project, number=number).union(seen.filter(former_keys__key=key))
 
 
 def get_writable_item(viewer: Viewer, key: str) -> Item:
@@ -71,14 +89,14 @@ def in_order(viewer: Viewer, pks: Sequence[int]) -> list[Item]:
 
 def linked_items(viewer: Viewer, item: Item, values: Mapping[str, Any]) -> dict[str, list[Item]]:
     """Those that the viewer sees, from both ends. `values` are the item's, from `fields.read`."""
-    visible = permissions.visible_items(viewer).as_links().order_by("project__key", "number")
     ids = {
-        name: values.get(name, []) if field.takes_several else [values.get(name)]
+        name: {*values.get(name, ())} if field.takes_several else {values.get(name)}
         for name, field in LINKS.items()
     }
-    linked = list(visible.filter(pk__in=filter(None, chain(*ids.values()))))
-    below = list(visible.filter(Q(parent=item) | Q(duplicate_of=item)).select_related("owner"))
-    return {name: [each for each in linked if each.pk in pks] for name, pks in ids.items()} | {
-        "children": [each for each in below if each.parent_id == item.pk],
-        "duplicates": [each for each in below if each.duplicate_of_id == item.pk],
-    }
+    for name, column in ("children", "parent"), ("duplicates", "duplicate_of"):
+        ids[name] = {pk for _, pk in sql.linked([item.pk], (Item, column, "pk"))}
+    linked: list[Item] = []
+    if wanted := {pk for pks in ids.values() for pk in pks if pk}:
+        visible = permissions.visible_items(viewer).as_links().select_related("owner")
+        linked += visible.filter(pk__in=wanted).order_by("project__key", "number")
+    return {name: [each for each in linked if each.pk in pks] for name, pks in ids.items()}

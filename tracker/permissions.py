@@ -59,8 +59,12 @@ def narrowed(viewer: V, scope: Scope) -> V:
 
 
 def viewer_for(webhook: Webhook) -> Viewer:
-    """It belongs to no person, and sees every project."""
-    return narrowed(AnonymousUser(), Scope(None, sees_confidential=webhook.confidential))
+    return overseer(sees_confidential=webhook.confidential)
+
+
+def overseer(*, sees_confidential: bool = True) -> Viewer:
+    """Nobody, with a role in every project."""
+    return narrowed(AnonymousUser(), Scope(None, sees_confidential=sees_confidential))
 
 
 def person(actor: Actor) -> User | None:
@@ -118,15 +122,21 @@ def visible_labels(actor: Actor) -> QuerySet[Label]:
 
 
 def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
-    shared = Q(project__in=visible_projects(viewer))
-    own = Q() if isinstance(reader(viewer), Scope) else Q(owner_id=viewer.pk, project=None)
-    return SavedSearch.objects.filter(shared | own)
+    return SavedSearch.objects.filter(sees_search(reader(viewer), viewer.pk))
+
+
+def sees_search(reader: Reader, user: int | None) -> Q:
+    shared = Q(project__in=Project.objects.filter(sees_project(reader)))
+    return shared if isinstance(reader, Scope) else shared | Q(owner_id=user, project=None)
 
 
 def visible_code(actor: Actor) -> QuerySet[CodeLink]:
     """Commits and pull requests, whichever items they name. Filter by those too."""
-    shown = Q(repository__is_public=True) | is_member(reader(actor), "repository__project")
-    return CodeLink.objects.filter(shown)
+    return CodeLink.objects.filter(sees_code(reader(actor)))
+
+
+def sees_code(reader: Reader) -> Q:
+    return Q(repository__is_public=True) | is_member(reader, "repository__project")
 
 
 def who_sees(item_id: int) -> Q:
@@ -135,9 +145,8 @@ def who_sees(item_id: int) -> Q:
     return Q(is_superuser=True) | Q(Exists(seen))
 
 
-def named_on_items(actor: Actor, projects: Collection[int]) -> Q:
-    """A filter on people: whoever is named on an item that the actor sees in these projects."""
-    who = reader(actor)
+def named_on_items(who: Reader, projects: Collection[int]) -> Q:
+    """A filter on people: whoever is named on an item that the reader sees in these projects."""
     return Q(
         naming(Item, "owner", "project", projects, sees_item(who)),
         naming(Item, "reporter", "project", projects, sees_item(who)),
@@ -147,10 +156,9 @@ def named_on_items(actor: Actor, projects: Collection[int]) -> Q:
     )
 
 
-def takes_part(actor: Actor, projects: Collection[Project]) -> Q:
-    """A filter on people: members, and whoever is named on an item that the actor sees."""
-    pks = [project.pk for project in projects]
-    return naming(Membership, "user", "project", pks) | named_on_items(actor, pks)
+def takes_part(who: Reader, projects: Collection[int]) -> Q:
+    """A filter on people: members, and whoever is named on an item that the reader sees."""
+    return naming(Membership, "user", "project", projects) | named_on_items(who, projects)
 
 
 # Doing
@@ -207,13 +215,21 @@ def may_reword(actor: Actor, comment: Comment) -> bool:
     return actor is None or actor.is_superuser or actor.pk == comment.author_id
 
 
-def possible_owners(actor: Actor, projects: Collection[Project]) -> QuerySet[User]:
-    """The actor, the members of all these projects, and the people who came with their items."""
-    roles = Membership.objects.filter(project__in=projects).values("user")
-    in_all = roles.annotate(count=Count("pk")).filter(count=len(projects)).values("user")
-    imported = WITHOUT_LOGIN & takes_part(actor, projects)
+def possible_owners(
+    actor: Actor, projects: Collection[Project], named: Collection[str] | None = None
+) -> QuerySet[User]:
+    """The actor, the members of all these projects, and the people who came with their items.
+
+    `named` has the usernames that `named_on_items` would find, if the caller knows them.
+    """
+    pks = [project.pk for project in projects]
+    roles = Membership.objects.filter(project__in=pks).values("user")
+    in_all = roles.annotate(count=Count("pk")).filter(count=len(pks)).values("user")
+    came = (
+        takes_part(reader(actor), pks) if named is None else Q(pk__in=roles) | Q(username__in=named)
+    )
     return User.objects.filter(
-        Q(pk=actor and actor.pk) | Q(pk__in=in_all) | imported, is_active=True
+        Q(pk=actor and actor.pk) | Q(pk__in=in_all) | WITHOUT_LOGIN & came, is_active=True
     )
 
 
@@ -235,5 +251,10 @@ def undoable_edits(actor: Actor) -> QuerySet[BulkEdit]:
 
 
 def editable_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
-    administered = Q(project__in=projects_with_role(viewer, Role.ADMIN))
-    return visible_searches(viewer).filter(Q(owner_id=viewer.pk) | administered)
+    return visible_searches(viewer).filter(edits_search(reader(viewer), viewer.pk))
+
+
+def edits_search(reader: Reader, user: int | None) -> Q:
+    """Among those that the reader sees."""
+    administered = Project.objects.filter(is_member(reader, "pk", Role.ADMIN))
+    return Q(owner_id=user) | Q(project__in=administered)

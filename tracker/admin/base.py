@@ -26,6 +26,8 @@ DELETIONS: dict[type, Callable[[Any, Any], None]] = {
 
 class BaseAdmin(admin.ModelAdmin[Any]):
     form = RememberingForm
+    list_per_page = 50
+    show_full_result_count = False  # Which would count a large table a second time.
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if isinstance(form, ActionForm):

@@ -52,7 +52,7 @@ class ItemPartAdmin(BaseAdmin):
     list_filter = ("item__project",)
     search_fields = ("item__title",)
     search_help_text = "Words of the item's title."
-    ordering = ("-created",)
+    ordering = ("-pk",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).defer("item__description", *self.long_columns)
@@ -91,6 +91,7 @@ class ChangeAdmin(RecordAdmin):
 
 @admin.register(Attachment)
 class AttachmentAdmin(RecordAdmin):
+    ordering = ("-created",)
     fields = list_display = ("name", "item", "uploader", "size", "created")
     list_select_related = ("item__project", "uploader")
     long_columns = ("content",)

@@ -1,5 +1,6 @@
 """The OpenAPI document, and a page of it that needs no CDN and no exception to the CSP."""
 
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -26,9 +27,13 @@ class DocumentedApi(NinjaAPI):
 
 
 def page(request: HttpRequest, api: NinjaAPI) -> HttpResponse:
-    return render(
-        request, "api/reference.html", {"api": api.get_openapi_schema(), "type_of": type_of}
-    )
+    return render(request, "api/reference.html", {"api": _document(api), "type_of": type_of})
+
+
+@cache
+def _document(api: NinjaAPI) -> OpenAPISchema:
+    """It follows from the code alone."""
+    return api.get_openapi_schema()
 
 
 def type_of(schema: Node) -> list[tuple[str, bool]]:

@@ -270,7 +270,8 @@ DETAILS = {name: field for name, field in PICKED.items() if name != "duplicate_o
 
 def custom_in(projects: Iterable[Project]) -> dict[str, Field]:
     """What these projects add to `PICKED` and `DETAILS`."""
-    return custom.parts(CustomField.objects.filter(project__in=projects))
+    defined = CustomField.objects.filter(project__in=projects)
+    return custom.parts(defined.values_list("name", "kind"))
 
 
 def check(given: Mapping[str, object]) -> Values:

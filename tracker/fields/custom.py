@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from operator import methodcaller
+from itertools import starmap
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import orjson
@@ -138,10 +139,10 @@ def part(name: str, kind: str) -> Field:
     return made(f"fields.{name}", icon=icon, sparse=True)
 
 
-def parts(defined: Iterable[CustomField]) -> dict[str, Field]:
-    """Of several with one name, the first stands for all."""
-    firsts = unique_everseen(defined, lambda each: each.name)
-    return {field.name: field for field in (part(each.name, each.kind) for each in firsts)}
+def parts(defined: Iterable[tuple[str, str]]) -> dict[str, Field]:
+    """From names and kinds. Of several with one name, the first stands for all."""
+    firsts = unique_everseen(defined, itemgetter(0))
+    return {field.name: field for field in starmap(part, firsts)}
 
 
 class CustomValues(Field):

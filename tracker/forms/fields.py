@@ -8,6 +8,7 @@ from django import forms
 from django.db.models import QuerySet
 
 from tracker.fields.kinds import Spellings
+from tracker.forms.widgets import LongSelect
 from tracker.models import Project, Role, User
 
 
@@ -22,6 +23,8 @@ class RoleField(forms.TypedChoiceField):
 
 
 class ProjectField(forms.ModelChoiceField[Project]):
+    widget = LongSelect
+
     def __init__(self, projects: QuerySet[Project], none: str | None = None) -> None:
         super().__init__(projects, to_field_name="key", required=none is None, empty_label=none)
 

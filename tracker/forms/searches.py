@@ -12,12 +12,15 @@ from search.query.tree import Guess, Is, walk
 from tracker import limits, permissions
 from tracker.fields import checks
 from tracker.forms.base import RememberingForm
+from tracker.forms.widgets import LongSelect
 from tracker.models import Project, Role, SavedSearch, User
 from tracker.notifications import alerts
 from tracker.search_index import searcher_for
 
 
 class AudienceField(forms.ModelChoiceField[Project]):
+    widget = LongSelect
+
     def label_from_instance(self, project: Project) -> str:
         if project.is_public:
             return f"Anyone, since {project.key} is public"

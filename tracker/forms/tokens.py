@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from tracker import permissions
 from tracker.fields import checks
+from tracker.forms.widgets import LongCheckboxes
 from tracker.models import ApiToken, User
 
 
@@ -32,7 +33,7 @@ class TokenForm(forms.ModelForm[ApiToken]):
             required=False,
             label="Only these projects",
             help_text="With none ticked, it works in all of yours, now and later.",
-            widget=forms.CheckboxSelectMultiple,
+            widget=LongCheckboxes,
             error_messages={"invalid_choice": "There is no project %(value)s for this person."},
         )
 

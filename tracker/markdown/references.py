@@ -8,7 +8,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from markupsafe import Markup
 
-from tracker import permissions
+from tracker import permissions, sql
 from tracker.markdown.addresses import address_of
 from tracker.models import Item, Project, SourceName, Status, User
 from tracker.models.people import Viewer
@@ -55,12 +55,10 @@ def _opening(item: Item) -> Markup:
 
 
 def _people_links(names: list[str], viewer: Viewer, project: Project) -> dict[str, Markup]:
-    people = User.objects.alias(lowered=Lower("username")).filter(
-        permissions.takes_part(viewer, [project]),
-        # SQLite knows the case of ASCII letters only.
-        Q(lowered__in=[name[1:].lower() for name in names])
-        | Q(username__in=[name[1:] for name in names]),
-    )
+    typed = [name[1:] for name in names]
+    lowered = [name.lower() for name in typed]
+    found = _people(permissions.reader(viewer), project.pk, typed, lowered)
+    people = (User(username=name, first_name=first, last_name=last) for name, first, last in found)
     known = {f"@{person.username.lower()}": person for person in people}
     return {
         name: Markup('<a class="mention" href="{}" title="{}">{}</a>').format(
@@ -69,3 +67,15 @@ def _people_links(names: list[str], viewer: Viewer, project: Project) -> dict[st
         for name in names
         if (person := known.get(name.lower()))
     }
+
+
+@sql.prepared
+def _people(
+    reader: permissions.Reader, project: int, typed: list[str], lowered: list[str]
+) -> sql.Rows:
+    people = User.objects.alias(lowered=Lower("username")).filter(
+        # SQLite knows the case of ASCII letters only.
+        Q(lowered__in=lowered) | Q(username__in=typed),
+        permissions.takes_part(reader, [project]),
+    )
+    return people.values_list("username", "first_name", "last_name")

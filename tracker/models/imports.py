@@ -79,10 +79,10 @@ class SourceNameQuerySet(models.QuerySet["SourceName"]):
         return found
 
     def of(self, keys: Collection[str]) -> list[str]:
-        """The names of the rows with these keys, but for those that are now other items' keys."""
+        """The other names of the rows with these keys, but for those that are now items' keys."""
         rows = self.filter(row__in=_rows_with_keys(keys))
         named = rows.values_list("name", "row__project__key", "row__number")
-        names = [name for name, project, number in named if f"{project}-{number}" in keys]
+        names = {name for name, project, number in named if f"{project}-{number}" in keys} - {*keys}
         taken = Item.objects.as_links().by_key(names)
         return [name for name in names if name not in taken]
 

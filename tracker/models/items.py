@@ -152,6 +152,16 @@ class Item(TrackedModel):
     class Meta:
         base_manager_name = "objects"
         constraints = (models.UniqueConstraint(fields=("project", "number"), name="unique_key"),)
+        indexes = (
+            # All that the list of milestones reads, which would otherwise take a page an item.
+            models.Index(
+                fields=(
+                    *("milestone", "created", "status", "resolution", "estimate"),
+                    *("project", "confidential"),
+                ),
+                name="milestone_progress",
+            ),
+        )
 
     def __str__(self) -> str:
         return f"{self.key} {self.title}"

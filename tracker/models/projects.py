@@ -70,6 +70,8 @@ class Membership(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("user", "project"), name="one_role_each"),)
+        # Nearly every query lists its reader's projects, and this has all that it takes.
+        indexes = (models.Index(fields=("user", "role", "project"), name="projects_by_role"),)
 
     def __str__(self) -> str:
         return f"{self.user} in {self.project}"

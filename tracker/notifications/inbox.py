@@ -9,10 +9,11 @@ from django.db.models import Count, Exists, F, OuterRef, QuerySet, Window
 from django.db.models.functions import Left, RowNumber
 from django.utils.text import Truncator
 
-from tracker import permissions
+from tracker import permissions, sql
 from tracker.fields import history
 from tracker.models import Change, Comment, Item, Notification, Reason, Subject, User
 from tracker.models.people import Viewer
+from tracker.permissions import Reader
 
 EXCERPT_LENGTH = 2_000
 
@@ -43,29 +44,45 @@ class Entry:
 
 
 def visible_subjects(user: User) -> QuerySet[Subject]:
-    return Subject.objects.filter(permissions.sees_item(permissions.reader(user), "item__"))
+    return _subjects(permissions.reader(user))
 
 
 def readable_by(user: User) -> QuerySet[Notification]:
     """The user's notifications that are about something that the user may still see."""
-    return user.notifications.filter(
-        Exists(visible_subjects(user).filter(notification=OuterRef("pk")))
-    )
+    return _readable(user.pk, permissions.reader(user))
+
+
+def _subjects(reader: Reader) -> QuerySet[Subject]:
+    return Subject.objects.filter(permissions.sees_item(reader, "item__"))
+
+
+def _readable(user: int, reader: Reader) -> QuerySet[Notification]:
+    seen = _subjects(reader).filter(notification=OuterRef("pk"))
+    return Notification.objects.filter(Exists(seen), user=user)
 
 
 def unread_count(viewer: Viewer) -> int:
-    if not isinstance(viewer, User):
-        return 0
-    return readable_by(viewer).filter(is_read=False).count()
+    return len(_unread(viewer.pk, permissions.reader(viewer))) if isinstance(viewer, User) else 0
+
+
+@sql.prepared
+def _unread(user: int, reader: Reader) -> sql.Rows:
+    return _readable(user, reader).filter(is_read=False).values_list("pk")
 
 
 def mark_item_read(user: User, item: Item) -> None:
     """Marks the user's notifications that are about this item and no other."""
-    others = Subject.objects.filter(notification=OuterRef("pk")).exclude(item=item)
-    unread = user.notifications.filter(~Exists(others), subjects__item=item, is_read=False)
-    if unread.exists():  # Even an update of nothing waits for SQLite's one writer.
+    # Even an update of nothing waits for SQLite's one writer.
+    if pks := [pk for [pk] in _unread_about(user.pk, item.pk)]:
         with suppress(OperationalError):  # Reading must work on a full disk.
-            unread.update(is_read=True)
+            Notification.objects.filter(pk__in=pks).update(is_read=True)
+
+
+@sql.prepared
+def _unread_about(user: int, item: int) -> sql.Rows:
+    others = Subject.objects.filter(notification=OuterRef("pk")).exclude(item=item)
+    unread = Notification.objects.filter(user=user, is_read=False)
+    return unread.filter(~Exists(others), subjects__item=item).values_list("pk")
 
 
 def entries_of(user: User, notifications: Sequence[Notification], items_each: int) -> list[Entry]:

@@ -2,21 +2,39 @@
 
 from collections.abc import Collection
 
+from django.db.models import F
+from django.db.models.lookups import In
+
+from tracker import sql
 from tracker.models import Comment, Item, User, Watch
 from tracker.models.people import Viewer
 
 
 def watchers_of(pks: Collection[int]) -> dict[int, set[int]]:
     """User ids by item id: those who take part in it or chose to watch, less those who left."""
-    items = Item.objects.filter(pk__in=pks).values_list("pk", "owner", "reporter")
-    watchers = {pk: set(filter(None, people)) for pk, *people in items}
-    comments = Comment.objects.filter(item__in=pks, author__isnull=False)
-    for pk, user_id in comments.order_by().values_list("item", "author").distinct():
+    pks = list(pks)
+    watchers = {pk: set(filter(None, people)) for pk, *people in _named(pks)}
+    for pk, user_id in _commenters(pks):
         watchers[pk].add(user_id)
-    choices = Watch.objects.filter(item__in=pks)
-    for pk, user_id, watching in choices.values_list("item", "user", "watching"):
+    for pk, user_id, watching in _choices(pks):
         (watchers[pk].add if watching else watchers[pk].discard)(user_id)
     return watchers
+
+
+@sql.prepared
+def _named(pks: list[int]) -> sql.Rows:
+    return Item.objects.filter(pk__in=pks).values_list("pk", "owner", "reporter")
+
+
+@sql.prepared
+def _commenters(pks: list[int]) -> sql.Rows:
+    comments = Comment.objects.filter(In(F("item"), pks), author__isnull=False)
+    return comments.order_by().values_list("item", "author").distinct()
+
+
+@sql.prepared
+def _choices(pks: list[int]) -> sql.Rows:
+    return Watch.objects.filter(In(F("item"), pks)).values_list("item", "user", "watching")
 
 
 def is_watching(viewer: Viewer, item: Item) -> bool:

@@ -1,7 +1,7 @@
 """The one place that describes items to the search engine."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, tzinfo
 from functools import lru_cache
 
@@ -122,10 +122,17 @@ RESERVED_NAMES = {
 """What no custom field may be called."""
 
 
-def searcher_for(viewer: Viewer | None, timezone: tzinfo = UTC) -> Searcher:
-    """No viewer means the terminal, which sees everything and can wait for a rebuild."""
+def searcher_for(
+    viewer: Viewer | None, timezone: tzinfo = UTC, *, only: Collection[str] | None = None
+) -> Searcher:
+    """No viewer means the terminal, which sees everything and can wait for a rebuild.
+
+    `only` keeps it to the projects with these keys.
+    """
     reader = permissions.reader(viewer)
-    projects = None if reader is None else dict(sql.projects(reader))
+    projects = None if reader is None and only is None else dict(sql.projects(reader))
+    if projects and only is not None:
+        projects = {key: projects[key] for key in only if key in projects}
     return Searcher(
         item_index,
         within=projects,

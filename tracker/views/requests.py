@@ -1,6 +1,7 @@
 """What views read from a request: its user, its form data, its filters and its page number."""
 
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.paginator import Page, Paginator
@@ -17,6 +18,7 @@ from tracker.models import User
 ROWS_PER_PAGE = 50
 
 Row = TypeVar("Row", bound=Model)
+T = TypeVar("T")
 
 shows_and_takes_a_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -57,5 +59,5 @@ def containing(rows: QuerySet[Row], text: str, *columns: str) -> QuerySet[Row]:
     return rows.filter(pk__in=[pk for pk, *parts in names if typed in simplified(" ".join(parts))])
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Row]) -> Page[Row]:
+def page_of(request: HttpRequest, rows: QuerySet[Any, T] | Sequence[T]) -> Page[T]:
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))

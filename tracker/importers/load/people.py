@@ -78,7 +78,8 @@ class People:
                 report.errors.append(f"No file names a person called {name}.")
             elif account and not self._named(account):
                 report.errors.append(f"{name} cannot be {account}: you know of no such account.")
-        takes_part = permissions.takes_part(None, Project.objects.filter(key__in=report.projects))
+        projects = Project.objects.filter(key__in=report.projects).values_list("pk", flat=True)
+        takes_part = permissions.takes_part(None, list(projects))
         others = User.objects.exclude(WITHOUT_LOGIN & takes_part)
         accounts = {user.username: user for user in others} if self._found else {}
         matches = {}

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,8 +11,9 @@ from django.views.decorators.http import require_POST
 from search.query.printer import quote
 from tracker import account_permissions
 from tracker.accounts import invitations
-from tracker.models import User
-from tracker.permissions import require_superuser
+from tracker.models import Membership, Project, User
+from tracker.permissions import overseer, require_superuser
+from tracker.search_index.tallies import Tallies
 from tracker.views.requests import SignedInRequest, containing, page_of, parameter
 
 
@@ -24,11 +25,20 @@ def people(request: SignedInRequest) -> HttpResponse:
     show = parameter(request, "show")
     show = show if show in groups else "active"
     q = parameter(request, "q")
-    named = containing(groups[show], q, "username", "first_name", "last_name")
+    # For a project's admin, SQL would read every item and comment to list the imported people.
+    by_index = show == "imported" and not viewer.is_superuser
+    group = account_permissions.unused_accounts() if by_index else groups[show]
+    named = containing(group, q, "username", "first_name", "last_name")
+    names = list(named.order_by(Lower("username"), "pk").values_list("username", flat=True))
+    if by_index:
+        claimable = _only_in_projects_of(viewer)
+        names = [name for name in names if name in claimable]
+    page = page_of(request, names)
     roles = Prefetch("memberships", shared.select_related("project").order_by("project__key"))
-    rows = named.order_by(Lower("username"), "pk").prefetch_related(roles)
+    people = User.objects.prefetch_related(roles).in_bulk(page, field_name="username")
     context = {
-        "page": page_of(request, rows),
+        "page": page,
+        "people": [people[name] for name in page if name in people],
         "groups": list(groups),
         "show": show,
         "q": q,
@@ -37,6 +47,20 @@ def people(request: SignedInRequest) -> HttpResponse:
         "quote": quote,
     }
     return render(request, "accounts/people.html", context)
+
+
+def _only_in_projects_of(admin: User) -> set[str]:
+    """The usernames that `account_permissions.claimable_by` would allow, going by the index."""
+    real, own = Project.objects.filter(is_demo=False), account_permissions.administered_by(admin)
+    return _appearing_in(real.filter(pk__in=own)) - _appearing_in(real.exclude(pk__in=own))
+
+
+def _appearing_in(projects: QuerySet[Project]) -> set[str]:
+    tallies = Tallies(overseer(), list(projects.values_list("key", flat=True)))
+    members = Membership.objects.filter(project__in=projects).values_list(
+        "user__username", flat=True
+    )
+    return tallies.values("owner", "reporter", "closer", "updater").union(members)
 
 
 @login_required

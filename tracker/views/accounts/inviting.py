@@ -18,6 +18,7 @@ from tracker import account_permissions
 from tracker.accounts import invitations, members
 from tracker.accounts.merging import take_over
 from tracker.forms.fields import PersonField, RoleField, project_label
+from tracker.forms.widgets import LongSelect
 from tracker.models import Invitation, User
 from tracker.notifications import outbox
 from tracker.permissions import require_superuser
@@ -52,7 +53,7 @@ class AccessForm(forms.Form):
         self.fields = {"project": field, **self.fields}
 
 
-class OneOfMany(forms.Select):
+class OneOfMany(LongSelect):
     """A plain drop-down list, for a field that takes several values."""
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:

@@ -38,7 +38,7 @@ class BulkEditForm(ActionForm):
         self.user = user
         keys = (self["projects"].value() or "").split()
         writable = permissions.projects_with_role(user, Role.MEMBER)
-        self.details = DETAILS | fields.custom_in([each for each in writable if each.key in keys])
+        self.details = DETAILS | fields.custom_in(writable.filter(key__in=keys))
         self.inputs: dict[str, Field] = {}
         self.fields["clear"] = forms.MultipleChoiceField(
             choices={name: f.label for name, f in self.details.items() if f.may_be_cleared},

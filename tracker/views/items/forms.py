@@ -1,6 +1,7 @@
 """Forms turn what a browser sends into item-format values. The actions judge those values."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from tracker.actions import Conflict, fingerprint, versions
 from tracker.fields import DETAILS, FIELDS, TEXTS, custom
 from tracker.fields.base import Field, Values
 from tracker.fields.kinds import Several, TextArea
+from tracker.forms.widgets import LongSelect
 from tracker.markdown.jira import as_markdown
 from tracker.models import CustomField, Item, Project, User
 
@@ -77,19 +79,21 @@ class NewItemForm(ItemForm):
     ) -> None:
         chosen = str((data or initial).get("project"))
         chosen = chosen if chosen in projects else next(iter(projects))
-        defined = CustomField.objects.filter(project__in=projects.values()).select_related(
-            "project"
-        )
-        self.homes = map_reduce(
-            defined, lambda each: f"fields.{each}", lambda each: each.project.key
-        )
+        keys = {project.pk: key for key, project in projects.items()}
+        # Every project's are read, since naming thousands of projects takes longer.
+        rows = CustomField.objects.values_list("project", "name", "kind")
+        defined = [(keys[pk], name, kind) for pk, name, kind in rows if pk in keys]
+        self.homes = map_reduce(defined, lambda each: f"fields.{each[1]}", itemgetter(0))
         """The projects that have each custom field."""
         self.templates = {key: project.templates for key, project in projects.items()}
-        added = custom.parts(sorted(defined, key=lambda each: each.project.key != chosen))
+        defined.sort(key=lambda each: each[0] != chosen)
+        added = custom.parts((name, kind) for _, name, kind in defined)
         template = self.templates[chosen].get(initial.get("type", FIELDS["type"].default))
         details = {name: field for name, field in (DETAILS | added).items() if name != "project"}
         super().__init__(data, details=details, initial={"description": template} | initial)
-        self.fields["project"] = forms.ChoiceField(choices=[(key, key) for key in projects])
+        self.fields["project"] = forms.ChoiceField(
+            choices=[(key, key) for key in projects], widget=LongSelect
+        )
 
 
 class EditItemForm(ItemForm, TextsForm):

@@ -7,14 +7,13 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import singledispatch
-from typing import Any
+from typing import Any, NamedTuple
 
 from dateutil.parser import parse as parse_date
 from dateutil.relativedelta import relativedelta
-from django.db.models import Count
 from django.utils import timezone
 
 from search import QueryError, Unavailable
@@ -27,18 +26,19 @@ from tracker.fields.links import ItemLink, ItemLinks
 from tracker.fields.moving import ItemProject
 from tracker.fields.relations import Labels, Person, ProjectMilestone
 from tracker.lookups import in_order
-from tracker.models import CustomField, Item, Label, Membership, Milestone, Project, Role, User
-from tracker.models.items import naming
+from tracker.models import CustomField, Item, Milestone, Project, Role, User
 from tracker.search_index import searcher_for
 from tracker.search_index.derived import OPEN
+from tracker.search_index.tallies import Tallies, commonest_first
 from tracker.views.items.similar import similar_to
-from tracker.views.requests import containing, simplified
+from tracker.views.requests import simplified
 
 SHOWN = 20
+PROJECTS_SHOWN = 100
+PARTS_IN_ITEMS = {"owner", "reporter", "closer", "commenter"}
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     value: str  # Empty for "none".
     label: str
     note: str = ""
@@ -71,12 +71,12 @@ class Picking:
                 option.value not in self.current,
             )
 
-        found = [
-            option
-            for option in options
-            if all(word in simplified(f"{option.label} {option.note}") for word in typed.split())
-        ]
-        return sorted(found, key=distance) if text else found
+        if not text:
+            return list(options)
+        found = list(options)
+        for word in typed.split():
+            found = [each for each in found if word in simplified(f"{each.label} {each.note}")]
+        return sorted(found, key=distance)
 
 
 def field_options(offered: Mapping[str, Field], text: str) -> list[Field]:
@@ -133,10 +133,11 @@ def _readings(text: str, today: date) -> list[date]:
 
 @options_for.register
 def _projects(field: ItemProject, picking: Picking) -> list[Option]:
+    projects = permissions.projects_with_role(picking.viewer, Role.MEMBER)
     return picking.matching(
-        Option(each.key, each.key, f"{each.name}, {'public' if each.is_public else 'private'}")
-        for each in permissions.projects_with_role(picking.viewer, Role.MEMBER)
-    )
+        Option(key, key, f"{name}, {'public' if is_public else 'private'}")
+        for key, name, is_public in projects.values_list("key", "name", "is_public")
+    )[:PROJECTS_SHOWN]
 
 
 @options_for.register(ChoicePart)
@@ -152,18 +153,19 @@ def _choices(field: Field, picking: Picking) -> list[Option]:
 
 @options_for.register
 def _people(field: Person, picking: Picking) -> list[Option]:
-    me, pks = picking.viewer, [project.pk for project in picking.projects]
-    likeliest = (
-        naming(Membership, "user", "project", pks).desc(),
-        naming(
-            Item, field.name, "project", pks, permissions.sees_item(permissions.reader(me))
-        ).desc(),
+    me, projects = picking.viewer, picking.projects
+    tallies = Tallies(me, [project.key for project in projects])
+    likely = tallies.values(field.filter)
+    named = likely | tallies.values(*PARTS_IN_ITEMS - {field.filter})
+    members = {
+        *User.objects.filter(memberships__project__in=projects).values_list("username", flat=True)
+    }
+    people = permissions.possible_owners(me, projects, named)
+    rows = sorted(
+        people.values_list("username", "first_name", "last_name"),
+        key=lambda row: (row[0] not in members, row[0] not in likely, row[0]),
     )
-    people = permissions.possible_owners(me, picking.projects).order_by(*likeliest, "username")
-    options = [
-        Option(username, username, f"{first} {last}".strip())
-        for username, first, last in people.values_list("username", "first_name", "last_name")
-    ]
+    options = (Option(name, name, f"{first} {last}".strip()) for name, first, last in rows)
     found = picking.matching(options, picking.text.removeprefix("@"))
     none = picking.matching([Option("", field.nothing)])
     if picking.text.casefold() not in ("", "me", "@me"):
@@ -174,15 +176,9 @@ def _people(field: Person, picking: Picking) -> list[Option]:
 
 @options_for.register
 def _labels(field: Labels, picking: Picking) -> list[Option]:
-    seen = Label.objects.filter(
-        permissions.sees_item(permissions.reader(picking.viewer), "items__"), items__isnull=False
-    )
-    # Names first, since counting the uses of every label takes longest.
-    if words := picking.text.split():
-        seen = seen.filter(pk__in=containing(Label.objects.all(), words[0], "name").values("pk"))
-    names = seen.alias(uses=Count("items")).order_by("-uses", "name").values_list("name", flat=True)
-    options, known = _names(picking, dict.fromkeys([*picking.current, *names])), {*names}
-    return [replace(option, is_seen=option.value in known) for option in options]
+    uses = Tallies(picking.viewer).by("label")
+    options = _names(picking, dict.fromkeys([*picking.current, *commonest_first(uses, uses)]))
+    return [option._replace(is_seen=option.value in uses) for option in options]
 
 
 @options_for.register

@@ -10,9 +10,8 @@ from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from tracker import fields, notifications
-from tracker.lookups import get_comment_or_404, get_item_or_404, linked_items
+from tracker.lookups import get_comment_or_404, get_item_or_404, linked_items, role_in
 from tracker.models import Item, Role
-from tracker.permissions import may
 from tracker.views import badges
 from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
@@ -48,6 +47,7 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
     details = fields.DETAILS | fields.custom_in([item.project])
     values = fields.read([item.pk], (details | fields.PICKED).values()).get(item.pk, {})
     links = linked_items(viewer, item, values)
+    role = role_in(viewer, item.project)
     return {
         "item": item,
         "details": details,
@@ -59,8 +59,8 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
         "today": timezone.localdate(),
         "attachments": list(item.attachments.defer("content")),
         "watching": notifications.is_watching(viewer, item),
-        "can_write": may(viewer, item.project, Role.MEMBER),
-        "is_admin": may(viewer, item.project, Role.ADMIN),
+        "can_write": role >= Role.MEMBER,
+        "is_admin": role >= Role.ADMIN,
     }
 
 

@@ -7,11 +7,13 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from search import Unavailable
 from tracker import actions, limits
 from tracker.actions.custom_fields import items_with
 from tracker.fields.kinds import Lines
 from tracker.lookups import get_project_or_404
 from tracker.models import CustomField, Role
+from tracker.search_index import searcher_for
 from tracker.views.items.forms import ActionForm
 from tracker.views.requests import SignedInRequest, posted
 from tracker.views.responses import form_page
@@ -36,7 +38,13 @@ class FieldForm(ActionForm):
 @login_required
 def custom_fields(request: SignedInRequest, key: str) -> HttpResponse:
     project = get_project_or_404(request.user, key, Role.ADMIN)
-    listed = [(field, items_with(field).count()) for field in project.custom_fields.all()]
+    defined = list(project.custom_fields.all())
+    try:
+        searcher = searcher_for(request.user, only=[project.key])
+        counts = searcher.counts([f"has:{field.name} " for field in defined])
+    except Unavailable:
+        counts = [items_with(field).count() for field in defined]
+    listed = list(zip(defined, counts, strict=True))
     return render(request, "projects/fields.html", {"project": project, "fields": listed})
 
 

@@ -1,21 +1,24 @@
 """The list of labels, and the form that renames, merges, colours and describes one."""
 
+from collections.abc import Set
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from search.query.printer import quote
 from tracker import actions, limits, permissions
 from tracker.actions.labels import namesake_of
-from tracker.models import Colour, Label
+from tracker.models import Colour, Label, Project, Role
+from tracker.models.people import Viewer
+from tracker.search_index.tallies import Tallies, commonest_first
 from tracker.views import badges
 from tracker.views.items.forms import ActionForm
 from tracker.views.jinja import url
-from tracker.views.requests import SignedInRequest, containing, page_of, parameter, posted
+from tracker.views.requests import Request, SignedInRequest, containing, page_of, parameter, posted
 from tracker.views.responses import form_page
 
 
@@ -31,22 +34,34 @@ class LabelForm(ActionForm):
     )
 
 
-def labels(request: HttpRequest) -> HttpResponse:
+def labels(request: Request) -> HttpResponse:
     typed, project = parameter(request, "q"), parameter(request, "project").upper()
-    seen = permissions.sees_item(permissions.reader(request.user), "items__")
-    seen &= Q(items__project__key=project) if project else Q(items__isnull=False)
-    used = containing(Label.objects.all(), typed, "name", "description").filter(seen)
-    page = page_of(request, used.annotate(uses=Count("items")).order_by("-uses", "name"))
-    editable = permissions.editable_labels(request.user).filter(pk__in=[each.pk for each in page])
+    uses = Tallies(request.user, [project] if project else None).by("label")
+    named = containing(Label.objects.all(), typed, "name", "description")
+    names = uses.keys() & named.values_list("name", flat=True) if typed else uses
+    page = page_of(request, commonest_first(uses, names))
+    stored = Label.objects.in_bulk(page, field_name="name")
     badges.refresh_label_styles()
     context = {
         "page": page,
+        "labels": [stored[name] for name in page if name in stored],
+        "uses": uses,
         "typed": typed,
         "project": project,
-        "editable": {*editable},
+        "editable": _editable(request.user, stored.keys()),
         "quote": quote,
     }
     return render(request, "projects/labels.html", context)
+
+
+def _editable(viewer: Viewer, names: Set[str]) -> Set[str]:
+    """As `permissions.editable_labels` has it, which would read every use of each."""
+    if viewer.is_superuser:
+        return names
+    if not (own := permissions.projects_with_role(viewer, Role.ADMIN)).exists():
+        return set()
+    others = Project.objects.exclude(pk__in=own).values_list("key", flat=True)
+    return names - Tallies(permissions.overseer(), list(others)).by("label").keys()
 
 
 @login_required

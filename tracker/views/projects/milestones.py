@@ -1,12 +1,12 @@
 """The list of milestones with their progress, and the forms that edit, close and delete one."""
 
-from typing import Any
+from typing import NamedTuple
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -21,6 +21,18 @@ from tracker.models.people import Viewer
 from tracker.views.items.forms import ActionForm
 from tracker.views.requests import SignedInRequest, containing, page_of, parameter, posted
 from tracker.views.responses import form_page
+
+# What was closed without being done is neither delivered nor left to do.
+KEPT = ("", Resolution.DONE)
+
+
+class Progress(NamedTuple):
+    dropped: int = 0
+    total: int = 0
+    closed: int = 0
+    estimated: int = 0
+    estimate: float = 0
+    closed_estimate: float = 0
 
 
 class ClosingForm(ActionForm):
@@ -48,18 +60,16 @@ def milestones(request: HttpRequest) -> HttpResponse:
     named = containing(Milestone.objects.filter(project__in=projects), chosen["q"], "name")
     if chosen["project"]:
         named = named.filter(project__key=chosen["project"].upper())
-    rows = _with_progress(named, request.user).select_related("project")
-    finished = Q(is_closed=True) | Q(total=F("closed")) & (Q(total__gt=0) | Q(dropped__gt=0))
-    if chosen["show"] == "done":
-        rows = rows.filter(finished).order_by(F("due").desc(nulls_last=True), "-active", "pk")
-    else:
-        newest = F("active").desc(nulls_first=True)
-        rows = rows.exclude(finished).order_by(F("due").asc(nulls_last=True), newest, "pk")
+    page = page_of(request, _in_order(named, request.user, done=chosen["show"] == "done"))
+    found = Milestone.objects.select_related("project").in_bulk(page)
+    writable = permissions.projects_with_role(request.user, Role.MEMBER)
     context = {
-        "page": page_of(request, rows),
+        "page": page,
+        "milestones": [found[pk] for pk in page if pk in found],
+        "progress_of": _progress([*found], request.user),
         "chosen": chosen,
-        "projects": list(projects),
-        "writable": set(permissions.projects_with_role(request.user, Role.MEMBER)),
+        "projects": list(projects.values_list("key", flat=True)),
+        "writable": {*writable.values_list("pk", flat=True)},
         "query_for": _query_for,
         "percent": _percent,
         "today": timezone.localdate(),
@@ -115,21 +125,33 @@ def delete(request: SignedInRequest, pk: int) -> HttpResponse:
     return redirect("milestones")
 
 
-def _with_progress(rows: QuerySet[Milestone], viewer: Viewer) -> QuerySet[Any]:
-    seen = permissions.sees_item(permissions.reader(viewer), "items__")
-    # What was closed without being done is neither delivered nor left to do.
-    dropped = seen & Q(items__resolution__in={*Resolution.values} - {Resolution.DONE})
-    seen &= Q(items__resolution__in=["", Resolution.DONE])
-    closed = seen & Q(items__status=Status.CLOSED)
-    return rows.annotate(
-        dropped=Count("items", filter=dropped),
-        total=Count("items", filter=seen),
-        closed=Count("items", filter=closed),
-        estimated=Count("items__estimate", filter=seen),
-        estimate=Sum("items__estimate", filter=seen, default=0),
-        closed_estimate=Sum("items__estimate", filter=closed, default=0),
-        active=Max("items__created", filter=seen),
+def _in_order(rows: QuerySet[Milestone], viewer: Viewer, *, done: bool) -> list[int]:
+    """The finished or the unfinished ones, found without counting anything."""
+    items = permissions.visible_items(viewer).filter(milestone=OuterRef("pk"))
+    finished = Q(is_closed=True) | Exists(items) & ~Exists(items.exclude(status=Status.CLOSED))
+    kept = items.filter(resolution__in=KEPT)
+    active = Subquery(kept.order_by("-created").values("created")[:1])
+    if done:
+        rows = rows.filter(finished).order_by(F("due").desc(nulls_last=True), active.desc(), "pk")
+    else:
+        newest = active.desc(nulls_first=True)
+        rows = rows.exclude(finished).order_by(F("due").asc(nulls_last=True), newest, "pk")
+    return list(rows.values_list("pk", flat=True))
+
+
+def _progress(pks: list[int], viewer: Viewer) -> dict[int, Progress]:
+    kept = Q(resolution__in=KEPT)
+    closed = kept & Q(status=Status.CLOSED)
+    items = permissions.visible_items(viewer).filter(milestone__in=pks)
+    rows = items.values_list("milestone").annotate(
+        n_dropped=Count("pk", filter=~kept),
+        n_kept=Count("pk", filter=kept),
+        n_closed=Count("pk", filter=closed),
+        n_estimated=Count("estimate", filter=kept),
+        sum_kept=Sum("estimate", filter=kept, default=0),
+        sum_closed=Sum("estimate", filter=closed, default=0),
     )
+    return dict.fromkeys(pks, Progress()) | {pk: Progress(*figures) for pk, *figures in rows}
 
 
 def _percent(done: float, whole: float) -> int:

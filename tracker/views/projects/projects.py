@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
@@ -12,8 +11,9 @@ from tracker import actions, demo, permissions
 from tracker.demo.drafts import ITEM_COUNT
 from tracker.forms.projects import NewProjectForm, SettingsForm
 from tracker.lookups import get_project_or_404
-from tracker.models import Item, Project, Role, Status
+from tracker.models import Item, Membership, Project, Role
 from tracker.permissions import require_superuser
+from tracker.search_index.tallies import Tallies
 from tracker.views.requests import SignedInRequest, page_of, posted
 from tracker.views.responses import form_page
 
@@ -31,15 +31,17 @@ class DeletionForm(forms.Form):
 
 
 def projects(request: HttpRequest) -> HttpResponse:
-    seen = permissions.sees_item(permissions.reader(request.user), "items__")
-    visible = permissions.visible_projects(request.user).annotate(
-        total=Count("items", filter=seen),
-        open=Count("items", filter=seen & ~Q(items__status=Status.CLOSED)),
-    )
-    memberships = request.user.memberships.all() if request.user.is_authenticated else ()
-    roles = {each.project_id: each.get_role_display() for each in memberships}
-    page = page_of(request, visible.order_by("is_demo", "key"))
-    return render(request, "projects/projects.html", {"page": page, "roles": roles})
+    viewer = request.user
+    page = page_of(request, permissions.visible_projects(viewer).order_by("is_demo", "key"))
+    memberships = Membership.objects.filter(user=viewer.pk, project__in=list(page))
+    tallies = Tallies(viewer, [project.key for project in page])
+    context = {
+        "page": page,
+        "roles": {each.project_id: each.get_role_display() for each in memberships},
+        "totals": tallies.by("project"),
+        "open": tallies.by("project", only_open=True),
+    }
+    return render(request, "projects/projects.html", context)
 
 
 @login_required

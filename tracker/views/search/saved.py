@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Exists, OuterRef
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from search import QueryError, Unavailable
-from tracker import permissions
+from tracker import permissions, sql
 from tracker.forms.searches import SavedSearchForm
 from tracker.models import SavedSearch
 from tracker.models.people import Viewer
@@ -49,11 +48,8 @@ def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEn
         searches.append(SidebarEntry("Mine", "is:open owner:@me ", "user"))
     searches.append(SidebarEntry("Unowned", "is:open no:owner ", "inbox"))
     searches.append(SidebarEntry("Recently updated", "updated:-1w ", "clock"))
-    editable = permissions.editable_searches(viewer).filter(pk=OuterRef("pk"))
-    stored = permissions.visible_searches(viewer).annotate(may_edit=Exists(editable))
-    for pk, name, query, project, may_edit, owner, alerts in stored.order_by(
-        Lower("name"), "pk"
-    ).values_list("pk", "name", "query", "project__key", "may_edit", "owner", "alerts"):
+    stored = _stored(permissions.reader(viewer), viewer.pk)
+    for pk, name, query, project, may_edit, owner, alerts in stored:
         edit_url = url("saved-search-edit", pk) if may_edit else None
         symbol = "bell" if alerts and owner == viewer.pk else "people" if project else "bookmark"
         searches.append(SidebarEntry(name, query, symbol, project, edit_url))
@@ -61,6 +57,16 @@ def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEn
         with suppress(Unavailable):
             _count(searches, searcher)
     return searches
+
+
+@sql.prepared
+def _stored(reader: permissions.Reader, user: int | None) -> sql.Rows:
+    return (
+        SavedSearch.objects.filter(permissions.sees_search(reader, user))
+        .annotate(may_edit=permissions.edits_search(reader, user))
+        .order_by(Lower("name"), "pk")
+        .values_list("pk", "name", "query", "project__key", "may_edit", "owner", "alerts")
+    )
 
 
 def _count(searches: list[SidebarEntry], searcher: Searcher) -> None:

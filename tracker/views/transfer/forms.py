@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 from django import forms
 
 from tracker import actions, limits, permissions
+from tracker.forms.widgets import LongSelect
 from tracker.importers.options import ADDRESS_HELP, CHOICES, DATE_ORDERS, TARGETS
 from tracker.markdown.addresses import address_of
 from tracker.models import ImportJob, Project, Role, User
@@ -79,7 +80,9 @@ class DestinationForm(forms.Form):
         )
         if not user.is_superuser:
             choices = [(key, key) for key in self.keys]
-            self.fields["into"] = forms.ChoiceField(label="Project", choices=choices)
+            self.fields["into"] = forms.ChoiceField(
+                label="Project", choices=choices, widget=LongSelect
+            )
             return
         self.fields["into"] = ProjectKeyField(
             label="Project",
