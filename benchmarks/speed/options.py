@@ -18,13 +18,14 @@ PARTS = {
     "engine": "a keystroke in each engine",
     "kinds": "typos, NOT, ranges, sorts, phrases and other special queries",
     "browser": "key press to paint in Chromium",
-    "interfaces": "start-up, the item page, the API and the commands",
+    "wide": "every page, API route and MCP tool that only reads; start-up and commands",
     "http": "a whole keystroke: alone, with 16 clients, and beside edits",
     "views": "a keystroke in a grouped list, on the board and in Insights, beside the list's",
     "memory": "all of `serve`, at rest and during a rebuild",
     "writes": "saving, bulk edit and import",
     "wear": "size and speed after thousands of single edits",
     "large": "other people's searches during very large writes",
+    "outliers": "forms that write, and `wide` with 3,000 comments, 1,500 projects and 50 fields",
 }
 MANY_COPIES = 5
 

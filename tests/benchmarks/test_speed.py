@@ -57,3 +57,13 @@ def test_saves_are_timed_with_and_without_the_index(tmp_path):
 
     assert "| A save, with no indexing |" in done.stdout
     assert "| `import_items` of the corpus into a new tracker, indexed |" in done.stdout
+
+
+def test_every_feature_answers_the_requests_that_time_it(tmp_path):
+    write_corpus(tmp_path / "corpus.jsonl")
+
+    options = ["--copies", "1", "--titles", "1", "--port", str(free_port())]
+    done = run(tmp_path, "--parts", "wide", "outliers", *options)
+
+    assert "| MCP: read_item |" in done.stdout
+    assert "| 3,000 comments: The item page |" in done.stdout
