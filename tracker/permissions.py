@@ -216,20 +216,18 @@ def may_reword(actor: Actor, comment: Comment) -> bool:
 
 
 def possible_owners(
-    actor: Actor, projects: Collection[Project], named: Collection[str] | None = None
+    actor: Actor, projects: Collection[Project], *, any_imported: bool = False
 ) -> QuerySet[User]:
     """The actor, the members of all these projects, and the people who came with their items.
 
-    `named` has the usernames that `named_on_items` would find, if the caller knows them.
+    `any_imported` leaves it to the caller to tell which of those take part, which is slow in SQL.
     """
     pks = [project.pk for project in projects]
     roles = Membership.objects.filter(project__in=pks).values("user")
     in_all = roles.annotate(count=Count("pk")).filter(count=len(pks)).values("user")
-    came = (
-        takes_part(reader(actor), pks) if named is None else Q(pk__in=roles) | Q(username__in=named)
-    )
+    imported = WITHOUT_LOGIN if any_imported else WITHOUT_LOGIN & takes_part(reader(actor), pks)
     return User.objects.filter(
-        Q(pk=actor and actor.pk) | Q(pk__in=in_all) | WITHOUT_LOGIN & came, is_active=True
+        Q(pk=actor and actor.pk) | Q(pk__in=in_all) | imported, is_active=True
     )
 
 

@@ -1,8 +1,12 @@
 """What edits leave behind is folded in, and lost or damaged files come back, with no command."""
 
+import hashlib
 import os
 import shutil
+import time
+from unittest.mock import Mock, patch
 
+import numpy as np
 import pytest
 from django_redis import get_redis_connection
 
@@ -11,7 +15,8 @@ from search.indexing import audit, folding
 from search.indexing.status import Status, current
 from search.models import FilePart
 from search.searcher import Searcher
-from search.store import files, texts
+from search.store import files, mapped, texts
+from search.store.mapped import MappedFile
 from search.store.reader import Reader
 from tracker.models import Item
 from tracker.search_index import item_index
@@ -112,6 +117,26 @@ def test_a_file_is_made_again(kind, in_use, make_item, searcher, monkeypatch):
     found = searcher.search('"null poin', facets=["status"])
     assert (found.total, len(found.facets["status"])) == (2, 2)
     assert Status.of(item_index).generation == generation
+
+
+def test_a_file_is_checksummed_again_only_after_a_write_or_a_restart(tmp_path, monkeypatch):
+    mapped.write(path := tmp_path / "segment", {"rows": np.arange(1000)})
+    digest = Mock(wraps=hashlib.file_digest)
+    monkeypatch.setattr(hashlib, "file_digest", digest)
+    time.sleep(0.05)  # A receipt from the same tick as the file's last write proves nothing.
+
+    MappedFile(path), MappedFile(path)
+    assert digest.call_count == 1
+
+    with patch.object(time, "monotonic", return_value=0):
+        MappedFile(path)
+    assert digest.call_count == 2
+
+    before = path.stat()
+    overwrite(path)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(ValueError, match="damaged"):
+        MappedFile(path)
 
 
 @pytest.mark.parametrize("remains", [None, b"damaged"])

@@ -18,6 +18,7 @@ from tracker.fields import checks, custom
 from tracker.forms.milestones import MilestoneForm
 from tracker.lookups import get_project_or_404, get_writable_milestone
 from tracker.models import Colour, Role
+from tracker.search_index.tallies import Tallies
 
 router = Router(auth=WRITERS, tags=["Planning"])
 
@@ -129,7 +130,10 @@ def delete_milestone(request: TokenRequest, id: int) -> HttpResponse:
 @router.get("/labels", response=many("labels", Label), auth=READERS, summary="List labels")
 def list_labels(request: ApiRequest, asked: Paging) -> HttpResponse:
     """Those on the items that you see. Putting a new name on an item makes one."""
-    return listing("labels", permissions.visible_labels(request.auth), asked, _label)
+    names = sorted(Tallies(request.auth).labels())
+    wanted = names[asked.offset : asked.offset + asked.limit]
+    page = sorted(models.Label.objects.filter(name__in=wanted), key=str)
+    return reply({"total": len(names), "labels": [*map(_label, page)]})
 
 
 @router.patch("/labels/{int:id}", response=one(Label), summary="Edit a label")

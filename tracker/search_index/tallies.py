@@ -1,18 +1,20 @@
 """How many items have each label, person or project, for the pages that list those.
 
-SQL has to read every item for that, so it is asked only while search is unavailable.
+SQL has to read every item for that, so it is asked only what the index cannot answer.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
-from django.db.models import Count
+from django.db.models import Count, Q
+from more_itertools import duplicates_everseen
 
 from search import Unavailable
 from search.query.tree import EVERYTHING
 from search.schema import paths
 from tracker import permissions
-from tracker.models import Status
+from tracker.models import Label, Status, User
 from tracker.models.people import Viewer
 from tracker.search_index import derived, item_index, searcher_for
 
@@ -24,32 +26,56 @@ class Tallies:
         self._viewer, self._projects = viewer, projects
         self._searcher = searcher_for(viewer, only=projects)
 
-    def by(self, lookup: str, *, only_open: bool = False) -> Counter[str]:
+    def projects(self, *, only_open: bool = False) -> Counter[str]:
         try:
+            return self._from_index(["project"], only_open)
+        except Unavailable:
+            return self._from_sql(["project"], only_open)
+
+    def labels(self) -> Counter[str]:
+        return self._as_stored(["label"], Label.objects.order_by().values_list("name", flat=True))
+
+    def people(self, *lookups: str) -> set[str]:
+        """The usernames that some item has in one of these lookups, such as `owner`."""
+        return set(self._as_stored(lookups, self._usernames))
+
+    @cached_property
+    def _usernames(self) -> list[str]:
+        return list(User.objects.values_list("username", flat=True))
+
+    def _as_stored(self, lookups: Sequence[str], stored: Iterable[str]) -> Counter[str]:
+        """To the index, names that differ in case are one, spelt perhaps as on a hidden item."""
+        try:
+            counts = {name.casefold(): n for name, n in self._from_index(lookups).items()}
+        except Unavailable:
+            return self._from_sql(lookups)
+        found = {name: folded for name in stored if (folded := name.casefold()) in counts}
+        shared = {*duplicates_everseen(found.values())}
+        tally = Counter({name: counts[each] for name, each in found.items() if each not in shared})
+        if shared:
+            tally.update(self._from_sql(lookups, among=found.keys() - tally.keys()))
+        return tally
+
+    def _from_index(self, lookups: Sequence[str], only_open: bool = False) -> Counter[str]:
+        tally = Counter[str]()
+        for lookup in lookups:
             groups = self._searcher.aggregate(derived.OPEN if only_open else EVERYTHING, by=lookup)
-            counts = [(group.value, group.count) for group in groups]
-        except Unavailable:
-            [path] = paths(item_index.lookups[lookup])
-            counts = self._from_sql(path, only_open)
-        return Counter({value: count for value, count in counts if value is not None})
+            tally.update({each.value: each.count for each in groups if each.value is not None})
+        return tally
 
-    def values(self, *lookups: str) -> set[str]:
-        """Those that some item has in one of these lookups."""
-        try:
-            groups = (self._searcher.aggregate(EVERYTHING, by=lookup) for lookup in lookups)
-            found = {group.value for some in groups for group in some}
-        except Unavailable:
-            every_path = (path for lookup in lookups for path in paths(item_index.lookups[lookup]))
-            found = {value for path in every_path for value, _ in self._from_sql(path)}
-        return {value for value in found if value is not None}
-
-    def _from_sql(self, path: str, only_open: bool = False) -> list[tuple[str | None, int]]:
-        items = permissions.visible_items(self._viewer)
+    def _from_sql(
+        self, lookups: Sequence[str], only_open: bool = False, among: Collection[str] = ()
+    ) -> Counter[str]:
+        items, tally = permissions.visible_items(self._viewer), Counter[str]()
         if self._projects is not None:
             items = items.filter(project__key__in=self._projects)
         if only_open:
             items = items.exclude(status=Status.CLOSED)
-        return list(items.values_list(path).annotate(count=Count("pk", distinct=True)))
+        for path in (path for lookup in lookups for path in paths(item_index.lookups[lookup])):
+            having = Q(**{f"{path}__in": among} if among else {f"{path}__isnull": False})
+            rows = items.filter(having).values_list(path).annotate(n=Count("pk", distinct=True))
+            tally.update(dict(rows))
+        return tally
 
 
 def commonest_first(tally: Counter[str], values: Iterable[str]) -> list[str]:

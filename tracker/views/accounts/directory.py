@@ -60,7 +60,7 @@ def _appearing_in(projects: QuerySet[Project]) -> set[str]:
     members = Membership.objects.filter(project__in=projects).values_list(
         "user__username", flat=True
     )
-    return tallies.values("owner", "reporter", "closer", "updater").union(members)
+    return tallies.people("owner", "reporter", "closer", "updater").union(members)
 
 
 @login_required

@@ -26,7 +26,7 @@ from tracker.fields.links import ItemLink, ItemLinks
 from tracker.fields.moving import ItemProject
 from tracker.fields.relations import Labels, Person, ProjectMilestone
 from tracker.lookups import in_order
-from tracker.models import CustomField, Item, Milestone, Project, Role, User
+from tracker.models import CustomField, Item, Membership, Milestone, Project, Role, User
 from tracker.search_index import searcher_for
 from tracker.search_index.derived import OPEN
 from tracker.search_index.tallies import Tallies, commonest_first
@@ -155,17 +155,17 @@ def _choices(field: Field, picking: Picking) -> list[Option]:
 def _people(field: Person, picking: Picking) -> list[Option]:
     me, projects = picking.viewer, picking.projects
     tallies = Tallies(me, [project.key for project in projects])
-    likely = tallies.values(field.filter)
-    named = likely | tallies.values(*PARTS_IN_ITEMS - {field.filter})
-    members = {
-        *User.objects.filter(memberships__project__in=projects).values_list("username", flat=True)
-    }
-    people = permissions.possible_owners(me, projects, named)
-    rows = sorted(
-        people.values_list("username", "first_name", "last_name"),
-        key=lambda row: (row[0] not in members, row[0] not in likely, row[0]),
-    )
-    options = (Option(name, name, f"{first} {last}".strip()) for name, first, last in rows)
+    memberships = Membership.objects.filter(project__in=projects)
+    members = {*memberships.values_list("user__username", flat=True)}
+    likely = tallies.people(field.filter)
+    known = {me.username, *members, *likely, *tallies.people(*PARTS_IN_ITEMS - {field.filter})}
+    people = permissions.possible_owners(me, projects, any_imported=True)
+    rows = [
+        row for row in people.values_list("username", "first_name", "last_name") if row[0] in known
+    ]
+    rows.sort(key=lambda row: (row[0] not in members, row[0] not in likely, row[0]))
+    wanted = rows if picking.text else rows[: SHOWN + 1]
+    options = (Option(name, name, f"{first} {last}".strip()) for name, first, last in wanted)
     found = picking.matching(options, picking.text.removeprefix("@"))
     none = picking.matching([Option("", field.nothing)])
     if picking.text.casefold() not in ("", "me", "@me"):
@@ -176,7 +176,7 @@ def _people(field: Person, picking: Picking) -> list[Option]:
 
 @options_for.register
 def _labels(field: Labels, picking: Picking) -> list[Option]:
-    uses = Tallies(picking.viewer).by("label")
+    uses = Tallies(picking.viewer).labels()
     options = _names(picking, dict.fromkeys([*picking.current, *commonest_first(uses, uses)]))
     return [option._replace(is_seen=option.value in uses) for option in options]
 

@@ -36,7 +36,7 @@ class LabelForm(ActionForm):
 
 def labels(request: Request) -> HttpResponse:
     typed, project = parameter(request, "q"), parameter(request, "project").upper()
-    uses = Tallies(request.user, [project] if project else None).by("label")
+    uses = Tallies(request.user, [project] if project else None).labels()
     named = containing(Label.objects.all(), typed, "name", "description")
     names = uses.keys() & named.values_list("name", flat=True) if typed else uses
     page = page_of(request, commonest_first(uses, names))
@@ -61,7 +61,7 @@ def _editable(viewer: Viewer, names: Set[str]) -> Set[str]:
     if not (own := permissions.projects_with_role(viewer, Role.ADMIN)).exists():
         return set()
     others = Project.objects.exclude(pk__in=own).values_list("key", flat=True)
-    return names - Tallies(permissions.overseer(), list(others)).by("label").keys()
+    return names - Tallies(permissions.overseer(), list(others)).labels().keys()
 
 
 @login_required

@@ -38,8 +38,8 @@ def projects(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "roles": {each.project_id: each.get_role_display() for each in memberships},
-        "totals": tallies.by("project"),
-        "open": tallies.by("project", only_open=True),
+        "totals": tallies.projects(),
+        "open": tallies.projects(only_open=True),
     }
     return render(request, "projects/projects.html", context)
 
