@@ -1,6 +1,6 @@
 """The OpenAPI document, and a page of it that needs no CDN and no exception to the CSP."""
 
-from functools import cache
+from functools import cached_property
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -15,8 +15,12 @@ Node = dict[str, Any]
 
 class DocumentedApi(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        return self._document
+
+    @cached_property
+    def _document(self) -> OpenAPISchema:
         """With the refusals. On a route, django-ninja would build a model for each status."""
-        document = super().get_openapi_schema(**options)
+        document = super().get_openapi_schema()
         document["components"]["schemas"]["Error"] = Error.model_json_schema()
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         for methods in document["paths"].values():
@@ -27,13 +31,9 @@ class DocumentedApi(NinjaAPI):
 
 
 def page(request: HttpRequest, api: NinjaAPI) -> HttpResponse:
-    return render(request, "api/reference.html", {"api": _document(api), "type_of": type_of})
-
-
-@cache
-def _document(api: NinjaAPI) -> OpenAPISchema:
-    """It follows from the code alone."""
-    return api.get_openapi_schema()
+    return render(
+        request, "api/reference.html", {"api": api.get_openapi_schema(), "type_of": type_of}
+    )
 
 
 def type_of(schema: Node) -> list[tuple[str, bool]]:
