@@ -39,20 +39,35 @@ KINDS = {
 
 
 @cache
-def _lexers() -> dict[str, type["Lexer"]]:
+def _names() -> dict[str, str]:
+    """What a code block may call each language. Only a lexer that is wanted is ever loaded."""
+    from pygments.lexers import get_all_lexers
+
+    known = [aliases for _, aliases, _, _ in get_all_lexers(plugins=False)]
+    names = {
+        alias: name
+        for name in LANGUAGES.split()
+        for aliases in known
+        if name in aliases
+        for alias in aliases
+    }
+    return names | {"yml": "yaml", "jsx": "javascript", "tsx": "typescript"}
+
+
+@cache
+def _lexer(name: str) -> type["Lexer"]:
     from pygments.lexers import find_lexer_class_by_name
 
-    classes = map(find_lexer_class_by_name, LANGUAGES.split())
-    lexers = {alias: lexer for lexer in classes for alias in lexer.aliases}
-    return lexers | {"yml": lexers["yaml"], "jsx": lexers["js"], "tsx": lexers["ts"]}
+    return find_lexer_class_by_name(name)
 
 
 def highlight(code: str, language: str, checkpoint: Callable[[], None]) -> str:
     """The code as HTML. `checkpoint` is called at each token, and may raise to give up."""
-    lexer = _lexers().get(language.lower())
-    if not lexer or len(code) > LONGEST_BLOCK or max(map(len, code.split("\n"))) > LONGEST_LINE:
+    name = _names().get(language.lower())
+    if not name or len(code) > LONGEST_BLOCK or max(map(len, code.split("\n"))) > LONGEST_LINE:
         return escape(code)
-    return "".join(_spans(lexer(stripnl=False, startinline="<?" not in code), code, checkpoint))
+    lexer = _lexer(name)(stripnl=False, startinline="<?" not in code)
+    return "".join(_spans(lexer, code, checkpoint))
 
 
 def _spans(lexer: "Lexer", code: str, checkpoint: Callable[[], None]) -> Iterator[str]:

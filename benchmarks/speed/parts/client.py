@@ -18,7 +18,7 @@ from benchmarks.speed.timing import Spread, timed
 from tracker.models import Item, User
 
 MOST_MILLISECONDS = 50  # At the 95th percentile.
-MILLISECONDS_A_FEATURE = 2_000  # After which a slow one is not asked for again.
+MILLISECONDS_A_FEATURE = 3_000  # After which a slow one is not asked for again.
 FEWEST_TIMES = 5
 CSRF = "benchmark".ljust(32, "0")
 
