@@ -223,3 +223,10 @@ def test_links_as_tables_spell_them(load, header, cell, blocks):
 def test_a_column_of_ones_and_zeros_holds_no_links(load):
     load("ID,Title,Blocking\n1,a,0\n2,b,1\n")
     assert only("blocks") == [None, None]
+
+
+def test_a_text_may_name_an_imported_key_with_a_leading_zero(client, load, root):
+    load(JIRA + "a,APP-3,101,Open,,\n")
+    actions.add_comment(root, Item.objects.get(), "See APP-03.")
+    client.force_login(root)
+    assert client.get("/items/APP-3").status_code == 200

@@ -69,7 +69,7 @@ class SourceNameQuerySet(models.QuerySet["SourceName"]):
             (address, *row)
             for name, *row in rows
             if name in keys and (*row,) not in placed
-            for address in meant[name]
+            for address in meant.get(name, ())
         ]
         items = among.by_key({f"{project}-{number}" for _, project, number in rows})
         found: dict[str, Item] = {}
