@@ -9,14 +9,14 @@ from search import upkeep
 from tracker.models import User
 
 SUBJECTS = 1_000
-TIMES = 10
+TIMES = 20
 
 
 def measure(bench: Bench) -> None:
     corpus.keep(bench.folder)
     items, times = bench.sample("outliers", SUBJECTS), min(TIMES, bench.options.titles)
     with client_of(bench, bench.viewer) as client:
-        tabulate(bench, "Writing, through each way in", client.time(items, 2 * times, writing))
+        tabulate(bench, "Writing, through each way in", client.time(items, times, writing))
 
     everywhere = User.objects.create(username="everywhere")
     thread = fixtures.long_thread(items[0])
