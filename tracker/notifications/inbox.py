@@ -62,12 +62,14 @@ def _readable(user: int, reader: Reader) -> QuerySet[Notification]:
 
 
 def unread_count(viewer: Viewer) -> int:
-    return len(_unread(viewer.pk, permissions.reader(viewer))) if isinstance(viewer, User) else 0
+    if not isinstance(viewer, User):
+        return 0
+    return sum(count for _, count in _unread(viewer.pk, permissions.reader(viewer)))
 
 
 @sql.prepared
 def _unread(user: int, reader: Reader) -> sql.Rows:
-    return _readable(user, reader).filter(is_read=False).values_list("pk")
+    return _readable(user, reader).filter(is_read=False).values_list("user").annotate(Count("pk"))
 
 
 def mark_item_read(user: User, item: Item) -> None:

@@ -12,18 +12,18 @@ from more_itertools import chunked
 
 from search import QueryError, Unavailable
 from search.query import editing
-from tracker import actions, permissions
+from tracker import actions, permissions, sql
 from tracker.fields import FIELDS, INPUTS, custom
 from tracker.fields.base import Field
 from tracker.lookups import in_order
-from tracker.models import BulkEdit, Item, Role, User
+from tracker.models import BulkEdit, Role, User
 from tracker.search_index import local_searcher
 from tracker.views.items.bulk_form import BulkEditForm, input_label, seal
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import go_to, plain_text, refusal
 
 SAMPLE = 8
-BATCH = 5_000
+BATCH = 4_000
 
 
 @login_required
@@ -65,11 +65,12 @@ def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
 
 
 def _summary(user: User, found: list[int]) -> dict[str, Any]:
-    writable = Item.objects.filter(project__in=permissions.projects_with_role(user, Role.MEMBER))
+    writable = {*permissions.projects_with_role(user, Role.MEMBER).values_list("key", flat=True)}
     projects = {
         pk: key
         for batch in chunked(found, BATCH)
-        for pk, key in writable.filter(pk__in=batch).values_list("pk", "project__key")
+        for pk, key, _ in sql.item_columns(permissions.reader(user), batch, ())
+        if key in writable
     }
     pks = [pk for pk in found if pk in projects]
     return {

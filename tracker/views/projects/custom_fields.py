@@ -12,7 +12,7 @@ from tracker import actions, limits
 from tracker.actions.custom_fields import items_with
 from tracker.fields.kinds import Lines
 from tracker.lookups import get_project_or_404
-from tracker.models import CustomField, Role
+from tracker.models import CustomField, Project, Role, User
 from tracker.search_index import searcher_for
 from tracker.views.items.forms import ActionForm
 from tracker.views.requests import SignedInRequest, posted
@@ -39,12 +39,7 @@ class FieldForm(ActionForm):
 def custom_fields(request: SignedInRequest, key: str) -> HttpResponse:
     project = get_project_or_404(request.user, key, Role.ADMIN)
     defined = list(project.custom_fields.all())
-    try:
-        searcher = searcher_for(request.user, only=[project.key])
-        counts = searcher.counts([f"has:{field.name} " for field in defined])
-    except Unavailable:
-        counts = [items_with(field).count() for field in defined]
-    listed = list(zip(defined, counts, strict=True))
+    listed = list(zip(defined, _uses(request.user, project, defined), strict=True))
     return render(request, "projects/fields.html", {"project": project, "fields": listed})
 
 
@@ -76,8 +71,17 @@ def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
     project = get_project_or_404(request.user, key, Role.ADMIN)
     field = get_object_or_404(project.custom_fields, pk=pk)
     if request.method != "POST":
-        context = {"project": project, "field": field, "count": items_with(field).count()}
+        [count] = _uses(request.user, project, [field])
+        context = {"project": project, "field": field, "count": count}
         return render(request, "projects/delete_field.html", context)
     actions.delete_field(request.user, field)
     messages.success(request, f"“{field.name}” has been deleted.")
     return redirect("custom-fields", project.key)
+
+
+def _uses(admin: User, project: Project, defined: list[CustomField]) -> list[int]:
+    """How many items have a value in each. SQL would read every item for every field."""
+    try:
+        return searcher_for(admin, only=[project.key]).counts([f"has:{each} " for each in defined])
+    except Unavailable:
+        return [items_with(each).count() for each in defined]

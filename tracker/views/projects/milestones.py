@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from search.query.printer import quote
 from tracker import actions, permissions
 from tracker.forms.milestones import MilestoneForm
+from tracker.forms.widgets import LongSelect
 from tracker.lookups import get_writable_milestone
 from tracker.models import Milestone, Resolution, Role, Status
 from tracker.models.people import Viewer
@@ -47,6 +48,7 @@ class ClosingForm(ActionForm):
         self.fields["open_items"] = forms.ChoiceField(
             choices={"": "Leave them in it", "none": "Leave them with no milestone"} | moves,
             required=False,
+            widget=LongSelect,
         )
 
     def wish(self) -> dict[str, str | None]:
