@@ -1,7 +1,6 @@
 """Everything else that people wait for, short of writing: each feature, through each way in."""
 
 from contextlib import ExitStack
-from functools import partial
 
 from benchmarks.speed import site
 from benchmarks.speed.bench import Bench
@@ -47,9 +46,10 @@ def _calls(bench: Bench, queries: list[str]) -> dict[str, list[float]]:
     def execute(query: str) -> list[int]:
         return ItemFilter(statuses=("new", "open"), text=query).execute(bench.viewer)
 
-    calls = {
-        "`search --limit 25`": (partial(manage, "search", "--limit=25"), queries[:COMMANDS]),
-        "`export_items`, everything": (partial(manage, "export_items"), [""]),
-        "`ItemFilter.execute`": (execute, queries),
+    return {
+        "`search --limit 25`": [
+            timed(manage, "search", "--limit=25", query)[0] for query in queries[:COMMANDS]
+        ],
+        "`export_items`, everything": [timed(manage, "export_items")[0]],
+        "`ItemFilter.execute`": [timed(execute, query)[0] for query in queries],
     }
-    return {name: [timed(call, each)[0] for each in some] for name, (call, some) in calls.items()}
