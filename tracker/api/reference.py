@@ -1,5 +1,6 @@
 """The OpenAPI document, and a page of it that needs no CDN and no exception to the CSP."""
 
+from functools import cached_property
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -14,8 +15,12 @@ Node = dict[str, Any]
 
 class DocumentedApi(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        return self._document
+
+    @cached_property
+    def _document(self) -> OpenAPISchema:
         """With the refusals. On a route, django-ninja would build a model for each status."""
-        document = super().get_openapi_schema(**options)
+        document = super().get_openapi_schema()
         document["components"]["schemas"]["Error"] = Error.model_json_schema()
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         for methods in document["paths"].values():

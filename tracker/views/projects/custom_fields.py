@@ -7,11 +7,13 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from search import Unavailable
 from tracker import actions, limits
 from tracker.actions.custom_fields import items_with
 from tracker.fields.kinds import Lines
 from tracker.lookups import get_project_or_404
-from tracker.models import CustomField, Role
+from tracker.models import CustomField, Project, Role, User
+from tracker.search_index import searcher_for
 from tracker.views.items.forms import ActionForm
 from tracker.views.requests import SignedInRequest, posted
 from tracker.views.responses import form_page
@@ -36,7 +38,8 @@ class FieldForm(ActionForm):
 @login_required
 def custom_fields(request: SignedInRequest, key: str) -> HttpResponse:
     project = get_project_or_404(request.user, key, Role.ADMIN)
-    listed = [(field, items_with(field).count()) for field in project.custom_fields.all()]
+    defined = list(project.custom_fields.all())
+    listed = list(zip(defined, _uses(request.user, project, defined), strict=True))
     return render(request, "projects/fields.html", {"project": project, "fields": listed})
 
 
@@ -68,8 +71,17 @@ def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
     project = get_project_or_404(request.user, key, Role.ADMIN)
     field = get_object_or_404(project.custom_fields, pk=pk)
     if request.method != "POST":
-        context = {"project": project, "field": field, "count": items_with(field).count()}
+        [count] = _uses(request.user, project, [field])
+        context = {"project": project, "field": field, "count": count}
         return render(request, "projects/delete_field.html", context)
     actions.delete_field(request.user, field)
     messages.success(request, f"“{field.name}” has been deleted.")
     return redirect("custom-fields", project.key)
+
+
+def _uses(admin: User, project: Project, defined: list[CustomField]) -> list[int]:
+    """How many items have a value in each. SQL would read every item for every field."""
+    try:
+        return searcher_for(admin, only=[project.key]).counts([f"has:{each} " for each in defined])
+    except Unavailable:
+        return [items_with(each).count() for each in defined]
