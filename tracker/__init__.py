@@ -1,3 +1,3 @@
 """Flyswat, a small bug tracker built around its search."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

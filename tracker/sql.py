@@ -1,4 +1,4 @@
-"""All the SQL that does not take the ORM's usual path.
+"""Queries that are compiled once, and bulk writes.
 
 Building a queryset and compiling it takes several times longer than a search. So each read that a
 keystroke makes is `prepared`: written with the ORM, but compiled once, with slots for arguments.

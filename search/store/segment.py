@@ -15,6 +15,8 @@ Texts are numbered field by field: every row's title, then every row's second te
 
 `with_postings` derives the rest, so only those need to be stored and sent.
 
+    word_forms  `words` as plain forms, in the smallest type that holds them; kept in its place
+    joins       a bit for each word, set if it continues the token before it
     positions   for each form, where it is in `words`
     text_starts a bit for each word, set where a text starts, with a running count of them
     postings    for each field and term, the places in `rows` of the rows that have it there
@@ -121,7 +123,9 @@ def with_postings(stored: Arrays) -> Arrays:
         "form_terms_edges": edges_of(np.bincount(uses, minlength=len(position_edges) - 1)),
         "forms_heads": stored["forms_heads"],
         "terms_heads": stored["terms_heads"],
-        **stored,
+        "joins": np.packbits(stored["words"] & 1, bitorder="little"),
+        "word_forms": forms.astype(np.min_scalar_type(len(position_edges))),
+        **{name: each for name, each in stored.items() if name != "words"},
         "positions": positions,
         "postings": np.concatenate(postings),
         "postings_edges": edges_of(np.concatenate(counts)),
@@ -142,7 +146,8 @@ class Segment:
         self.file = source if isinstance(source, MappedFile) else None
         self.rows, self.digests = source["rows"], source["digests"]
         self.fields = range(len(self.digests))
-        self._words, self._starts = source["words"], source["starts"]
+        self._words, self._joins = source["word_forms"], source["joins"]
+        self._starts = source["starts"]
         self._text_starts, self._texts_before = source["text_starts"], source["text_starts_edges"]
         self.forms, self.terms = Vocabulary(source, "forms"), Vocabulary(source, "terms")
         self._uses, self._uses_edges = runs_of(source, "uses"), runs_of(source, "uses_edges")
@@ -201,9 +206,8 @@ class Segment:
         starts = self._starts.take(texts).tolist()
         ends = self._starts[1:].take(texts).tolist()
         runs = [self._words[a : min(b - 1, a + most)] for a, b in zip(starts, ends, strict=True)]
-        forms = np.concatenate(runs, dtype=np.intp)
-        forms >>= 1
-        return forms, [end - start - 1 for start, end in zip(starts, ends, strict=True)]
+        lengths = [end - start - 1 for start, end in zip(starts, ends, strict=True)]
+        return np.concatenate(runs, dtype=np.intp), lengths
 
     def terms_of(self, forms: Integers, signs: np.uint32) -> tuple[Integers, Integers]:
         """The `form_terms` of those forms that have any of these signs, each with its place."""
@@ -217,7 +221,9 @@ class Segment:
         """Each of these texts as its tokens, spelt as `tidy` gives them."""
         starts = self._starts.take(texts).astype(np.int64)
         lengths = self._starts.take(texts + 1) - starts - 1
-        used, which = np.unique(self._words.take(ranges(starts, lengths)), return_inverse=True)
+        positions = ranges(starts, lengths)
+        words = self._words.take(positions).astype(np.intp) << 1 | self._are_joined(positions)
+        used, which = np.unique(words, return_inverse=True)
         spellings = (form.rpartition("\t")[2] or VALUE_BREAK for form in self.forms.take(used >> 1))
         joints = np.where(used & 1, ".", " ").tolist()
         pieces = np.array([*map(str.__add__, joints, spellings)], object).take(which).tolist()
@@ -236,22 +242,23 @@ class Segment:
             slots.append((self._cost(forms), place, forms))
         (_, anchor, forms), *others = sorted(slots, key=lambda slot: slot[0])
         found = self._positions_of(forms)
-        if anchor and not pattern.phrase:  # It also has to be joined to the word before.
-            others.append((0, anchor, forms))
         for _, place, forms in others:
             words = self._words.take(found + (place - anchor), mode="clip")
-            joined = bool(place) and not pattern.phrase
-            if not len(found := found.compress(self._among(words, forms, joined=joined))):
-                break
+            if not len(found := found.compress(self._among(words, forms))):
+                return found
+        for place in () if pattern.phrase else range(1, len(slots)):
+            found = found.compress(self._are_joined(found + (place - anchor)))
         return found
 
-    def _among(self, words: Integers, forms: Forms, *, joined: bool) -> Mask:
+    def _among(self, words: Integers, forms: Forms) -> Mask:
         if isinstance(forms, range):
-            fits = words - np.uint32(2 * forms.start) < 2 * len(forms)  # Those below wrap around.
-            return fits & (words & 1 != 0) if joined else fits
-        table = np.zeros((len(self.forms), 2), bool)
-        table[forms, int(joined) :] = True
+            return words - forms.start < len(forms)  # Those below wrap around.
+        table = np.zeros(len(self.forms), bool)
+        table[forms] = True
         return table.take(words)
+
+    def _are_joined(self, positions: Integers) -> Mask:
+        return self._joins.take(positions >> 3) >> (positions & 7) & 1 != 0
 
     def _texts_at(self, positions: Integers) -> NDArray[np.uint8] | None:
         """A bit for each text, if there are any."""

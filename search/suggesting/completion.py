@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
+from more_itertools import spy
+
 from search.counting import aggregates, facets
 from search.errors import QueryError
 from search.matching.context import Context
@@ -113,17 +115,19 @@ def _fields_and_words(plan: Plan, others: list[Node], typed: str) -> Iterator[_O
     for name in (*context.grammar.fields, *KEYWORDS):
         if fold(name).startswith(prefix):
             yield _Option(f"{name}:", f"{name}:", "field")
-    rows = {} if "-" in prefix else _commonest(context, prefix)
-    if rows and others:
+    words = [] if "-" in prefix else _commonest(context, prefix)
+    if words and others:
         within = plan.request.share(plan.among_visible(plan.sets_of(others)))
-        plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in rows]
+        plan.request.counts = [intersection([within, exact_set(plan, word)]) for word in words]
         with plan.run() as reply:
-            rows = _most(dict(zip(rows, reply.counts, strict=True)))
-    yield from (_Option(f"{word} ", word, "word") for word in rows)
+            rows = dict(zip(words, reply.counts, strict=True))
+    else:
+        rows = exact_rows(context, words)
+    yield from (_Option(f"{word} ", word, "word") for word in _most(rows))
 
 
-def _commonest(context: Context, prefix: str) -> dict[str, int]:
-    """The words with this start that most of the viewer's rows have, and how many rows do.
+def _commonest(context: Context, prefix: str) -> list[str]:
+    """The words with this start that most of the viewer's rows have. If there are few, all.
 
     The lexicon's sizes include hidden rows, so they only show when no other word can do better.
     """
@@ -131,13 +135,15 @@ def _commonest(context: Context, prefix: str) -> dict[str, int]:
     with context.reader.lock:
         if context.reader.revision != context.status.revision:
             Plan(context).counts([])  # Any reply brings the newest words with it.
-        waiting = context.reader.lexicon.starting_with(prefix)
+        first, waiting = spy(context.reader.lexicon.starting_with(prefix), CANDIDATES + 1)
+        if len(first) <= CANDIDATES:
+            return list(dict(first))
         for most in round_sizes(2 * CANDIDATES):
             to_beat = min(best.values()) if len(best) == CANDIDATES else 0
             if not (asked := {word for word, bound in islice(waiting, most) if bound > to_beat}):
                 break
             best = _most(best | exact_rows(context, asked))
-    return best
+    return list(best)
 
 
 def _most(rows: dict[str, int]) -> dict[str, int]:

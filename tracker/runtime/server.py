@@ -5,6 +5,7 @@ import selectors
 import signal
 import socket
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -20,12 +21,19 @@ from tracker.runtime.forks import Background
 
 THREADS = 8
 SECONDS_TO_STOP = 10
+HEAD_START, LONGEST_HEAD_START = 0.0005, 0.005  # Seconds.
 # A pasted stack trace travels in the URL, and again in headers such as Referer.
 LONGEST_URL = 256 * 1024
 
 
 class Worker(gthread.ThreadWorker):
     """Threads keep connections open between keystrokes, and let exports and uploads run long."""
+
+    def accept(self, listener: socket.socket) -> None:
+        """Let a worker with fewer connections be quicker, since each stays where it is accepted."""
+        if self.cfg.workers > 1:
+            time.sleep(min(self.nr_conns * HEAD_START, LONGEST_HEAD_START))
+        super().accept(listener)
 
     def enqueue_req(self, conn: gthread.TConn) -> None:
         """Give a new connection a thread only once it has sent something.

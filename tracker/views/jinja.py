@@ -10,7 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.messages import get_messages
 from django.templatetags.static import static
-from django.urls import reverse
+from django.urls import get_script_prefix, reverse
 from django.utils import timezone
 from django.utils.http import urlencode
 from jinja2 import Environment, Template
@@ -86,7 +86,13 @@ def environment(**options: Any) -> Environment:
 def url(name: str, /, *args: object, **query: Any) -> str:
     """`url("item", "WEB-1", q="nginx")` is `/items/WEB-1?q=nginx`. Empty values are left out."""
     parameters = urlencode({key: value for key, value in query.items() if value}, doseq=True)
-    return reverse(name, args=args) + (f"?{parameters}" if parameters else "")
+    path = reverse(name, args=args) if args else _fixed_path(name, get_script_prefix())
+    return f"{path}?{parameters}" if parameters else path
+
+
+@lru_cache(maxsize=256)
+def _fixed_path(name: str, prefix: str) -> str:
+    return reverse(name)
 
 
 def ago(moment: datetime, zone: tzinfo | None = None) -> Markup:

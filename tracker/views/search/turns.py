@@ -1,0 +1,34 @@
+"""A worker answers its keystrokes one after another.
+
+Threads would hand Python's lock to each other at every row from SQL and every array, and all of
+their keystrokes would end later.
+"""
+
+import threading
+from collections.abc import Callable
+from functools import wraps
+
+from django.http import HttpResponse
+
+from tracker.views.requests import Request
+
+View = Callable[[Request], HttpResponse]
+SECONDS_TO_WAIT = 0.2
+"""Longer than a full queue takes. After that, the one in front is taken to be stuck."""
+
+_turn = threading.Lock()
+
+
+def taking_turns(view: View) -> View:
+    """Only typing sends a caret. Other requests may wait for the model, so they take no turn."""
+
+    @wraps(view)
+    def in_turn(request: Request) -> HttpResponse:
+        has_turn = "caret" in request.GET and _turn.acquire(timeout=SECONDS_TO_WAIT)
+        try:
+            return view(request)
+        finally:
+            if has_turn:
+                _turn.release()
+
+    return in_turn
