@@ -1,6 +1,7 @@
 """The lists that are counted by the index say what SQL would, and do without it when they must."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
 
@@ -40,6 +41,16 @@ def test_only_visible_items_are_counted(ada, otto, public_project, other, make_i
     assert Tallies(ada).projects(only_open=True) == {"PUB": 2}
     assert Tallies(otto).projects() == {"PUB": 1}
     assert Tallies(otto).labels() == {"ui": 1, "api": 1}
+
+
+@pytest.mark.parametrize("url", ["/projects", "/items/quick-edit?item=WEB-1&field=owner"])
+def test_a_page_waits_for_a_frozen_redis_only_once(url, client, ada, make_item, monkeypatch):
+    make_item("Here", owner=ada)
+    client.force_login(ada)
+    monkeypatch.setattr(Searcher, "_ask", ask := Mock(side_effect=Unavailable("Timed out.")))
+
+    assert client.get(url).status_code == 200
+    assert ask.call_count == 1
 
 
 def test_people_whose_names_differ_in_case_are_told_apart(ada, other, make_item):

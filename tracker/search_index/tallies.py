@@ -25,12 +25,11 @@ class Tallies:
     def __init__(self, viewer: Viewer, projects: Collection[str] | None = None) -> None:
         self._viewer, self._projects = viewer, projects
         self._searcher = searcher_for(viewer, only=projects)
+        self._is_index_available = True
 
     def projects(self, *, only_open: bool = False) -> Counter[str]:
-        try:
-            return self._from_index(["project"], only_open)
-        except Unavailable:
-            return self._from_sql(["project"], only_open)
+        tally = self._from_index(["project"], only_open)
+        return self._from_sql(["project"], only_open) if tally is None else tally
 
     def labels(self) -> Counter[str]:
         return self._as_stored(["label"], Label.objects.order_by().values_list("name", flat=True))
@@ -45,10 +44,9 @@ class Tallies:
 
     def _as_stored(self, lookups: Sequence[str], stored: Iterable[str]) -> Counter[str]:
         """To the index, names that differ in case are one, spelt perhaps as on a hidden item."""
-        try:
-            counts = {name.casefold(): n for name, n in self._from_index(lookups).items()}
-        except Unavailable:
+        if (indexed := self._from_index(lookups)) is None:
             return self._from_sql(lookups)
+        counts = {name.casefold(): n for name, n in indexed.items()}
         found = {name: folded for name in stored if (folded := name.casefold()) in counts}
         shared = {*duplicates_everseen(found.values())}
         tally = Counter({name: counts[each] for name, each in found.items() if each not in shared})
@@ -56,11 +54,18 @@ class Tallies:
             tally.update(self._from_sql(lookups, among=found.keys() - tally.keys()))
         return tally
 
-    def _from_index(self, lookups: Sequence[str], only_open: bool = False) -> Counter[str]:
-        tally = Counter[str]()
-        for lookup in lookups:
-            groups = self._searcher.aggregate(derived.OPEN if only_open else EVERYTHING, by=lookup)
-            tally.update({each.value: each.count for each in groups if each.value is not None})
+    def _from_index(self, lookups: Sequence[str], only_open: bool = False) -> Counter[str] | None:
+        """None from its first failure on, since each try may have to wait for a timeout."""
+        if not self._is_index_available:
+            return None
+        query, tally = derived.OPEN if only_open else EVERYTHING, Counter[str]()
+        try:
+            for lookup in lookups:
+                groups = self._searcher.aggregate(query, by=lookup)
+                tally.update({each.value: each.count for each in groups if each.value is not None})
+        except Unavailable:
+            self._is_index_available = False
+            return None
         return tally
 
     def _from_sql(
