@@ -99,7 +99,7 @@ class prepared(Generic[P]):
         return statement, parameters, compiler, converters
 
 
-def _of_items(pks: list[int]) -> In:
+def of_items(pks: list[int]) -> In:
     """`item__in` would insist on numbers in place of slots."""
     return In(F("item"), pks)
 
@@ -119,7 +119,7 @@ def item_columns(reader: permissions.Reader, pks: list[int], paths: tuple[str, .
 
 @prepared
 def label_names(pks: list[int]) -> Rows:
-    return Item.labels.through.objects.filter(_of_items(pks)).values_list("item", "label__name")
+    return Item.labels.through.objects.filter(of_items(pks)).values_list("item", "label__name")
 
 
 @prepared
@@ -157,7 +157,7 @@ def sub_item_counts(reader: permissions.Reader, pks: list[int]) -> Rows:
 @prepared
 def comment_counts(pks: list[int]) -> Rows:
     return (
-        Comment.objects.filter(_of_items(pks))
+        Comment.objects.filter(of_items(pks))
         .values_list("item")
         .annotate(count=Count("*"))
         .order_by()
@@ -171,7 +171,7 @@ def description_starts(pks: list[int], length: int) -> Rows:
 
 @prepared
 def comment_starts(pks: list[int], length: int) -> Rows:
-    comments = Comment.objects.filter(_of_items(pks)).order_by("item_id", "pk")
+    comments = Comment.objects.filter(of_items(pks)).order_by("item_id", "pk")
     starts = comments.values_list("item", "author__username", Left("body", length), "markup")
     return starts[:MOST_COMMENTS]
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 
-from django.db.models import F
-from django.db.models.lookups import In
-
 from tracker import fields, sql
 from tracker.fields import FIELDS
 from tracker.fields.base import Field, Values
@@ -38,7 +35,7 @@ def records(pks: Iterable[int], actor: Actor = None) -> list[Values]:
 
 @sql.prepared
 def _comments(pks: list[int]) -> sql.Rows:
-    comments = Comment.objects.filter(In(F("item"), pks)).order_by()
+    comments = Comment.objects.filter(sql.of_items(pks)).order_by()
     return comments.values_list("created", "pk", "item", "author__username", "body", "markup")
 
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Collection
 
-from django.db.models import F
-from django.db.models.lookups import In
-
 from tracker import sql
 from tracker.models import Comment, Item, User, Watch
 from tracker.models.people import Viewer
@@ -28,13 +25,13 @@ def _named(pks: list[int]) -> sql.Rows:
 
 @sql.prepared
 def _commenters(pks: list[int]) -> sql.Rows:
-    comments = Comment.objects.filter(In(F("item"), pks), author__isnull=False)
+    comments = Comment.objects.filter(sql.of_items(pks), author__isnull=False)
     return comments.order_by().values_list("item", "author").distinct()
 
 
 @sql.prepared
 def _choices(pks: list[int]) -> sql.Rows:
-    return Watch.objects.filter(In(F("item"), pks)).values_list("item", "user", "watching")
+    return Watch.objects.filter(sql.of_items(pks)).values_list("item", "user", "watching")
 
 
 def is_watching(viewer: Viewer, item: Item) -> bool:

@@ -20,7 +20,7 @@ def title_html(title: str) -> Markup:
 
 
 def marked_title(pieces: Pieces) -> Markup:
-    title = "".join([text for text, _ in pieces])
+    title = "".join(text for text, _ in pieces)
     if "`" not in title:
         return _line(pieces, [escape(text) for text, _ in pieces])
     # A match and a code span may each begin inside the other, so each character is judged alone.

@@ -239,7 +239,7 @@ function bitmap_of(node)
   if node.bitmap then return node.bitmap end
   local key, large, small = new_key(), {}, {}
   for _, part in ipairs(node.size < LARGE and {node} or node) do
-    if part.size == LARGE or (node.op == 'not') then
+    if part.bitmap or part.size == LARGE or node.op == 'not' then
       large[#large + 1] = bitmap_of(part)
     else
       small[#small + 1] = part
