@@ -135,6 +135,19 @@ class Searcher:
 
         return self._ask(query, find)
 
+    def count_by(self, query: Asked, fields: Sequence[str]) -> list[dict[str, int]]:
+        """For each field, every value that some match has, and how many do."""
+        for field in fields:
+            _require(field, self.grammar.lookups, "count by")
+
+        def count(context: Context, resolved: ResolvedQuery) -> list[dict[str, int]]:
+            columns = context.reader.columns
+            with matching(plan_for(context, resolved), resolved.clauses) as rows:
+                counts = facets.tally(columns, rows, fields)
+                return [facets.by_value(columns.lookups, counts, field) for field in fields]
+
+        return self._ask(query, count)
+
     def aggregate(self, query: Asked, *, by: str, of: str | None = None) -> list[Group]:
         """The largest first: by sum, then by count."""
         _require(by, self.grammar.groups, "group by")

@@ -85,6 +85,12 @@ def largest(lookups: Lookups, counts: Integers, fields: Sequence[str], size: int
     return found
 
 
+def by_value(lookups: Lookups, counts: Integers, field: str) -> dict[str, int]:
+    own = np.flatnonzero((lookups.order.fields == lookups.names.index(field)) & (counts != 0))
+    found = zip(own.tolist(), counts.take(own).tolist(), strict=True)
+    return {value: count for number, count in found if (value := lookups.spellings[number])}
+
+
 def with_selected(
     values: list[FacetValue],
     lookups: Lookups,

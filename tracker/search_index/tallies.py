@@ -60,9 +60,8 @@ class Tallies:
             return None
         query, tally = derived.OPEN if only_open else EVERYTHING, Counter[str]()
         try:
-            for lookup in lookups:
-                groups = self._searcher.aggregate(query, by=lookup)
-                tally.update({each.value: each.count for each in groups if each.value is not None})
+            for counts in self._searcher.count_by(query, lookups):
+                tally.update(counts)
         except Unavailable:
             self._is_index_available = False
             return None
