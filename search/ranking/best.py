@@ -53,10 +53,9 @@ class Ranking:
         """Whether close matches were sought, so that the model has a say."""
 
         self._quoting = self._find_quoting()
-        self._is_scored = False
         head = self._unscored_head()
+        self._is_scored = head is None
         if head is None:
-            self._is_scored = True
             head = self._by_score(self._score())
         self._originals = originals.of(plan.context, head[:FIRST]) if resolved.words else {}
         self._head = head = originals.beside(head, self._originals, self._listable)

@@ -33,6 +33,7 @@ TITLED = 1 << 22
 """For each keyword in the title. This and the spelling count only in a short query."""
 SHORT = 2
 FEW = 100
+"""Spare matches that are quicker to rank than to rule out."""
 # These three are multiplied by how rare the word is.
 IN_TITLE = 4
 EXACT = 2
@@ -82,7 +83,7 @@ class Matches:
 
     def are_titled(self, merits: Floats) -> Mask:
         """Whether each has all of a short query's keywords in its title."""
-        return merits.astype(np.int64) & SPELLING - 1 >= TITLED * max(self.keywords, 1)
+        return merits.astype(np.int64) % SPELLING >= TITLED * max(self.keywords, 1)
 
 
 class Merits:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain, compress
+from operator import not_
 
-from search.text.folding import Folded, fold
+from search.text.folding import Folded
 from search.text.patterns import Pattern
 from search.text.words import Span
 
@@ -27,17 +29,16 @@ class Highlighter:
         return bool(self._patterns)
 
     def mark(self, text: str) -> Pieces:
-        return self._mark(text)[0]
+        return _cut(text, self._spans(text[:MOST_SCANNED], MOST_MARKS))
 
     def mark_and_beyond(self, text: str) -> tuple[Pieces, "Highlighter"]:
         """What `mark` and `beyond` give, for one reading of the text."""
-        pieces, lacking = self._mark(text)
-        return pieces, self._only(lacking)
+        found = self._spans(text[:MOST_SCANNED], MOST_MARKS)
+        return _cut(text, found), self._lacking(found)
 
     def beyond(self, text: str) -> "Highlighter":
         """A highlighter for the words that `text` lacks."""
-        folded = fold(text)
-        return self._only([pattern for pattern in self._patterns if not pattern.occurs_in(folded)])
+        return self._lacking(self._spans(text, 1))
 
     def occurs_in(self, text: str) -> bool:
         return any(self._spans(text[:MOST_SCANNED], 1))
@@ -59,11 +60,6 @@ class Highlighter:
             end = space.start()
         line = _SPACE.sub(" ", text[start:end]).strip()
         return f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}"
-
-    def _mark(self, text: str) -> tuple[Pieces, list[Pattern]]:
-        found = self._spans(text[:MOST_SCANNED], MOST_MARKS)
-        lacking = [each for each, own in zip(self._patterns, found, strict=True) if not own]
-        return _cut(text, [span for own in found for span in own]), lacking
 
     def _spans(self, text: str, most: int) -> list[list[Span]]:
         """The first few of each pattern."""
@@ -89,16 +85,16 @@ class Highlighter:
             start = max(text.rfind(" ", start + WINDOW // 2, end - 100) + 1, end - 200)
         return None
 
-    def _only(self, patterns: list[Pattern]) -> "Highlighter":
+    def _lacking(self, found: list[list[Span]]) -> "Highlighter":
         narrower = Highlighter(())
-        narrower._patterns = patterns
+        narrower._patterns = list(compress(self._patterns, map(not_, found)))
         return narrower
 
 
-def _cut(text: str, spans: list[Span]) -> Pieces:
+def _cut(text: str, found: list[list[Span]]) -> Pieces:
     pieces: Pieces = []
     done = 0
-    for start, end in sorted(spans):
+    for start, end in sorted(chain(*found)):
         if start > done:
             pieces.append((text[done:start], False))
         if end > done:

@@ -46,9 +46,6 @@ class Pattern(_Fields):
         *first, last = self.words
         return [*(Pattern((word,)) for word in first), Pattern((last,), prefix=self.prefix)]
 
-    def occurs_in(self, text: str) -> bool:
-        return bool(self.find(text, text.lower(), 1))
-
     def find(self, text: str, lowered: str, most: int) -> list[Span]:
         """The first places where folded `text` matches."""
         spans: list[Span] = []

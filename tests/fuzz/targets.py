@@ -67,7 +67,8 @@ def highlighter(text):
     if len(found) > 1:
         patterns.append(Pattern(sum(found, ()), phrase=True))
     for pattern in patterns:
-        assert pattern.occurs_in(without_breaks(fold(text))), pattern
+        folded = without_breaks(fold(text))
+        assert pattern.find(folded, folded.lower(), 1), pattern
         pieces = Highlighter([pattern]).mark(text)
         assert "".join(piece for piece, _ in pieces) == text
         assert any(marked for _, marked in pieces), pattern

@@ -7,11 +7,9 @@ from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.requests import Request
 from tracker.views.search import rows
 from tracker.views.search.page import CompletedSearch, Context, render_view
-from tracker.views.search.turns import taking_turns
 
 
 @require_safe
-@taking_turns
 def explain(request: Request) -> HttpResponse:
     return render_view(request, "explain", _show, page_size=PAGE_SIZE)
 

@@ -20,7 +20,6 @@ from tracker.views.requests import Request
 from tracker.views.search import outline, rows, snippets
 from tracker.views.search.page import CompletedSearch, Context, render_view
 from tracker.views.search.parameters import Parameters
-from tracker.views.search.turns import taking_turns
 
 
 class Section(NamedTuple):
@@ -43,7 +42,6 @@ def sectioning(params: Parameters, *, as_board: bool) -> Sectioning:
 
 
 @require_safe
-@taking_turns
 def board(request: Request) -> HttpResponse:
     return render_view(request, "board", _show_board, sectioning=partial(sectioning, as_board=True))
 

@@ -10,7 +10,6 @@ from tracker.search_index import local_searcher
 from tracker.views.requests import Request
 from tracker.views.search import trend_charts
 from tracker.views.search.page import CompletedSearch, Context, render_view
-from tracker.views.search.turns import taking_turns
 
 MEASURES = {
     "count": "Count",
@@ -33,7 +32,6 @@ LARGEST_GROUPS = 15
 
 
 @require_safe
-@taking_turns
 def insights(request: Request) -> HttpResponse:
     searcher = local_searcher(request.user)
     options = {

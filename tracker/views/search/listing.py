@@ -15,11 +15,9 @@ from tracker.views.requests import Request
 from tracker.views.search import grouped, rows, snippets
 from tracker.views.search.page import CompletedSearch, Context, render_view
 from tracker.views.search.parameters import Parameters, whole_number
-from tracker.views.search.turns import taking_turns
 
 
 @require_safe
-@taking_turns
 def listing(request: Request) -> HttpResponse:
     return render_view(
         request,

@@ -23,6 +23,7 @@ from tracker.views.requests import Request
 from tracker.views.search import facets, saved, sorting
 from tracker.views.search.parameters import Parameters, has_edits
 from tracker.views.search.syntax import SYNTAX
+from tracker.views.search.turns import taking_turns
 
 if TYPE_CHECKING:
     from search.searcher import Results, Searcher, Sectioning
@@ -50,6 +51,7 @@ class CompletedSearch:
     results: Results
 
 
+@taking_turns
 def render_view(
     request: Request,
     view: str,
