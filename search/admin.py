@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.utils import model_ngettext
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -43,11 +43,8 @@ class IndexAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if not self.has_change_permission(request):
             raise PermissionDenied
         if index := indexes.get(request.POST.get("rebuild", "")):
-            try:
-                upkeep.want_rebuild(index)
-                upkeep.maintain_soon(index)
-            except Unavailable as error:
-                self.message_user(request, str(error), messages.ERROR)
+            upkeep.want_rebuild(index)
+            upkeep.Repair.of(index)
             return redirect(request.path)
         reports = [_report(index) for index in indexes.values()]
         context = self.admin_site.each_context(request) | {
@@ -67,10 +64,10 @@ def _report(index: Index) -> dict[str, Any]:
     except Unavailable as error:
         report["trouble"] = error
     report["model"], is_awaited = meaning.of(index)
-    state = IndexState.objects.get(name=index.name)
+    state = IndexState.objects.get_or_create(name=index.name)[0]
     return report | {
         "state": state,
-        "files": files.local_size(state.installation),
+        "files": files.local_size(state.namespace),
         "stored": index.model._base_manager.count(),
         "busy": bool(state.task or state.rebuild_wanted),
         "is_awaited": is_awaited,

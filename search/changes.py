@@ -1,7 +1,6 @@
-"""Write down which rows changed, in the transaction that changes them."""
+"""Write down which rows changed, in the transaction that changes them, and index them after it."""
 
 import logging
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +8,8 @@ from typing import Any
 from django.db import connection, transaction
 
 from search import upkeep
-from search.errors import CatchingUp, Unavailable
+from search.errors import Unavailable
 from search.schema import Index
-
-SECONDS_TO_REST = 5
 
 logger = logging.getLogger(__name__)
 # A cascade records its rows one at a time, and the ORM would take most of that time.
@@ -45,18 +42,12 @@ class _AfterCommit:
 
     index: Index
     changes: int = 0
-    resting_until = 0.0
 
     def __call__(self) -> None:
-        if time.monotonic() < _AfterCommit.resting_until:
-            return
         try:
             upkeep.after_commit(self.index, self.changes)
-        except CatchingUp:
-            pass
         except Unavailable:
-            # Otherwise each save would wait for a frozen Redis.
-            _AfterCommit.resting_until = time.monotonic() + SECONDS_TO_REST
+            pass
         except Exception:
             logger.exception("Changes to %s are left waiting.", self.index.name)
 

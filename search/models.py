@@ -15,17 +15,17 @@ class Task(models.TextChoices):
 
 class IndexState(models.Model):
     name = models.CharField(primary_key=True, max_length=100)
-    # Starts every Redis key, so that installations can share a server.
+    # A part of the index's namespace, so that installations can share a Redis.
     installation = models.CharField(max_length=10, default=new_installation)
-    # Which build is live, the schema that it was built for, and how many rows it had then.
+    # Where the live build is, the schema that it was built for, and how many rows it had then.
+    namespace = models.CharField(max_length=10, blank=True)
     generation = models.CharField(max_length=10, blank=True)
     signature = models.CharField(max_length=16, blank=True)
     size = models.PositiveBigIntegerField(default=0)
     # The last write to Redis whose pending changes were deleted. A Redis without it is behind.
     revision = models.CharField(max_length=40, blank=True)
-    # The file that readers start from, and how much of the feed it has taken in.
-    snapshot = models.CharField(max_length=100, blank=True)
-    fed = models.PositiveBigIntegerField(default=0)
+    # Searches wait for the pending changes up to this id, since their writers no longer do.
+    awaited = models.PositiveBigIntegerField(default=0)
     # Changes whenever the fields that are defined at run time do.
     fields_version = models.CharField(max_length=10, blank=True)
     rebuild_wanted = models.BooleanField(default=False)
@@ -76,13 +76,13 @@ class Embedding(models.Model):
 class FilePart(models.Model):
     """Part of a compressed file of an index, from which each machine makes its own copy."""
 
-    installation = models.CharField(max_length=10)
+    namespace = models.CharField(max_length=10)
     name = models.CharField(max_length=100)
     following = models.PositiveIntegerField()  # How many parts come after this one.
     data = models.BinaryField()
 
     class Meta:
-        indexes = (models.Index(fields=("installation", "name"), name="search_file"),)
+        indexes = (models.Index(fields=("namespace", "name"), name="search_file"),)
 
     def __str__(self) -> str:
         return self.name

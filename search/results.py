@@ -82,8 +82,6 @@ class Page(NamedTuple):
     facets: Sequence[str]
     facet_size: int
     closeness: Closeness
-    typed: str
-    """The query's text, if it came as text."""
     sectioning: Sectioning | None
 
 
@@ -91,7 +89,7 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
     """Most words are spelt right, so the first try assumes that each new one is."""
     query, columns = resolved.query, context.reader.columns
     fields = [each for each in page.facets if columns.is_filled(each)]
-    pasted = Pasted(page.typed, context.grammar)
+    pasted = Pasted(query.typed, context.grammar)
     frequencies = Frequencies(context, resolved.words)
     chosen = frequencies.corrections_so_far()
     while True:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+from django.core.exceptions import ImproperlyConfigured
 from numpy.typing import NDArray
 
 from search.counting import aggregates, facets
@@ -15,17 +16,16 @@ from search.counting.aggregates import Group
 from search.counting.facets import FacetValue
 from search.counting.sections import Sectioning
 from search.errors import QueryError
-from search.indexing.status import Status
 from search.matching import explanation
-from search.matching.context import Context, Viewer, answer
+from search.matching.context import Context, Session, Viewer
 from search.matching.division import divide
 from search.matching.explanation import Step
 from search.matching.matches import matching, plan_for, totals
 from search.matching.plan import Plan
-from search.matching.resolution import ResolvedQuery, check_cost
+from search.matching.resolution import ResolvedQuery
 from search.query.grammar import Grammar
-from search.query.parser import MOST_CHARACTERS, parse
-from search.query.pasting import Pasted
+from search.query.printer import to_text
+from search.query.reading import check_cost, read
 from search.query.tree import Node, Query
 from search.ranking import similar
 from search.ranking.best import Closeness
@@ -64,11 +64,13 @@ class Searcher:
         timezone: tzinfo = UTC,
         patient: bool = False,
         corrects: bool = True,
+        pinned: bool = False,
     ) -> None:
+        if within is not None and not index.guard:
+            raise ImproperlyConfigured(f"The index “{index.name}” has no guard to search within.")
         self.index, self.within = index, within
-        if index.runtime_fields:
-            Status.of(index)  # So that its queries may name the fields that there are now.
         self._viewer = Viewer(index, within, frozenset(cleared), user, timezone, patient, corrects)
+        self._answer = Session(self._viewer, pinned=pinned).answer
 
     @property
     def grammar(self) -> Grammar:
@@ -77,16 +79,16 @@ class Searcher:
 
     def parse(self, query: Asked) -> Query:
         """The query as every other method reads it."""
-        if not isinstance(query, str):
-            check_cost(built := query if isinstance(query, Query) else Query(query))
-            return built
-        try:
-            check_cost(parsed := parse(query, self.grammar))
-        except QueryError:
-            if len(query) > MOST_CHARACTERS or not (pasted := Pasted(query, self.grammar)).is_code:
-                raise
-            check_cost(parsed := pasted.as_plain_words())
+        if isinstance(query, str):
+            return read(query, self.grammar)
+        parsed = query if isinstance(query, Query) else Query(query)
+        if not parsed.typed:
+            check_cost(parsed)
         return parsed
+
+    def to_text(self, query: Query) -> str:
+        """Text that `parse` reads as the same query."""
+        return to_text(query, self.grammar)
 
     def search(
         self,
@@ -106,10 +108,7 @@ class Searcher:
             _require(field, self.grammar.lookups, "count by")
         wanted = range(offset, sys.maxsize if limit is None else offset + limit)
         closeness = Closeness.BY_MEANING if meaning else Closeness.BY_WORDS
-        typed = query if isinstance(query, str) else ""
-        page = Page(
-            wanted, facets, facet_size, closeness if close else Closeness.NONE, typed, sections
-        )
+        page = Page(wanted, facets, facet_size, closeness if close else Closeness.NONE, sections)
         results = self._ask(query, partial(find_page, page=page))
         results.seconds = time.perf_counter() - started
         return results
@@ -119,7 +118,7 @@ class Searcher:
 
     def counts(self, queries: Sequence[Asked]) -> list[int]:
         parsed = list(map(self.parse, queries))
-        return answer(self._viewer, partial(totals, queries=parsed))
+        return self._answer(partial(totals, queries=parsed))
 
     def waiting(self, query: Asked) -> int:
         """As `Results.waiting`, for the other questions."""
@@ -184,7 +183,7 @@ class Searcher:
             if isinstance(name, str):
                 _require(name, self._measures, "read")
 
-        def read(context: Context, resolved: ResolvedQuery) -> list[NDArray[Any]]:
+        def take(context: Context, resolved: ResolvedQuery) -> list[NDArray[Any]]:
             plan, columns = plan_for(context, resolved), context.reader.columns
             matches = plan.request.share(plan.among_visible(plan.sets_of(resolved.clauses)))
             trees = [each for each in wanted if not isinstance(each, str)]
@@ -198,7 +197,7 @@ class Searcher:
                     for each in wanted
                 ]
 
-        return self._ask(query, read)
+        return self._ask(query, take)
 
     def by_month(self, query: Asked, field: str) -> list[tuple[date, int]]:
         dates = [name for name in self._measures if name in self.grammar.dates]
@@ -214,15 +213,13 @@ class Searcher:
         limit: int = 10,
     ) -> list[Any]:
         """The primary keys of likely duplicates, the likeliest first."""
-        return answer(
-            self._viewer, lambda context: similar.find(context, title, text, when, exclude, limit)
+        return self._answer(
+            lambda context: similar.find(context, title, text, when, exclude, limit)
         )
 
     def complete(self, text: str, caret: int | None = None, limit: int = 8) -> list[Completion]:
         place = len(text) if caret is None else caret
-        return answer(
-            self._viewer, lambda context: completion.complete(context, text, place, limit)
-        )
+        return self._answer(lambda context: completion.complete(context, text, place, limit))
 
     def relax(self, query: Asked) -> list[Relaxation]:
         return self._ask(query, advice.relax)
@@ -240,9 +237,12 @@ class Searcher:
 
     def _ask(self, query: Asked, question: Callable[[Context, ResolvedQuery], T]) -> T:
         parsed = self.parse(query)
-        return answer(
-            self._viewer, lambda context: question(context, ResolvedQuery(context, parsed))
-        )
+
+        def ask(context: Context) -> T:
+            resolve = partial(ResolvedQuery, context, parsed)
+            return question(context, context.remember((parsed, parsed.typed), resolve))
+
+        return self._answer(ask)
 
 
 def _require(field: str, allowed: Collection[str], use: str) -> None:

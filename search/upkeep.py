@@ -1,37 +1,73 @@
-"""Keep every index whole: what a server, a command and an import call."""
+"""Keep every index whole: what a writer, a server, a command and an import call."""
 
 import logging
-import math
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from typing import TypeVar
 
 from django.db import close_old_connections, connection, transaction
 from django.utils.crypto import get_random_string
 
 from search.errors import CatchingUp, IndexLost, Misconfigured, Unavailable
-from search.indexing import deferred, folding, jobs, rebuild, sync
+from search.indexing import backfill, compaction, jobs, rebuild, sync
 from search.indexing.jobs import Progress
-from search.indexing.status import Status, current
+from search.indexing.status import Status, create_state, current
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index, indexes
-from search.store import channels, files
-from search.store.connection import check_server
+from search.store import files, writer
+from search.store.connection import check_server, has_listener, listen, require_no_timeout
 from search.store.reader import Reader
 
+T = TypeVar("T")
 SECONDS_BETWEEN_CHECKS = 1
-SECONDS_TO_CATCH_UP = 3
+SECONDS_TO_WAIT = 1.5
+"""That a search waits for a repair."""
+SECONDS_BETWEEN_TRIES = 0.02
+MOST_REPAIRS = 2
 SECONDS_TO_SYNC = 10
+SECONDS_TO_REST = 5
+"""That writers leave a frozen Redis alone."""
 SMALL_INDEX = 500
-SMALL_WRITE = 200
+SMALL_IMPORT = 200
 
 logger = logging.getLogger(__name__)
 
 
+def after_commit(index: Index, changes: int) -> None:
+    """Index a writer's changes. If that fails, searches wait for them."""
+    try:
+        require_no_timeout(since=time.monotonic() - SECONDS_TO_REST)
+        if changes > sync.BATCH:  # It takes several syncs, and no search should see half of it.
+            sync.await_pending(index)
+        status = Status.of(index)
+        with writer.flag(status.keys.writing):
+            is_served = has_listener(status.keys.upkeep)
+            if not is_served and jobs.is_importing(status):  # That ends by indexing.
+                raise CatchingUp
+            reader = sync.catch_up(index, SECONDS_TO_SYNC)[1]
+    except Exception:
+        sync.await_pending(index)
+        raise
+    if not is_served and compaction.has_work(reader):
+        maintain(index, may_rebuild=_is_small(index))
+
+
+def maintain(index: Index, progress: Progress | None = None, *, may_rebuild: bool = True) -> bool:
+    """Do whatever the index needs. False if it is not whole yet, as when another job has it."""
+    is_whole = _tidy(index, is_busy=jobs.is_running(Status.of(index)))
+    if not (may_rebuild and jobs.is_needed(Status.of(index))):
+        return is_whole
+    with jobs.claim(index, progress=progress) as job, suppress(CatchingUp):
+        if job:
+            (rebuild.rebuild if Status.of(index).rebuild_wanted else rebuild.sweep)(job)
+    return _tidy(index, is_busy=not job)
+
+
 def bring_up_to_date(progress: Progress | None = None) -> None:
-    """Return when every index is right, however long that takes."""
+    """Return when every index is whole, however long that takes."""
     _check_server()
     for index in indexes.values():
         while not maintain(index, progress):
@@ -42,7 +78,7 @@ def reindex(index: Index, progress: Progress | None = None) -> None:
     """Rebuild, or let a rebuild that starts after this call do."""
     _check_server()
     want_rebuild(index)
-    while not maintain(index, progress) or _is_wanted(index):
+    while not maintain(index, progress) or _is_rebuild_ahead(Status.of(index)):
         jobs.wait(index, progress)
 
 
@@ -55,97 +91,6 @@ def fields_changed(index: Index) -> None:
     version = {"fields_version": get_random_string(10)}
     IndexState.objects.update_or_create(name=index.name, defaults=version)
     transaction.on_commit(lambda: Status.of(index))
-
-
-def maintain(index: Index, progress: Progress | None = None, *, may_rebuild: bool = True) -> bool:
-    """Do whatever the index needs. False if it is not right yet, as when another job has it."""
-    if _needs_job(index):
-        was_left = bool(Status.of(index).job)
-        with jobs.claim(index, progress=progress) as job, suppress(CatchingUp):
-            if job:
-                _finish(job, may_rebuild=may_rebuild, sweep=was_left)
-    return _tidy(index)
-
-
-def after_commit(index: Index, changes: int) -> None:
-    """With a background process, a writer indexes only a large write, so as not to outrun it."""
-    status = Status.of(index)
-    if channels.wake(status.keys):
-        if changes > SMALL_WRITE:
-            sync.catch_up(index, SECONDS_TO_SYNC)
-    elif status.task != Task.IMPORT or not jobs.is_running(status):  # That ends by indexing.
-        status = sync.catch_up(index, SECONDS_TO_SYNC, wait=False)
-        reader = current(index)[1]
-        is_untidy = reader.columns.waiting or folding.is_untidy(status, reader)
-        if is_untidy or (reader.columns.size <= SMALL_INDEX and folding.is_overgrown(reader)):
-            maintain(index, may_rebuild=_is_small(index))
-
-
-def repair(index: Index) -> None:
-    """Have `maintain` run: now if that is quick, and otherwise in the background."""
-    if _is_small(index):
-        if not maintain(index):
-            time.sleep(0.01)
-    else:
-        maintain_soon(index)
-        raise CatchingUp
-
-
-def maintain_soon(index: Index) -> None:
-    def maintain_and_close() -> None:
-        with suppress(Unavailable):
-            maintain(index)
-        connection.close()
-
-    _check_server()
-    status = Status.of(index)
-    if not jobs.is_running(status) and not channels.wake(status.keys):
-        threading.Thread(target=maintain_and_close, daemon=True).start()
-
-
-def maintain_all() -> None:
-    """Once, as in a process that `run` starts for a job."""
-    try:
-        for index in indexes.values():
-            maintain(index)
-    except Unavailable as error:
-        logger.warning("%s", error)
-
-
-def run(stop: threading.Event, job_command: Sequence[str] = ()) -> None:
-    """Index each change as it is committed, and repair whatever goes wrong, until told to stop.
-
-    A job leaves its process larger. So jobs may be left to a command that calls `maintain_all`,
-    and whose standard input closes when this process ends.
-    """
-    trouble, child = None, None
-    while not stop.is_set():
-        try:
-            close_old_connections()
-            for index in _rounds(stop):
-                if not job_command or _is_small(index):
-                    maintain(index)
-                else:
-                    if (child is None or child.poll() is not None) and _needs_job(index):
-                        child = subprocess.Popen(job_command, stdin=subprocess.PIPE)
-                    _tidy(index)
-                trouble = None
-        except Exception as error:
-            if str(error) != trouble:
-                logger.warning("%s", error, exc_info=not isinstance(error, Unavailable))
-            trouble = str(error)
-            stop.wait(SECONDS_BETWEEN_CHECKS)
-
-
-def check_health() -> None:
-    """Raises Unavailable unless searches work."""
-    _check_server()
-    for index in indexes.values():
-        try:
-            sync.catch_up(index, SECONDS_TO_CATCH_UP, beyond=current(index)[1].revision)
-        except IndexLost:
-            repair(index)
-            current(index)
 
 
 def forget() -> None:
@@ -161,66 +106,144 @@ def bulk(index: Index, *, expected: int, progress: Progress | None = None) -> It
         stack.enter_context(Reader.privately(index))
         job = None
         with suppress(Unavailable):
-            if expected > SMALL_WRITE:
+            if expected > SMALL_IMPORT:
                 if Status.of(index).task != Task.IMPORT:
                     jobs.wait(index, progress)  # A rebuild would have to read it all afterwards.
                 job = stack.enter_context(jobs.claim(index, Task.IMPORT, progress))
         yield
         with suppress(Unavailable):
             if job:
-                _finish(job)
+                _tidy(index, is_busy=False)
+                if Status.of(index).rebuild_wanted:
+                    rebuild.rebuild(job)
     with suppress(Unavailable), Reader.privately(index):
         bring_up_to_date(progress)
 
 
-def _needs_job(index: Index) -> bool:
-    if (status := Status.of(index)).job:
-        return not jobs.is_running(status)
-    return _is_due(index) or _has_waiting(index)
-
-
-def _tidy(index: Index) -> bool:
-    """All that takes no job. False if the index is not right yet."""
-    with suppress(CatchingUp), files.damage_as_loss():
-        sync.fill_fields(index, math.inf)
-        status, reader = sync.settle(index)
-        folding.merge_edits(index, reader)
-        folding.shorten_feed(index, status, reader)
-        folding.mirror_files(index, reader)
-        return not reader.columns.waiting
-    return False
-
-
-def _finish(job: jobs.Job, *, may_rebuild: bool = True, sweep: bool = False) -> None:
-    if _is_due(job.index) or not deferred.index_waiting(job):
-        if may_rebuild:
-            rebuild.rebuild(job)
-        else:
-            want_rebuild(job.index)
-    elif sweep:
-        rebuild.sweep(job)
-
-
-def _is_due(index: Index) -> bool:
-    """Whether it needs a rebuild, after catching up where that can be done."""
+def maintain_all() -> None:
+    """Once, as in a process that `run` starts for a job."""
     try:
-        if deferred.is_too_many(sync.whole_rows_pending(index), Status.of(index).size):
-            return True
-        reader = sync.settle(index)[1]
-    except IndexLost:
-        return True
-    is_broken = reader.unfinished or not reader.texts.has_originals()
-    return is_broken or _is_wanted(index) or folding.is_overgrown(reader)
+        for index in indexes.values():
+            maintain(index)
+    except Unavailable as error:
+        logger.warning("%s", error)
 
 
-def _has_waiting(index: Index) -> bool:
-    with suppress(IndexLost):
-        return bool(current(index)[1].columns.waiting)
-    return False
+def run(stop: threading.Event, job_command: Sequence[str] = ()) -> None:
+    """Maintain every index once a second, until told to stop.
+
+    A job leaves its process larger. So jobs may be left to a command that calls `maintain_all`,
+    and whose standard input closes when this process ends.
+    """
+    trouble, child = None, None
+    while not stop.is_set():
+        try:
+            close_old_connections()
+            for index in _rounds(stop):
+                maintain(index, may_rebuild=not job_command or _is_small(index))
+                is_idle = job_command and (child is None or child.poll() is not None)
+                if is_idle and jobs.is_needed(Status.of(index)):
+                    child = subprocess.Popen(job_command, stdin=subprocess.PIPE)
+                trouble = None
+        except Exception as error:
+            if str(error) != trouble:
+                logger.warning("%s", error, exc_info=not isinstance(error, Unavailable))
+            trouble = str(error)
+            stop.wait(SECONDS_BETWEEN_CHECKS)
 
 
-def _is_wanted(index: Index) -> bool:
-    return IndexState.objects.filter(name=index.name, rebuild_wanted=True).exists()
+class Repair(threading.Thread):
+    """Upkeep that a search asks for. It has a thread, so that the search can stop waiting."""
+
+    latest: dict[Index, "Repair"] = {}
+    _starting = threading.Lock()
+
+    def __init__(self, index: Index) -> None:
+        super().__init__(daemon=True)
+        self.index = index
+        self.failure: Exception | None = None
+
+    @classmethod
+    def of(cls, index: Index) -> "Repair":
+        """The one that is running in this process, or else a new one."""
+        with cls._starting:
+            if not (index in cls.latest and cls.latest[index].is_alive()):
+                cls.latest[index] = cls(index)
+                cls.latest[index].start()
+            return cls.latest[index]
+
+    def run(self) -> None:
+        try:
+            _check_server()
+            is_served = has_listener(Status.of(self.index).keys.upkeep)
+            maintain(self.index, may_rebuild=not is_served or _is_small(self.index))
+        except Exception as error:
+            self.failure = error
+        finally:
+            connection.close()
+
+
+def when_ready(index: Index, read: Callable[[], T]) -> T:
+    """What `read` gives. While it raises CatchingUp, wait briefly for a repair."""
+    started, repairs = time.monotonic(), 0
+    while True:
+        try:
+            with files.read_only():
+                return read()
+        except CatchingUp:
+            waited = time.monotonic() - started
+            if repairs == MOST_REPAIRS or waited > SECONDS_TO_WAIT:
+                raise
+        time.sleep(min(waited, SECONDS_BETWEEN_TRIES))
+        if waited > SECONDS_BETWEEN_TRIES:  # Until then, it may just be a writer that is starting.
+            (repair := Repair.of(index)).join(SECONDS_BETWEEN_TRIES)
+            if repair.failure:
+                raise repair.failure
+            repairs += not repair.is_alive()
+
+
+def wait_for_commits(index: Index) -> None:
+    """Raises Unavailable unless all that is committed, replied to or not, is soon indexed."""
+    last = Status.of(index).last_pending
+
+    def check() -> None:
+        if current(index)[0].is_pending(up_to=last):
+            raise CatchingUp
+
+    when_ready(index, check)
+
+
+def check_health() -> None:
+    """Raises Unavailable unless searches work."""
+    _check_server()
+    for index in indexes.values():
+        wait_for_commits(index)
+
+
+def _tidy(index: Index, *, is_busy: bool) -> bool:
+    """All upkeep that takes no job, and a note if a rebuild is due. True if the index is whole."""
+    create_state(index)
+    status, is_due, is_whole = Status.of(index), True, False
+    if not is_busy and compaction.is_too_many(sync.whole_rows_pending(index), status.size):
+        sync.await_pending(index)
+    else:
+        with suppress(IndexLost), files.damage_as_loss():
+            reader = sync.catch_up(index)[1]
+            backfill.fill_fields(index, reader)
+            if not is_busy:
+                backfill.index_texts(index, reader)
+            reader = current(index)[1]
+            compaction.merge_edits(index, reader)
+            compaction.mirror_files(index, reader)
+            is_due, is_whole = compaction.is_rebuild_due(reader), not reader.columns.waiting
+    if is_due and not (is_busy or status.rebuild_wanted):
+        unchanged = IndexState.objects.filter(generation=status.generation, job=status.job)
+        unchanged.filter(name=index.name).update(rebuild_wanted=True)
+    return is_whole
+
+
+def _is_rebuild_ahead(status: Status) -> bool:
+    return status.rebuild_wanted or status.task == Task.REBUILD
 
 
 def _is_small(index: Index) -> bool:
@@ -228,22 +251,16 @@ def _is_small(index: Index) -> bool:
 
 
 def _rounds(stop: threading.Event) -> Iterator[Index]:
-    """Each index, once a second. It listens all the while, so no writer takes on a long job."""
+    """Each index, once a second. It listens all the while, so that others leave jobs to it."""
 
-    def wake_channels() -> list[str]:
-        return [Status.of(index).keys.wake for index in indexes.values()]
+    def channels() -> list[str]:
+        return [Status.of(index).keys.upkeep for index in indexes.values()]
 
-    with channels.listen(listened := wake_channels()) as wait:
-        while wake_channels() == listened and not stop.is_set():
+    with listen(listened := channels()) as wait:
+        while channels() == listened and not stop.is_set():
             _check_server()
             yield from indexes.values()
-            until = time.monotonic() + SECONDS_BETWEEN_CHECKS
-            while time.monotonic() < until and wait(until - time.monotonic()):
-                for index in indexes.values():
-                    with suppress(CatchingUp):
-                        sync.catch_up(index, math.inf)
-                    if _has_waiting(index) and not Status.of(index).job:
-                        until = 0
+            wait(SECONDS_BETWEEN_CHECKS)
 
 
 def _check_server() -> None:

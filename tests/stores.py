@@ -3,6 +3,8 @@
 Django's flush recreates every permission, and even an empty index takes 30 ms to build.
 """
 
+import math
+
 from django.apps import apps
 from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
@@ -10,9 +12,10 @@ from django.core.cache import cache
 from django.db import connection, transaction
 from django_redis import get_redis_connection
 
-from search import changes, upkeep
+from search import upkeep
 from search.models import FilePart, IndexState
 from search.schema import indexes
+from search.store import connection as redis_connection
 from search.store.reader import Reader
 
 MADE_BY_MIGRATE = (ContentType, Permission)
@@ -31,6 +34,8 @@ class EmptyTracker:
         self._keys = {key: self._redis.dump(key) for key in self._redis.scan_iter()}
 
     def restore(self):
+        for repair in upkeep.Repair.latest.values():
+            repair.join()
         with transaction.atomic(), connection.cursor() as cursor:
             for table in self._tables:
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
@@ -43,4 +48,4 @@ class EmptyTracker:
         for index in indexes.values():
             Reader.forget(index)
         cache.clear()
-        changes._AfterCommit.resting_until = 0.0  # The last test may have cut Redis off.
+        redis_connection.last_timeout = -math.inf  # The last test may have cut Redis off.

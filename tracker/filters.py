@@ -1,9 +1,8 @@
 """Find items from Python, without writing query text."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from search.query.parser import parse
 from search.query.tree import Is, Node, Query, all_of, any_of
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
@@ -38,8 +37,8 @@ class ItemFilter:
     """Anything else, as typed in the search box."""
 
     def query(self, viewer: Viewer | None = None) -> Query:
-        typed = parse(self.text, searcher_for(viewer).grammar)
-        return replace(typed, root=all_of([*self._clauses(), typed.root]))
+        typed = searcher_for(viewer).parse(self.text)
+        return typed.edited(root=all_of([*self._clauses(), typed.root]))
 
     def execute(self, viewer: Viewer | None = None) -> list[int]:
         """The ids of all the matches, in order. With no viewer, those of every project."""

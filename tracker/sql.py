@@ -4,7 +4,8 @@ Building a queryset and compiling it takes several times longer than a search. S
 keystroke makes is `prepared`: written with the ORM, but compiled once, with slots for arguments.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from itertools import count, islice
@@ -15,12 +16,10 @@ from django.contrib.sessions.models import Session
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models import (
     CharField,
-    Count,
     Expression,
     F,
     ForeignKey,
     Model,
-    Q,
     QuerySet,
     TextField,
 )
@@ -98,6 +97,15 @@ class prepared(Generic[P]):
         return statement, parameters, compiler, converters
 
 
+class JSONList(models.Func):
+    """A subquery's rows as one JSON array. PostgreSQL gives None for no rows."""
+
+    function, output_field = "JSON_GROUP_ARRAY", models.JSONField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, function="JSONB_AGG", **extra)
+
+
 def of_items(pks: list[int]) -> In:
     """`item__in` would insist on numbers in place of slots."""
     return In(F("item"), pks)
@@ -141,29 +149,6 @@ def open_blockers(reader: permissions.Reader, pks: list[int] | None) -> Rows:
     links = Item.blocks.through.objects.filter(permissions.sees_item(reader, "from_item__"))
     chosen = links if pks is None else links.filter(In(F("to_item"), pks))
     return chosen.exclude(from_item__status=Status.CLOSED).values_list("to_item")
-
-
-@prepared
-def sub_item_counts(reader: permissions.Reader, pks: list[int]) -> Rows:
-    """Each of these that is a parent, with how many of its sub-items are closed, and how many."""
-    children = Item.objects.filter(permissions.sees_item(reader), In(F("parent"), pks))
-    closed = Count("pk", filter=Q(status=Status.CLOSED))
-    return children.values_list("parent").annotate(done=closed, count=Count("*")).order_by()
-
-
-@prepared
-def comment_counts(pks: list[int]) -> Rows:
-    return (
-        Comment.objects.filter(of_items(pks))
-        .values_list("item")
-        .annotate(count=Count("*"))
-        .order_by()
-    )
-
-
-@prepared
-def description_starts(pks: list[int], length: int) -> Rows:
-    return Item.objects.filter(pk__in=pks).values_list("pk", Left("description", length), "markup")
 
 
 @prepared
@@ -242,6 +227,21 @@ def _execute(statement: str, fields: Sequence[Any], rows: Sequence[Mapping[str, 
             values.append([field.get_db_prep_save(each, database) for each in given])
     with database.cursor() as cursor:
         cursor.executemany(statement, list(zip(*values, strict=True)))
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Within, a write fails at once while SQLite has another writer."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        [[usual]] = cursor.execute("PRAGMA busy_timeout").fetchall()
+        cursor.execute("PRAGMA busy_timeout=0")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")
 
 
 def take_turn(purpose: str) -> None:

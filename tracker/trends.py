@@ -1,7 +1,7 @@
 """How many of a query's matches were created, closed and open over time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import islice
 from math import inf
@@ -71,12 +71,12 @@ class Subject:
         if not (milestones := spans.milestones_called(viewer, name)):
             return cls(viewer, query)
         rest = all_of(each for each in query.clauses if each not in (asked, project))
-        return cls(viewer, replace(query, root=rest), name, milestones)
+        return cls(viewer, query.edited(root=rest), name, milestones)
 
     def within(self, *clauses: Node, day: str = "") -> Query:
         """Finds its items as of a day, or of the end, that also meet these clauses."""
         members = [Is("was-in", f"{self.name}@{day}" if day else self.name)] if self.name else []
-        return replace(self.query, root=all_of([*clauses, *members, self.query.root]))
+        return self.query.edited(root=all_of([*clauses, *members, self.query.root]))
 
 
 def trend(

@@ -7,7 +7,7 @@ from tantivy import Document, Index, SchemaBuilder
 
 from benchmarks.relevance.tracker import TOP, Tracker
 from benchmarks.speed.entries import read_items
-from search.matching.context import Context, answer
+from search.matching.context import Context, Session
 from search.meaning.likeness import Question
 from search.store.columns import EXISTS
 from search.text.words import spellings
@@ -45,4 +45,4 @@ def by_meaning(tracker: Tracker, title: str, text: str = "") -> list[int]:
         found = Question(context.reader.keys, title, text).ask(np.zeros(0, int), columns[EXISTS])
         return columns.keys(found[0].take(np.argsort(-found[1]))) if found else []
 
-    return answer(tracker.viewer, ask)
+    return Session(tracker.viewer, pinned=False).answer(ask)

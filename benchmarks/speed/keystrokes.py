@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 
 from benchmarks.speed.corpus import STRIDE
 from search.query import editing
+from search.query.printer import to_text
+from search.query.tree import Query
 from search.text.folding import fold
 from tracker.models import Item
 from tracker.search_index import item_index
@@ -22,10 +24,10 @@ class Keystroke(NamedTuple):
 
     @property
     def query(self) -> str:
-        text = ""
+        query = Query()
         for field, value in self.filters:
-            text = editing.select(text, item_index.grammar, field, [value])
-        return f"{text.strip()} {self.typed}".lstrip()
+            query = editing.select(query, field, [value])
+        return f"{to_text(query, item_index.grammar)}{self.typed}"
 
 
 def sample(visible: QuerySet[Item], random: Random, count: int) -> list[Item]:

@@ -7,7 +7,7 @@ from random import Random
 from string import ascii_lowercase
 
 from benchmarks.speed.keystrokes import plain_words
-from search.query import editing
+from search.query.pasting import as_plain_text
 from tracker.models import Item
 
 PASTED_WORDS = 60
@@ -53,7 +53,7 @@ def sorts(items: Items, random: Random) -> Iterator[str]:
 def pastes(items: Items) -> Iterator[str]:
     """With their punctuation, as “search as plain text” leaves them."""
     for item in items:
-        if len(found := editing.as_plain_text(item.description).split()) >= PASTED_WORDS:
+        if len(found := as_plain_text(item.description).split()) >= PASTED_WORDS:
             yield " ".join(found[:PASTED_WORDS])
 
 

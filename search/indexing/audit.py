@@ -8,7 +8,7 @@ from more_itertools import chunked
 
 from search.arrays import Integers
 from search.errors import IndexLost
-from search.indexing import analysis, documents, inversion, rebuild, sync, updates
+from search.indexing import analysis, backfill, documents, inversion, rebuild, sync, updates
 from search.indexing.status import Status
 from search.models import PendingChange
 from search.schema import Index
@@ -32,17 +32,18 @@ def differences(index: Index) -> list[str]:
                 return _Audit(index).run()
         except IndexLost:
             after = Status.of(index)
-            if after.snapshot == before.snapshot:  # Otherwise it was just rebuilt.
+            if after.generation == before.generation:  # Otherwise it was just rebuilt.
                 return ["The index is missing or outdated."] if documents.all_keys(index) else []
 
 
 class _Audit:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._status = status = sync.settle(index)[0]
-        sync.fill_fields(index, float("inf"))
+        status, reader = sync.catch_up(index)
+        backfill.fill_fields(index, reader)
+        self._status = status
         # A reader of its own, which stays at one moment.
-        self._reader = Reader.load(index, status.keys, status.snapshot)
+        self._reader = Reader.load(index, status.keys)
         self._reader.refresh(status.revision)
         self._seen = self._reader.revision
         self._changed: set[Key] = set()

@@ -41,7 +41,7 @@ def lookup_sets(columns: Columns) -> Iterator[tuple[str | None, str, Integers]]:
 class Inversion:
     def __init__(self, texts: Texts, layout: Layout, is_kept: Callable[[str, float], bool]) -> None:
         """`is_kept` says whether a prefix has a set, given what it would cost Redis to gather."""
-        self._segments, self._layout, self._is_kept = list(texts.segments()), layout, is_kept
+        self._segments, self._layout, self._is_kept = texts.segments(), layout, is_kept
         self._rows = max((segment.rows.item(-1) + 1 for segment, _ in self._segments), default=0)
 
     def sets(self, report: Callable[[float], None] = lambda share: None) -> Sets:

@@ -1,4 +1,4 @@
-"""Long work on an index: a rebuild, an import or large texts. Each index has one job at a time.
+"""Long work on an index: a rebuild or an import. Each index has one job at a time.
 
 SQL names the job, and its process listens on a Redis channel of that name. However the process
 ends, the listener goes with it, so others can tell a dead job from a slow one at once.
@@ -14,10 +14,10 @@ from django.db.models import QuerySet
 from django.utils.crypto import get_random_string
 
 from search.errors import CatchingUp
-from search.indexing.status import Status
-from search.models import IndexState, PendingChange
+from search.indexing.status import Status, create_state
+from search.models import IndexState, PendingChange, Task
 from search.schema import Index
-from search.store import channels
+from search.store.connection import has_listener, listen
 from search.store.keys import Keys
 from search.store.reader import Reader
 
@@ -45,18 +45,28 @@ class Job:
 
 
 def is_running(status: Status) -> bool:
-    return bool(status.job) and channels.has_listener(Keys(status.installation, status.job).job)
+    return bool(status.job) and has_listener(Keys(status.namespace, status.job).job)
+
+
+def is_importing(status: Status) -> bool:
+    return status.task == Task.IMPORT and is_running(status)
+
+
+def is_needed(status: Status) -> bool:
+    """For a rebuild, or to sweep up after a job that died."""
+    return bool(status.rebuild_wanted or status.job) and not is_running(status)
 
 
 @contextmanager
 def claim(index: Index, task: str = "", progress: Progress | None = None) -> Iterator[Job | None]:
     """Become the index's job, unless it has one."""
+    create_state(index)
     status = Status.of(index)
     if is_running(status):
         yield None
         return
-    job = Job(index, Keys(status.installation, get_random_string(6)), progress)
-    with channels.listen([job.keys.job]), Reader.privately(index):
+    job = Job(index, Keys(status.namespace, get_random_string(6)), progress)
+    with listen([job.keys.job]), Reader.privately(index):
         free = IndexState.objects.filter(name=index.name, job=status.job)
         with transaction.atomic():
             if won := free.update(job=job.keys.generation, task=task, done=0, total=0):

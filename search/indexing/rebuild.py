@@ -9,12 +9,13 @@ from django.db import transaction
 from more_itertools import chunked, constrained_batches
 
 from search.errors import CatchingUp, Unavailable
-from search.indexing import analysis, documents, folding, inversion, jobs, updates, workers
+from search.indexing import analysis, documents, inversion, jobs, sync, updates, workers
 from search.indexing.analysis import RowTexts
 from search.indexing.status import Status
 from search.models import PendingChange, Task
 from search.store import connection, files, loader, terms
 from search.store.columns import LENGTHS, Columns
+from search.store.keys import Keys
 from search.store.layout import Layout
 from search.store.reader import Reader
 from search.store.segment import MOST_ROWS, SegmentInfo
@@ -39,25 +40,25 @@ def rebuild(job: jobs.Job) -> None:
     with transaction.atomic():  # A sync locks the state first too, so the two cannot deadlock.
         job.state.update(task=Task.REBUILD, rebuild_wanted=False)
         pending.update(covered_by=job.keys.generation)
+    _leave_former_namespace(job)
     if job.state.exclude(signature=index.signature).exclude(generation="").update(generation=""):
         sweep(job)  # Nothing can read an outdated index, and the new one may need its memory.
     try:
-        with files.folder(job.keys.installation) as folder:
-            reader = _Build(job, folder).run()
-        snapshot, fed = folding.store_snapshot(reader)
+        with files.folder(job.keys.namespace) as folder:
+            reader = _Build(job, folder, is_urgent=not Status.of(index).is_in_redis()).run()
+        reader.save()
         with transaction.atomic():
             if not job.state.update(
                 generation=job.keys.generation,
                 signature=index.signature,
                 size=reader.columns.size,
                 revision=reader.revision,
-                snapshot=snapshot,
-                fed=fed,
                 task="",
             ):
                 raise CatchingUp
             pending.filter(covered_by=job.keys.generation).delete()
             jobs.release_changes(index)
+            sync.await_pending(index)
     finally:
         with suppress(Unavailable):
             sweep(job)
@@ -70,29 +71,41 @@ def sweep(job: jobs.Job) -> None:
         status = Status.of(job.index)
         return {status.generation} | ({status.job} - {job.keys.generation})
 
-    installation = job.keys.installation
-    names = files.stored_names(installation) | files.local_names(installation)
+    namespace = job.keys.namespace
+    names = files.stored_names(namespace) | files.local_names(namespace)
     kept = {*in_use(), "edit"}
-    files.delete(installation, [name for name in names if name.partition("-")[0] not in kept])
+    files.delete(namespace, [name for name in names if name.partition("-")[0] not in kept])
     loader.sweep(job.keys, in_use)
+
+
+def _leave_former_namespace(job: jobs.Job) -> None:
+    """This database is a copy. The original may still be using the keys that it had."""
+    for name in job.state.exclude(namespace=job.keys.namespace).values_list("namespace", flat=True):
+        if name:
+            files.delete(name, files.stored_names(name) | files.local_names(name))
+            if not connection.has_listener((former := Keys(name, "")).upkeep):
+                loader.sweep(former, in_use=set)
+        job.state.update(namespace=job.keys.namespace, signature="")
 
 
 class _Build:
     """Reads SQL while workers turn its texts into segments. Then merges those into Redis's sets."""
 
-    def __init__(self, job: jobs.Job, folder: Path) -> None:
+    def __init__(self, job: jobs.Job, folder: Path, *, is_urgent: bool) -> None:
         self._job, self._index, self._folder = job, job.index, folder
         self._keys = documents.all_keys(job.index)
         self._layout = Layout(len(self._keys))
         self._columns = Columns(job.index, self._layout.capacity)
         self._prefixes: set[str] = set()
+        # While there is no index to search, it must not give way to other programs.
+        self._niceness = 0 if is_urgent else workers.NICENESS
         self._total = len(self._keys) * 3 // 2  # Storing the sets takes half as long as reading.
 
     def run(self) -> Reader:
         keys, columns, built = self._job.keys, self._columns, []
         self._job.report(0, self._total)
-        for info, compressed in workers.run(self._segments(), self._folder):
-            files.store(keys.installation, info.name, compressed)
+        for info, compressed in workers.run(self._segments(), self._folder, self._niceness):
+            files.store(keys.namespace, info.name, compressed)
             built.append(info)
         texts = Texts(keys, built)
         for segment, _ in texts.segments():
@@ -103,7 +116,7 @@ class _Build:
                 store.add(term, rows, dense=field is None or field in self._index.broad)
             words = map(dict, chunked(self._store_words(store, texts), WORDS_AT_ONCE))
             calls = ((partial(Lexicon.of, some), len(some) > FEW_WORDS) for some in words)
-            lexicon.extend(list(workers.run(calls, self._folder)))
+            lexicon.extend(list(workers.run(calls, self._folder, self._niceness)))
             revision = store.finish()
         layout = Layout(self._layout.size, frozenset(self._prefixes), frozenset(store.roots))
         return Reader(keys, revision, layout, columns, lexicon, texts)

@@ -2,52 +2,58 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 from django.db import connection
+from xxhash import xxh32_hexdigest
 
 from search.errors import IndexLost
 from search.models import IndexState
 from search.schema import Index
-from search.store import files
+from search.store import feed, files
 from search.store.keys import Keys
 from search.store.reader import Reader
 
 _PENDING = "FROM search_pendingchange WHERE name = state.name AND held = %s"
 _STATUS = f"""
-    SELECT installation, generation, signature, size, revision, snapshot, fed, fields_version,
-        job, task, (SELECT MIN(id) {_PENDING}), (SELECT MAX(id) {_PENDING})
+    SELECT installation || {{identity}}, generation, signature, size, revision, awaited,
+        fields_version, rebuild_wanted, job, task,
+        (SELECT MIN(id) {_PENDING}), (SELECT MAX(id) {_PENDING})
     FROM search_indexstate state WHERE name = %s
+"""
+_POSTGRES_IDENTITY = """
+    tableoid || ' ' || (SELECT oid FROM pg_database WHERE datname = current_database())
 """
 
 
 class Status(NamedTuple):
-    """The index's state, and the ids of its first and last pending changes."""
+    """An `IndexState`, with the ids of the index's first and last pending changes."""
 
-    installation: str
-    generation: str
-    signature: str
-    size: int
-    revision: str
-    snapshot: str
-    fed: int
-    fields_version: str
-    job: str
-    task: str
-    first_pending: int | None
-    last_pending: int | None
+    namespace: str = ""
+    """Starts the index's keys, and names its folder. A copy of the database gets another."""
+    generation: str = ""
+    signature: str = ""
+    size: int = 0
+    revision: str = ""
+    awaited: int = 0
+    fields_version: str = ""
+    rebuild_wanted: bool = False
+    job: str = ""
+    task: str = ""
+    first_pending: int | None = None
+    last_pending: int | None = None
 
     @classmethod
     def of(cls, index: Index) -> Status:
         """This also gives the index the run-time fields of that moment."""
         # Every keystroke asks, and the ORM would take longer than the search.
         with connection.cursor() as cursor:
-            cursor.execute(_STATUS, (False, False, index.name))
-            row = cursor.fetchone()
-        if not row:
-            IndexState.objects.get_or_create(name=index.name)
-            return cls.of(index)
-        status = cls(*row)
+            cursor.execute(
+                _STATUS.format(identity=_database_identity()), (False, False, index.name)
+            )
+            identity, *others = cursor.fetchone() or [""]
+        status = cls(xxh32_hexdigest(identity.encode()), *others)
         if index.runtime_fields and index.fields_version != status.fields_version:
             index.define(index.runtime_fields(), index.renamed_values())
             index.fields_version = status.fields_version
@@ -56,12 +62,32 @@ class Status(NamedTuple):
 
     @property
     def keys(self) -> Keys:
-        return Keys(self.installation, self.generation)
+        return Keys(self.namespace, self.generation)
+
+    def is_pending(self, up_to: int | None) -> bool:
+        """Whether the change with this id, or an earlier one, has yet to be indexed."""
+        return self.first_pending is not None and self.first_pending <= (up_to or 0)
+
+    def is_in_redis(self) -> bool:
+        return feed.has(self.keys, self.revision)
 
     def require_built(self, index: Index) -> Status:
         if self.signature != index.signature:
             raise IndexLost
         return self
+
+
+def _database_identity() -> str:
+    """SQL for a value that `pg_dump` and `cp` do not copy."""
+    if connection.vendor == "postgresql":
+        return _POSTGRES_IDENTITY
+    file = Path(connection.settings_dict["NAME"])
+    return str(file.stat().st_ino if file.exists() else 0)
+
+
+def create_state(index: Index) -> None:
+    """Upkeep calls it, since a search writes nothing."""
+    IndexState.objects.get_or_create(name=index.name)
 
 
 def current(index: Index) -> tuple[Status, Reader]:
@@ -70,12 +96,14 @@ def current(index: Index) -> tuple[Status, Reader]:
     @files.damage_as_loss()
     def attempt() -> tuple[Status, Reader]:
         status = Status.of(index).require_built(index)
-        reader = Reader.of(index, status.keys, status.snapshot)
+        reader = Reader.of(index, status.keys)
         reader.refresh(status.revision)
         return status, reader
 
     try:
         return attempt()
-    except IndexLost:  # The reader may only be further behind than the feed goes.
-        Reader.forget(index)
+    except IndexLost:
+        if not Status.of(index).is_in_redis():
+            raise
+        Reader.forget(index)  # The fault is the reader's own, or a rebuild has just finished.
         return attempt()

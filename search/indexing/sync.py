@@ -2,18 +2,17 @@
 
 A sync notes the revision of Redis's last write, then reads the rows, then writes only if the
 revision is still the same. So of two that race, the one with the older rows cannot come last. Only
-then does it delete the changes that it read and put the new revision into SQL. Writes that Redis
-has after SQL's revision are done over: their sync was killed, or the database has been restored.
+then does it *confirm* the write: it deletes the changes that it read, and puts the new revision
+into SQL. Writes that Redis has after SQL's revision are done over: their sync was killed, or the
+database has been restored.
 """
 
 import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from django.db import transaction
-from more_itertools import chunked
 
 from search.errors import CatchingUp
 from search.indexing import documents
@@ -22,48 +21,39 @@ from search.indexing.updates import Update
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index
 from search.store import feed, files, writer
-from search.store.columns import EXISTS
-from search.store.feed import Change, Key
-from search.store.keys import Keys
+from search.store.feed import Key
 from search.store.reader import Reader
 from search.store.writer import Write
 
 BATCH = 1_000
 MOST_AT_ONCE = 10_000
 MOST_DONE_OVER = 5_000
-SECONDS_TO_WAIT = 0.0005
+SECONDS_BETWEEN_TRIES = 0.001
 
 
 @files.damage_as_loss()
-def catch_up(index: Index, seconds: float, *, wait: bool = True, beyond: str = "") -> Status:
-    """Return once every change so far is in Redis, and SQL has confirmed the revision `beyond`."""
+def catch_up(index: Index, seconds: float = math.inf) -> tuple[Status, Reader]:
+    """Index and confirm every change that has been committed so far."""
     deadline = time.monotonic() + seconds
-    first = status = Status.of(index).require_built(index)
-    while (status.first_pending and status.first_pending <= (first.last_pending or 0)) or (
-        status.generation == first.generation and feed.place(beyond) > feed.place(status.revision)
-    ):
+    first, reader = current(index)
+    status, is_confirmed = first, reader.revision == first.revision
+    while status.is_pending(up_to=first.last_pending) or not is_confirmed:
         if time.monotonic() > deadline:
             raise CatchingUp
-        with writer.turn(status.keys) as mine:
-            if mine:
-                beyond = "" if _sync(index) else beyond
-            elif wait:
-                time.sleep(SECONDS_TO_WAIT)
-            else:
-                raise CatchingUp
-        status = Status.of(index).require_built(index)
-    return status
+        with writer.flag(status.keys.turn) as is_mine:
+            is_synced = is_mine and _sync(index)
+        if not is_synced:
+            time.sleep(SECONDS_BETWEEN_TRIES)
+        status, reader = current(index)
+        is_confirmed = is_confirmed or is_synced or reader.revision == status.revision
+    return status, reader
 
 
-def settle(index: Index) -> tuple[Status, Reader]:
-    """Catch up with all that is pending or unconfirmed, however long that takes."""
-    reader = current(index)[1]
-    status = catch_up(index, math.inf, beyond=reader.revision)
-    return (
-        (status, reader)
-        if (status.keys, status.revision) == (reader.keys, reader.revision)
-        else current(index)
-    )
+def await_pending(index: Index) -> None:
+    """Have searches wait for every change that is pending now."""
+    state = IndexState.objects.filter(name=index.name)
+    if last := Status.of(index).last_pending:
+        state.filter(awaited__lt=last).update(awaited=last)
 
 
 def whole_rows_pending(index: Index) -> int:
@@ -71,40 +61,19 @@ def whole_rows_pending(index: Index) -> int:
     return whole.values("key").distinct().count()
 
 
-def append(index: Index, keys: Keys, make: Callable[[Reader], Iterable[Write]]) -> None:
-    """Make writes that answer no pending change, in one generation. `make` may be called again."""
-    while True:
-        if settle(index)[0].keys != keys:
-            raise CatchingUp
-        # On SQLite, a write that had to wait to be confirmed would keep searches waiting too.
-        with transaction.atomic(), writer.turn(keys) as mine:
-            status, reader = current(index)
-            if mine and (status.keys, status.revision) == (keys, reader.revision):
-                revision = _apply(reader, status.revision, make(reader))
-                if revision is not None:
-                    _confirm(index, status, revision, [])
-                    return
-        time.sleep(SECONDS_TO_WAIT)
+def append(index: Index, reader: Reader, make: Callable[[Reader], Iterable[Write]]) -> None:
+    """Make writes that answer no pending change, in the reader's generation.
 
-
-def fill_fields(index: Index, seconds: float) -> None:
-    """Read the lookups, numbers and dates that are new to the index, for every row."""
-    deadline = time.monotonic() + seconds
-    reader = current(index)[1]
-    with reader.lock:
-        columns = reader.columns
-        new = {name: each for name, each in index.signatures.items() if not columns.is_filled(name)}
-        keys = columns.keys(columns[EXISTS].nonzero()[0]) if new else []
-
-    def fill(some: list[Key], reader: Reader) -> Iterable[Write]:
-        return Update(index, reader).writes(dict.fromkeys(some, ()), filling=new)
-
-    for some in chunked(keys, BATCH):
-        if time.monotonic() > deadline or not new.items() <= index.signatures.items():
-            raise CatchingUp
-        append(index, reader.keys, partial(fill, some))
-    if new:
-        append(index, reader.keys, lambda now: [Write(Change(fields=now.columns.fields | new))])
+    `make` is called again if another write comes first.
+    """
+    while catch_up(index)[0].keys == reader.keys:
+        with writer.flag(reader.keys.turn) as is_mine:
+            status, now = current(index)
+            is_ready = is_mine and (status.keys, status.revision) == (reader.keys, now.revision)
+            if is_ready and _write(index, status, now, status.revision, make(now), []):
+                return
+        time.sleep(SECONDS_BETWEEN_TRIES)
+    raise CatchingUp
 
 
 def _sync(index: Index) -> bool:
@@ -129,26 +98,35 @@ def _sync(index: Index) -> bool:
             key: {""} for key in feed.keys_since(reader.keys, status.revision, MOST_DONE_OVER)
         }
     writes = Update(index, reader).writes(changed) if changed else ()
-    revision = _apply(reader, head, writes)
-    return revision is not None and _confirm(index, status, revision, [pk for pk, *_ in changes])
+    return _write(index, status, reader, head, writes, [pk for pk, *_ in changes])
 
 
-def _apply(reader: Reader, revision: str, writes: Iterable[Write]) -> str | None:
-    """The last revision, or None if another write came first or a file was damaged meanwhile."""
+def _write(
+    index: Index,
+    status: Status,
+    reader: Reader,
+    revision: str,
+    writes: Iterable[Write],
+    answered: list[int],
+) -> bool:
+    """Apply writes after `revision`, and confirm them. False if another write came first."""
     for write in writes:
         if not (following := reader.is_intact() and write.apply(reader.keys, revision)):
-            return None
+            return False
         reader.refresh(revision := following)
-    return revision
+    if not _confirm(index, status, revision, answered):
+        return False
+    writer.mark_confirmed(reader.keys, revision)
+    return True
 
 
 @transaction.atomic(savepoint=False)
-def _confirm(index: Index, status: Status, revision: str, ids: list[int]) -> bool:
+def _confirm(index: Index, status: Status, revision: str, answered: list[int]) -> bool:
     state = IndexState.objects.filter(name=index.name)
     unchanged = state.filter(generation=status.generation, revision=status.revision)
     if not unchanged.update(revision=revision):
         return False
-    done = PendingChange.objects.filter(pk__in=ids)
+    done = PendingChange.objects.filter(pk__in=answered)
     # A rebuild may have read these rows before they changed, so it gets to see them again.
     if Status.of(index).task == Task.REBUILD:
         done.update(held=True)

@@ -1,11 +1,12 @@
 """The writes that bring some rows of the index into line with SQL.
 
 Only the fields that a change may have touched are read. Lookups and numbers are always written at
-once. Texts that would keep searches waiting are put off: deferred.py indexes those.
+once. Texts that would keep their writer waiting are put off until a backfill, and the very largest
+until a rebuild.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
 from typing import Any
@@ -17,10 +18,11 @@ from search.arrays import Integers
 from search.indexing import analysis, differences, documents
 from search.schema import Index, Lookup, Number
 from search.store import terms
-from search.store.columns import EXISTS, LENGTHS, WAITS, measure_column
+from search.store.columns import EXISTS, LENGTHS, WAITS, Wait, measure_column
 from search.store.feed import Change, Key, Values
 from search.store.reader import Reader
-from search.store.writer import MOST_COST, Write
+from search.store.writer import MOST_COST, Moves, Write
+from search.text.lexicon import is_spelt
 
 # Volumes of text, in bytes, with those of the texts that are replaced.
 WRITE_VOLUME = 60_000
@@ -30,6 +32,11 @@ MOST_VOLUME = 600_000
 MOST_READ = 8_000_000
 BYTES_A_WORD = 7
 READ_AT_ONCE = 200
+# Of one row in a backfill, which keeps other writers waiting for a second or so.
+MOST_BACKFILL_VOLUME = 2_000_000
+MOST_BACKFILL_COST = 50 * MOST_COST
+MOST_NEW_WORDS = 40_000
+"""Every reader works out their sounds, at 25 microseconds each."""
 
 Changed = Mapping[Key, Collection[str]]
 """For each row, the paths that may have changed."""
@@ -41,18 +48,18 @@ class _Row:
     number: int
     values: list[Any] | None
     """None if it no longer exists."""
+    wait: int
     texts: dict[int, bytes] = field(default_factory=dict)
     volumes: dict[int, int] = field(default_factory=dict)
-    is_deferred: bool = False
 
     @property
     def volume(self) -> int:
         return sum(map(self.volumes.__getitem__, self.texts))
 
-    def defer(self, keeping: int = 0) -> None:
-        """Put off its texts, but for those of no more than this volume."""
+    def put_off(self, until: Wait, keeping: int = 0) -> None:
+        """Its texts, but for those of less than this volume."""
         self.texts = {n: text for n, text in self.texts.items() if self.volumes[n] < keeping}
-        self.is_deferred = True
+        self.wait = until
 
 
 def change_of(
@@ -73,8 +80,10 @@ def change_of(
 class Update:
     """Each write must be applied, and the reader refreshed, before the next is asked for."""
 
-    def __init__(self, index: Index, reader: Reader) -> None:
-        self._index, self._reader = index, reader
+    def __init__(self, index: Index, reader: Reader, *, is_backfill: bool = False) -> None:
+        self._index, self._reader, self._is_backfill = index, reader, is_backfill
+        self._later = Wait.REBUILD if is_backfill else Wait.BACKFILL
+        self._most_volume = MOST_BACKFILL_VOLUME if is_backfill else MOST_ROW_VOLUME
         self._valued, self._signatures = index.valued, index.signatures
         self._fields: Sequence[Lookup | Number] = ()
 
@@ -90,7 +99,7 @@ class Update:
         with self._reader.lock:
             numbers, size = dict(columns.numbers(keys)), columns.size
             indexed = set(compress(numbers, columns[EXISTS][list(numbers.values())]))
-            waiting = set(compress(numbers, columns[WAITS][list(numbers.values())]))
+            waits = {key: columns[WAITS].item(number) for key, number in numbers.items()}
         paths = set().union(*changed.values())
         self._fields = [
             each
@@ -104,7 +113,7 @@ class Update:
         new = [key for key in found if key not in numbers]
         numbers.update(zip(new, range(size, size + len(new)), strict=True))
         rows = [
-            _Row(key, numbers[key], found.get(key))
+            _Row(key, numbers[key], found.get(key), waits.get(key, Wait.NOTHING))
             for key in sorted(numbers, key=numbers.__getitem__)
         ]
 
@@ -115,10 +124,11 @@ class Update:
         touched = []
         for row in rows:
             wanted = texts_of(frozenset(changed[row.key] if row.key in indexed else [""]))
-            if row.values is not None and any(wanted):
-                touched.append((row, wanted))
-                row.is_deferred = row.key in waiting
-        self._read_texts([pair for pair in touched if not pair[0].is_deferred])
+            if any(wanted) and row.wait != Wait.REBUILD:
+                if row.values is not None:
+                    touched.append((row, texts_of(frozenset([""])) if row.wait else wanted))
+                row.wait = Wait.NOTHING
+        self._read_texts(touched)
         return rows
 
     def _read_texts(self, touched: list[tuple[_Row, list[bool]]]) -> None:
@@ -139,13 +149,13 @@ class Update:
                     if flags[place] and analysis.digest(text) != old[place]:
                         row.texts[place] = text
                         row.volumes[place] = len(text) + BYTES_A_WORD * old_lengths[place]
-                if row.volume > MOST_ROW_VOLUME:
+                if row.volume > self._most_volume:
                     read -= analysis.volume((row.number, row.texts))
-                    row.defer(keeping=SHORT_VOLUME)
+                    row.put_off(self._later, keeping=SHORT_VOLUME)
                 volume += row.volume
-            if read > MOST_READ or volume > MOST_VOLUME:
+            if (read > MOST_READ or volume > MOST_VOLUME) and not self._is_backfill:
                 for row, _ in touched:
-                    row.defer()
+                    row.put_off(Wait.BACKFILL)
                 break
 
     def _within_cost(self, rows: Sequence[_Row]) -> Iterator[Write]:
@@ -157,9 +167,15 @@ class Update:
             parts = write.moves.cost // MOST_COST + 1
             for some in chunked(rows, max(len(rows) // parts, 1)):
                 yield from self._within_cost(some)
+        elif self._is_backfill and _is_bearable(write.moves):
+            # Until the last step, the row's sets are neither old nor new.
+            halfway = {WAITS: [int(Wait.REBUILD)]}
+            for step in write.moves.steps():
+                yield Write(Change(write.change.rows, write.change.keys, columns=halfway), step)
+            yield replace(write, moves=Moves())
         else:
             if rows[0].texts:
-                rows[0].defer(keeping=SHORT_VOLUME)
+                rows[0].put_off(self._later, keeping=SHORT_VOLUME)
             yield self._write(rows)
 
     def _write(self, rows: Sequence[_Row]) -> Write:
@@ -177,8 +193,8 @@ class Update:
             known = set(self._signatures.items())
             if not known.issuperset(columns.fields.items()):
                 change.fields = dict(known.intersection(columns.fields.items()))
-        if any(deferred := [row.is_deferred for row in rows]):
-            change.columns[WAITS] = (waits + deferred).tolist()
+        if waits.any() or any(row.wait for row in rows):
+            change.columns[WAITS] = [int(row.wait) for row in rows]
         if edited := [(row.number, row.texts) for row in rows if row.texts]:
             write.segment = analysis.analyse(edited, len(self._index.texts))
             gained = differences.add_moves(write.moves, texts, reader.layout, write.segment)
@@ -204,6 +220,11 @@ class Update:
                         moves[term, term in joined].append(row)
                     if name in self._index.broad:
                         write.dense |= joined
+
+
+def _is_bearable(moves: Moves) -> bool:
+    words = sum(is_spelt(term.removeprefix(terms.WORD)) for term, _ in moves)
+    return moves.cost <= MOST_BACKFILL_COST and words <= MOST_NEW_WORDS
 
 
 def _lookup_terms(field: str, values: Values) -> set[str]:

@@ -24,7 +24,7 @@ AT_ONCE = min(os.cpu_count() or 1, 2)
 NICENESS = 10
 
 
-def run(calls: Iterable[tuple[Callable[[], T], bool]], scratch: Path) -> Iterator[T]:
+def run(calls: Iterable[tuple[Callable[[], T], bool]], scratch: Path, niceness: int) -> Iterator[T]:
     """The results, in order. Each call comes with whether it is worth a process."""
     running: deque[tuple[ExitStack, subprocess.Popen[bytes], IO[bytes]]] = deque()
 
@@ -46,7 +46,7 @@ def run(calls: Iterable[tuple[Callable[[], T], bool]], scratch: Path) -> Iterato
                 continue
             scratch.mkdir(0o700, parents=True, exist_ok=True)
             with TemporaryFile(dir=scratch) as given:
-                pickle.dump(call, given)
+                pickle.dump((niceness, call), given)
                 given.seek(0)
                 del call
                 done = [finish()] if len(running) == AT_ONCE else []
@@ -74,9 +74,10 @@ def _start(given: IO[bytes], scratch: Path) -> tuple[ExitStack, subprocess.Popen
 
 def _work() -> None:
     gc.disable()  # A piece makes many small objects, and no cycles.
-    os.nice(NICENESS)
     try:
-        result = pickle.load(sys.stdin.buffer)()
+        niceness, call = pickle.load(sys.stdin.buffer)
+        os.nice(niceness)
+        result = call()
     except Exception as error:
         result = error
     pickle.dump(result, sys.stdout.buffer)

@@ -1,5 +1,6 @@
-"""An index as one viewer sees it, once it has caught up with the database."""
+"""An index as one viewer sees it. Nothing here writes: upkeep does, and is waited for briefly."""
 
+import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,20 +11,19 @@ from typing import Any, TypeVar
 from more_itertools import partition
 
 from search import changes, upkeep
-from search.errors import CatchingUp, FieldUnfilled, IndexLost
+from search.errors import CatchingUp
 from search.indexing import jobs, sync
 from search.indexing.status import Status
-from search.models import Task
+from search.memo import Memo
 from search.query.grammar import Grammar
 from search.schema import Index
-from search.store import files
+from search.store import feed, files, writer
+from search.store.connection import has_listener, require_no_timeout
 from search.store.evaluation import Reply
 from search.store.reader import Reader
 from search.store.sets import Request
-from search.upkeep import SECONDS_TO_CATCH_UP
 
 T = TypeVar("T")
-SECONDS_TO_FILL = 1
 
 
 @dataclass(frozen=True)
@@ -52,74 +52,71 @@ class Viewer:
         return self.index.grammar_for(self.within)
 
 
-class Unconfirmed(Exception):
-    """Redis has a write that SQL does not know of.
-
-    Usually a sync is just finishing. But the database may have been restored under Redis.
-    """
-
-
 class Context:
-    def __init__(self, viewer: Viewer, *, wary: bool) -> None:
-        """A wary one raises Unconfirmed. Nothing may wait for a sync under the reader's lock."""
-        self.viewer, self.index = viewer, viewer.index
-        self.now = datetime.now(viewer.timezone)
-        self.status = Status.of(self.index).require_built(self.index)
-        self.grammar = viewer.grammar
-        # What an open transaction has changed must not reach Redis: it may be rolled back.
-        self.may_sync = not changes.is_uncommitted(self.index)
-        self._wary = wary and self.may_sync
-        if self.status.first_pending and self.may_sync:
-            self.status = sync.catch_up(self.index, SECONDS_TO_CATCH_UP)
-        self.importing = self.status.task == Task.IMPORT and jobs.is_running(self.status)
-        self.reader = Reader.of(self.index, self.status.keys, self.status.snapshot)
-        if self.reader.revision != self.status.revision:  # Plans go by its fields and segments.
-            self.reader.refresh(self.status.revision)
+    """Raises CatchingUp if the index lacks a write whose writer has had a reply."""
+
+    def __init__(self, viewer: Viewer, status: Status, started: float) -> None:
+        self.viewer, self.index, self.grammar = viewer, viewer.index, viewer.grammar
+        self.now, self._started = datetime.now(viewer.timezone), started
+        self.status = status.require_built(self.index)
+        if status.is_pending(up_to=status.awaited) or (status.first_pending and self._is_left()):
+            raise CatchingUp
+        self.importing = jobs.is_importing(status)
+        self.reader = Reader.of(self.index, status.keys)
+        if feed.place(self.reader.revision) < feed.place(status.revision):
+            self.read(Request())  # Plans go by its fields and segments.
+        is_backlogged = self.reader.columns.waiting and not (self.importing or viewer.patient)
+        if is_backlogged and not has_listener(status.keys.upkeep):
+            upkeep.Repair.of(self.index)
+        self.remember = Memo(most=16)
+        """What has been worked out for the questions so far."""
 
     def read(self, request: Request) -> Reply:
+        require_no_timeout(self._started)
         reply = self.reader.read(self.status.revision, request)
-        if self._wary and reply.revision != self.status.revision:
-            raise Unconfirmed(reply.revision)
+        if self._is_behind(reply):  # Usually a write has been confirmed since.
+            self.status = Status.of(self.index)
+            if self.status.keys != self.reader.keys or self._is_behind(reply):
+                raise CatchingUp
         return reply
 
+    def _is_left(self) -> bool:
+        """Whether the pending changes have no writer to see to them, as when it was killed."""
+        is_own = changes.is_uncommitted(self.index)
+        return not (is_own or writer.is_at_work(self.status.keys, self.status.revision))
 
-def answer(viewer: Viewer, question: Callable[[Context], T]) -> T:
-    """Ask a question of the index, and repair the index if it cannot answer."""
-    index = viewer.index
-    for _ in range(2):
-        with suppress(CatchingUp if viewer.patient else IndexLost):
-            return _ask(viewer, question)
-        # A rebuild may have just finished, or the reader is further behind than the feed goes.
-        Reader.forget(index)
-    if changes.is_uncommitted(index):
-        raise CatchingUp
-    if viewer.patient:
+    def _is_behind(self, reply: Reply) -> bool:
+        """Whether SQL once had a later revision than this one, as before it was restored."""
+        return feed.place(self.status.revision) < feed.place(reply.confirmed)
+
+
+class Session:
+    """A viewer's questions. Each has a context of its own, unless the session is pinned."""
+
+    def __init__(self, viewer: Viewer, *, pinned: bool) -> None:
+        self._viewer, self._index, self._is_pinned = viewer, viewer.index, pinned
+        self._context: Context | None = None
+        # Asking also gives the index its run-time fields, which a query may name.
+        status = Status.of(self._index) if pinned or self._index.runtime_fields else None
+        self._status = status if pinned else None
+
+    def answer(self, question: Callable[[Context], T]) -> T:
+        if not self._viewer.patient or changes.is_uncommitted(self._index):
+            return upkeep.when_ready(self._index, lambda: self._ask(question))
+        with suppress(CatchingUp):
+            status, reader = sync.catch_up(self._index)
+            if not reader.columns.waiting or jobs.is_importing(status):
+                return self._ask(question)
         upkeep.bring_up_to_date()
-    else:
-        upkeep.repair(index)
-    return _ask(viewer, question)
+        return self._ask(question)
 
-
-@files.damage_as_loss()
-def _ask(viewer: Viewer, question: Callable[[Context], T], *, wary: bool = True) -> T:
-    index, context = viewer.index, Context(viewer, wary=wary)
-    try:
+    @files.damage_as_loss()
+    def _ask(self, question: Callable[[Context], T]) -> T:
+        status, context = self._status, self._context
+        self._status = self._context = None  # A second try starts afresh.
+        context = context or Context(
+            self._viewer, status or Status.of(self._index), time.monotonic()
+        )
         found = question(context)
-    except Unconfirmed as error:
-        sync.catch_up(index, SECONDS_TO_CATCH_UP, beyond=str(error))
-        return _ask(viewer, question, wary=False)
-    except FieldUnfilled:
-        if not context.may_sync:
-            raise
-        try:
-            sync.fill_fields(index, SECONDS_TO_FILL)
-        except CatchingUp:
-            upkeep.maintain_soon(index)
-            raise
-        return question(Context(viewer, wary=False))
-    if context.reader.columns.waiting and context.may_sync and not context.importing:
-        if viewer.patient:
-            upkeep.bring_up_to_date()
-            return question(Context(viewer, wary=False))
-        upkeep.maintain_soon(index)
-    return found
+        self._context = context if self._is_pinned else None
+        return found

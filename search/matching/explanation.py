@@ -10,7 +10,7 @@ from search.matching.context import Context
 from search.matching.matches import plan_for
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.matching.words import has_sets, patterns, set_of
+from search.matching.words import has_sets, set_of
 from search.query.printer import describe
 from search.query.tree import (
     EVERYTHING,
@@ -23,6 +23,7 @@ from search.query.tree import (
     Not,
     Or,
     Text,
+    patterns,
     rewrite,
     walk,
 )

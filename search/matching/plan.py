@@ -9,7 +9,7 @@ from search.indexing.documents import is_count
 from search.matching import words
 from search.matching.context import Context
 from search.query.ranges import interval
-from search.query.tree import Among, And, Expanded, Is, Node, Not, Or, Range, Text
+from search.query.tree import Among, And, Expanded, Is, Node, Not, Or, Range, Text, patterns
 from search.schema import Date, Day
 from search.store import terms
 from search.store.evaluation import Reply
@@ -37,7 +37,7 @@ class Plan:
     def visible(self) -> Set:
         """The rows that the viewer may see. Every count and every match lies within them."""
         index, viewer = self.context.index, self.context.viewer
-        if viewer.within is None or index.guard is None:
+        if viewer.within is None or not index.guard:
             return terms.EVERYTHING
         open_only, whole = viewer.guards
         sets = self._lookups(index.guard, whole)
@@ -60,11 +60,11 @@ class Plan:
         sets: list[Set] = []
         searches: dict[Search, None] = {}
         for node in nodes:
-            if not (isinstance(node, Text) and words.patterns(node)):
+            if not (isinstance(node, Text) and patterns(node)):
                 sets.append(self.set_of(node, negated=negated))
                 continue
             fields = self.context.index.text_places(node.scope)
-            for pattern in words.patterns(node):
+            for pattern in patterns(node):
                 corrections = () if negated else self.corrections.get(pattern, ())
                 others = [*node.compounds, *map(words.any_form, corrections)]
                 if others or words.has_sets(pattern.spellings[0], fields) or self._values(pattern):
@@ -129,9 +129,7 @@ class Plan:
         match node:
             case Text():
                 return (
-                    intersection(self.sets_of([node], negated=negated))
-                    if words.patterns(node)
-                    else EMPTY
+                    intersection(self.sets_of([node], negated=negated)) if patterns(node) else EMPTY
                 )
             case Is() if renames := index.renames_of(node):
                 return union([self._having(node), self.mask(lambda: columns.renamed(renames))])

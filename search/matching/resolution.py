@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
-from search.errors import QueryError
 from search.matching import spellings
 from search.matching.context import Context
 from search.matching.plan import Plan
-from search.matching.words import patterns
 from search.query.printer import describe
 from search.query.tree import (
     And,
@@ -17,21 +14,17 @@ from search.query.tree import (
     Is,
     Match,
     Node,
-    Not,
     Or,
     Query,
     Range,
     Text,
     all_of,
     any_of,
+    patterns,
     rewrite,
     selection,
     walk,
 )
-from search.text.patterns import Pattern
-
-MOST_COSTLY = 100
-MOST_OPEN_PHRASES = 3
 
 
 class ResolvedQuery:
@@ -95,28 +88,3 @@ def wanted(node: Node) -> Iterator[Text]:
     elif isinstance(node, And | Or):
         for child in node.children:
             yield from wanted(child)
-
-
-def check_cost(query: Query) -> None:
-    """Words side by side are cheap however many: each is only checked against the rarest."""
-    plain = (Match.WORD, Match.TYPING, Match.QUOTED)
-    leaves = {
-        node
-        for clause in query.clauses
-        if not (isinstance(clause, Text) and clause.match in plain)
-        for node in walk(clause)
-        if not isinstance(node, Not | And | Or)
-    }
-    texts = [patterns(leaf) for leaf in leaves if isinstance(leaf, Text)]
-    if sum(map(_is_wide_open, chain(*texts))) > MOST_OPEN_PHRASES:
-        raise QueryError(f"At most {MOST_OPEN_PHRASES} phrases may end in one letter and *.")
-    costly = len(leaves) - len(texts) + sum(map(len, texts))
-    if costly > MOST_COSTLY:
-        raise QueryError(
-            f"This query has {costly:,} filters, prefixes, alternatives and exclusions."
-            f" The limit is {MOST_COSTLY}."
-        )
-
-
-def _is_wide_open(pattern: Pattern) -> bool:
-    return pattern.phrase and pattern.prefix and len(pattern.words[-1]) == 1

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from search.matching.context import Context
 from search.matching.frequencies import exact_rows
-from search.matching.words import any_form, patterns
-from search.query.tree import And, Match, Node, Not, Or, Text, walk
+from search.matching.words import any_form
+from search.query.tree import And, Match, Node, Not, Or, Text, patterns, walk
 from search.text.patterns import Pattern
 from search.text.variants import may_join, variants
 

@@ -1,36 +1,14 @@
-"""What a piece of a query's text looks for, and which of Redis's sets answer it."""
+"""Which of Redis's sets answer a pattern."""
 
 from functools import lru_cache
-from itertools import chain
 
-from search.query.tree import Match, Text
 from search.store import terms
 from search.store.layout import Layout
 from search.store.sets import Set, intersection
 from search.text.patterns import Pattern
-from search.text.variants import is_hash
-from search.text.words import tokens
 
 MOST_WORDS = 24
 """Of a longer phrase or token, only the last so many choose sets."""
-
-
-@lru_cache(maxsize=1 << 10)
-def patterns(text: Text) -> tuple[Pattern, ...]:
-    """What a row needs all of, to match."""
-    found = tokens(text.text)
-    growing = text.match in (Match.TYPING, Match.PREFIX, Match.QUOTING)
-    if text.match in (Match.QUOTED, Match.QUOTING) and found:
-        return (Pattern(tuple(chain(*found)), phrase=len(found) > 1, prefix=growing),)
-    return tuple(
-        Pattern(
-            words,
-            prefix=(growing and place == len(found)) or is_hash(words[-1]),
-            stemmed=len(words) == 1 and not (text.match is Match.PREFIX and place == len(found)),
-            variants=text.variants,
-        )
-        for place, words in enumerate(found, 1)
-    )
 
 
 def any_form(word: str) -> Pattern:

@@ -58,7 +58,7 @@ class Embedder:
     def __init__(self, index: Index, reader: Reader, sentences: Model) -> None:
         self._index, self.keys, self._model = index, reader.keys, sentences
         self._capacity = capacity = reader.layout.capacity
-        with files.folder(reader.keys.installation) as scratch:
+        with files.folder(reader.keys.namespace) as scratch:
             self.vectors = Vectors(capacity, scratch)
         self._texts: Texts | None = None
         self._versions, self._read_versions = np.zeros((2, capacity), np.uint64)

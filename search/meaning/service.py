@@ -94,10 +94,10 @@ class _Service:
 
     def _answer(self, sentences: Model, question: Arrays) -> None:
         """With nothing, while the rows have other numbers here than in the process that asks."""
-        installation, generation, text = packing.to_value(question["about"])
+        namespace, generation, text = packing.to_value(question["about"])
         reply: Arrays = {}
         for embedder in list(self._embedders.values()):
-            if embedder.keys == Keys(installation, generation) and sentences.can_read(text):
+            if embedder.keys == Keys(namespace, generation) and sentences.can_read(text):
                 vector = embedder.vector(text)
                 if "rows" in question:
                     allowed = np.unpackbits(question["allowed"]).view(bool)

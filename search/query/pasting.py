@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import chain
 
 from search.errors import QueryError
-from search.query.editing import as_plain_text
+from search.query.filters import QUOTES
 from search.query.grammar import NAME, Grammar
 from search.query.lexer import MINUS
 from search.query.parser import parse
-from search.query.tree import Guess, Node, Query, Sort, Text, all_of, walk
+from search.query.tree import Guess, Node, Paste, Query, Sort, Text, all_of, walk
 from search.text.patterns import Pattern
 from search.text.words import tokens
 
@@ -32,6 +32,10 @@ _NEGATION = re.compile(rf"(?<![^\s(])(?:{MINUS.pattern}|-\d|NOT\s)")
 _SIGN_OF_CODE = re.compile(r"(?<!\S)\S*?(?:\w[:/\\(=_.]\w|[<>\[\]{}]|\b0x|\):|,\sline\s)\S*")
 _FULL_PATH = re.compile(r"(?<![\w./:])(?:/[\w.-]+){3}|\b[A-Z]:\\\w")
 _PARTICULAR = re.compile(r"(?:(?<=[:(])|(?<=line )|(?<=[+(] ))\d+\b|\b0x[\da-fA-F]+\b")
+
+_SYNTAX = re.compile(rf"[(){QUOTES}*\0]|(?<![^\s(){QUOTES}*\0])-(?!-)")
+_OPERATOR = re.compile(r"\b(AND|OR|NOT)\b")
+_FIELD = re.compile(rf"(?<!\S)({NAME}):(?!:|//)")
 
 
 class Pasted:
@@ -64,7 +68,8 @@ class Pasted:
     def as_plain_words(self) -> Query:
         """For a paste that is no query, as with `type:'button'` in it."""
         words = parse(as_plain_text(self.text), self._grammar).clauses
-        return Query(all_of([*self.filters, *words]), tuple(self._sort), self._group)
+        root, paste = all_of([*self.filters, *words]), Paste(self.text.lstrip(), words)
+        return Query(root, tuple(self._sort), self._group, paste=paste)
 
     @cached_property
     def words(self) -> list[str]:
@@ -84,6 +89,13 @@ class Pasted:
                 self._group = query.group or self._group
                 return " "
         return found[0]
+
+
+def as_plain_text(text: str) -> str:
+    """The same words with no operator or filter among them, as for a pasted error message."""
+    text = _OPERATOR.sub(lambda found: found[0].lower(), _SYNTAX.sub(" ", text))
+    words = _FIELD.sub(r"\1 ", text).split()
+    return "".join(f"{word.lstrip('-')} " for word in words if tokens(word))
 
 
 def _is_code(text: str, words: int) -> bool:

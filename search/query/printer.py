@@ -20,7 +20,8 @@ from search.query.tree import (
     Query,
     Range,
     Text,
-    walk,
+    all_of,
+    words_in,
 )
 
 _NEEDS_QUOTES = re.compile(rf"[\s,(){QUOTES}]|\*\Z|\A:|\A\Z")
@@ -28,7 +29,10 @@ _CARET = "\0"  # Marks the end of a word still being typed. Parsed text never ho
 
 
 def to_text(query: Query, grammar: Grammar) -> str:
-    scopes = {leaf.scope for leaf in _words(query.root)}
+    if query.paste and set(query.clauses) >= (pasted := set(query.paste.words)):
+        others = all_of(each for each in query.clauses if each not in pasted)
+        return to_text(Query(others, query.sort, query.group), grammar) + query.paste.text
+    scopes = {leaf.scope for leaf in words_in(query.root)}
     printer = _Printer(grammar, shared_scope=scopes.pop() if len(scopes) == 1 else ())
     settings = []
     if printer.shared_scope:
@@ -54,11 +58,6 @@ def describe(node: Node, grammar: Grammar) -> str:
 def quote(value: str) -> str:
     doubled = re.sub('["”]', r"\g<0>\g<0>", value)
     return f'"{doubled}"' if _NEEDS_QUOTES.search(value) else value
-
-
-def _words(root: Node) -> list[Text]:
-    leaves = (node.word if isinstance(node, Guess) else node for node in walk(root))
-    return [leaf for leaf in leaves if isinstance(leaf, Text)]
 
 
 class _Printer:

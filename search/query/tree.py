@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from search.text.patterns import Pattern
+from search.text.variants import is_hash
+from search.text.words import tokens
 
 
 class Match(StrEnum):
@@ -96,11 +100,24 @@ class Sort(NamedTuple):
     descending: bool = False
 
 
+class Paste(NamedTuple):
+    """Text that is no query, and the plain words that stand for it."""
+
+    text: str
+    words: tuple[Node, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Query:
     root: Node = EVERYTHING
     sort: tuple[Sort, ...] = ()
     group: str | None = None
+    typed: str = field(default="", compare=False)
+    """The text that it was read from, until it is edited."""
+    paste: Paste | None = field(default=None, compare=False)
+
+    def edited(self, **changes: Any) -> Query:
+        return replace(self, typed="", **changes)
 
     @property
     def clauses(self) -> tuple[Node, ...]:
@@ -116,6 +133,24 @@ class Query:
             if isinstance(node, Not)
             for leaf in walk(node)
         )
+
+
+@lru_cache(maxsize=1 << 10)
+def patterns(text: Text) -> tuple[Pattern, ...]:
+    """What a row needs all of, to match."""
+    found = tokens(text.text)
+    growing = text.match in (Match.TYPING, Match.PREFIX, Match.QUOTING)
+    if text.match in (Match.QUOTED, Match.QUOTING) and found:
+        return (Pattern(tuple(chain(*found)), phrase=len(found) > 1, prefix=growing),)
+    return tuple(
+        Pattern(
+            words,
+            prefix=(growing and place == len(found)) or is_hash(words[-1]),
+            stemmed=len(words) == 1 and not (text.match is Match.PREFIX and place == len(found)),
+            variants=text.variants,
+        )
+        for place, words in enumerate(found, 1)
+    )
 
 
 def all_of(nodes: Iterable[Node]) -> Node:
@@ -140,6 +175,11 @@ def walk(node: Node) -> Iterator[Node]:
     elif isinstance(node, And | Or):
         for child in node.children:
             yield from walk(child)
+
+
+def words_in(root: Node) -> list[Text]:
+    leaves = (node.word if isinstance(node, Guess) else node for node in walk(root))
+    return [leaf for leaf in leaves if isinstance(leaf, Text)]
 
 
 def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:

@@ -12,9 +12,8 @@ from search.matching.context import Context
 from search.matching.matches import matching
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery, wanted
-from search.matching.words import patterns
 from search.query.pasting import Pasted
-from search.query.tree import Match, Node, Query, Text, all_of
+from search.query.tree import Match, Node, Query, Text, all_of, patterns
 from search.ranking import keywords
 from search.ranking.scorer import Scores
 from search.store.columns import LENGTHS

@@ -9,8 +9,8 @@ from search.matching.context import Context
 from search.matching.corrections import as_typed
 from search.matching.frequencies import rows_having
 from search.matching.plan import Corrections
-from search.matching.words import any_form, patterns
-from search.query.tree import Text
+from search.matching.words import any_form
+from search.query.tree import Text, patterns
 from search.text.filler import FILLER, telling
 from search.text.patterns import Pattern
 

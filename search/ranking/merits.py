@@ -15,8 +15,8 @@ from search.matching.corrections import as_typed
 from search.matching.frequencies import Frequencies
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.matching.words import any_form, patterns, set_of
-from search.query.tree import And, Node, Or, selection
+from search.matching.words import any_form, set_of
+from search.query.tree import And, Node, Or, patterns, selection
 from search.schema import Index, paths
 from search.store.evaluation import Reply
 from search.store.ranks import Ranks

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import IntEnum
 from operator import attrgetter
 from typing import Any
 
@@ -23,10 +24,16 @@ KEYS = "keys"
 EXISTS = "exists"
 """A deleted row keeps its number and its texts until the next rebuild."""
 WAITS = "waits"
-"""How often the row's texts have been put off since they were last indexed."""
+"""What the row's texts wait for."""
 LENGTHS = "lengths"
 """How many words the row has."""
-_OWN = {KEYS: np.int64, EXISTS: bool, WAITS: np.int32, LENGTHS: np.int32}
+_OWN = {KEYS: np.int64, EXISTS: bool, WAITS: np.int8, LENGTHS: np.int32}
+
+
+class Wait(IntEnum):
+    NOTHING = 0
+    BACKFILL = 1
+    REBUILD = 2
 
 
 def measure_column(field: str) -> str:

@@ -1,10 +1,12 @@
 """The Redis of the django-redis cache called "search", and what it means when that fails."""
 
+import math
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -19,18 +21,25 @@ from search.store.keys import PATTERN
 
 ALIAS = "search"
 OLDEST_VERSION = 7
+SECONDS_TO_SUBSCRIBE = 2
+NO_ANSWER = "Search is unavailable: Redis is not answering."
 ACL_RULES = f"~{PATTERN} &{PATTERN} +@all -@dangerous +info"
 """All that a Redis user needs, as `ACL SETUSER` takes it."""
 
 _DENIED_IN_SCRIPT = re.compile("ACL failure in script|The user executing the script can't")
 _this_thread = threading.local()
+last_timeout = -math.inf
 
 
 @contextmanager
 def connected() -> Iterator[Any]:
     """A client, whose errors come out as Unavailable."""
+    global last_timeout
     try:
         yield _client()
+    except redis.TimeoutError as error:
+        last_timeout = time.monotonic()
+        raise Unavailable(NO_ANSWER) from error
     except redis.OutOfMemoryError as error:
         raise Unavailable("Search is unavailable: Redis is out of memory.") from error
     except redis.AuthenticationError as error:
@@ -44,7 +53,13 @@ def connected() -> Iterator[Any]:
             raise Unavailable(_missing_permission(str(error))) from error
         if isinstance(error, redis.ResponseError):
             raise Unavailable("Search is unavailable: Redis refused a command.") from error
-        raise Unavailable("Search is unavailable: Redis is not answering.") from error
+        raise Unavailable(NO_ANSWER) from error
+
+
+def require_no_timeout(since: float) -> None:
+    """So that work which began at that time does not wait for a frozen Redis again and again."""
+    if last_timeout > since:
+        raise Unavailable(NO_ANSWER)
 
 
 def _missing_permission(refusal: str) -> str:
@@ -83,6 +98,28 @@ def ask_script(name: str, keys: Sequence[bytes], arguments: Sequence[bytes]) -> 
         if not isinstance(error.__cause__, NoScriptError):
             raise
         return ask("EVAL", script(name).script, len(keys), *keys, *arguments)
+
+
+def has_listener(channel: str) -> bool:
+    """A listener ends with its process, however that ends, so this is a sign of life."""
+    return ask("PUBSUB", "NUMSUB", channel)[1] > 0
+
+
+@contextmanager
+def listen(channels: Iterable[str]) -> Iterator[Callable[[float], None]]:
+    """Gives a function that waits so many seconds, and raises if the connection is lost."""
+
+    def wait(seconds: float) -> None:
+        with connected():
+            listener.get_message(timeout=seconds)
+
+    with connected() as client:
+        listener = client.pubsub()
+    with closing(listener):
+        with connected():
+            listener.subscribe(*channels)
+        wait(SECONDS_TO_SUBSCRIBE)
+        yield wait
 
 
 def server_info() -> dict[str, Any]:

@@ -19,6 +19,8 @@ Members = bytes | list[bytes]
 @dataclass(slots=True)
 class Reply:
     revision: str
+    confirmed: str
+    """The last revision that Redis knows SQL to have had."""
     changes: list[tuple[str, feed.Change]]
     """The writes after the one seen. If they stop short of `revision`, nothing was worked out."""
     sets: list[Integers]
@@ -43,9 +45,9 @@ def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
         "most_changes": feed.AT_ONCE,
     }
     arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
-    revision, entries, sets, counts, ranked = ask_script("read", _script_keys(keys), arguments)
-    changes = list(feed.decode(entries))
-    return Reply(revision.decode(), changes, list(map(_numbers, sets)), counts, ranked)
+    last, mark, entries, sets, counts, ranked = ask_script("read", _script_keys(keys), arguments)
+    changes, members = list(feed.decode(entries)), list(map(_numbers, sets))
+    return Reply(last.decode(), mark.decode(), changes, members, counts, ranked)
 
 
 @lru_cache(maxsize=8)

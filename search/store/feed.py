@@ -1,4 +1,4 @@
-"""The record of writes since a snapshot. Each has a revision: its place, and a random number.
+"""The record of writes since a rebuild. Each has a revision: its place, and a random number.
 
 The random number tells apart two histories that part ways, as after a failover.
 """
@@ -35,8 +35,6 @@ class Change:
     segment: tuple[str, int, int, int] | None = None
     replaced: list[str] = field(default_factory=list)
     """The segments that were merged into that one."""
-    unfinished: bool | None = None
-    """From now on, whether the sets are partway through a change that takes several writes."""
     words: dict[str, int] = field(default_factory=dict)
     """Those whose sets appeared or doubled, with their sizes. Redis fills this in."""
 
@@ -57,6 +55,11 @@ def decode(entries: list[Any]) -> Iterator[tuple[str, Change]]:
         yield revision.decode(), change
 
 
+def has(keys: Keys, revision: str) -> bool:
+    with connected() as client:
+        return bool(revision and client.xrange(keys.feed, revision, revision))
+
+
 def keys_since(keys: Keys, revision: str, most: int) -> set[Key]:
     """The primary keys written after a revision. Raises IndexLost if there are too many."""
     found: set[Key] = set()
@@ -69,8 +72,3 @@ def keys_since(keys: Keys, revision: str, most: int) -> set[Key]:
             if len(found) > most:
                 raise IndexLost
     return found
-
-
-def trim(keys: Keys, oldest: str) -> None:
-    with connected() as client:
-        client.xtrim(keys.feed, minid=oldest, approximate=False)

@@ -16,7 +16,7 @@ from more_itertools import sliced
 from platformdirs import user_cache_path
 from zstandard import ZstdError
 
-from search.errors import IndexLost, Unavailable
+from search.errors import CatchingUp, IndexLost, Unavailable
 from search.models import FilePart
 from search.store import mapped, packing
 from search.store.mapped import MappedFile
@@ -28,6 +28,7 @@ ATTEMPTS = 3
 
 are_private = ContextVar("are_private", default=False)
 """Whether to map copies that nothing else can reach."""
+_may_copy = ContextVar("may_copy", default=True)
 
 
 def root() -> Path:
@@ -35,10 +36,10 @@ def root() -> Path:
 
 
 @contextmanager
-def folder(installation: str) -> Iterator[Path]:
+def folder(namespace: str) -> Iterator[Path]:
     """An index's folder. Within, trouble with the disk comes out as Unavailable."""
     try:
-        (path := root() / installation).mkdir(mode=0o700, parents=True, exist_ok=True)
+        (path := root() / namespace).mkdir(mode=0o700, parents=True, exist_ok=True)
         yield path
     except OSError as error:
         message = f"Search is unavailable: it cannot keep its files. {error.strerror}."
@@ -56,72 +57,79 @@ def damage_as_loss() -> Iterator[None]:
         raise IndexLost from error
 
 
+@contextmanager
+def read_only() -> Iterator[None]:
+    """Within, a file that would have to be made raises CatchingUp."""
+    token = _may_copy.set(False)
+    try:
+        yield
+    finally:
+        _may_copy.reset(token)
+
+
 def local_copy(
-    installation: str, name: str, make: Callable[[], Arrays], *, editable: bool = False
+    namespace: str, name: str, make: Callable[[], Arrays], *, editable: bool = False
 ) -> MappedFile:
     """`make` is called only if this machine has no sound copy."""
-    with folder(installation) as path:
-        open_it = partial(MappedFile, path / name, editable=editable, private=are_private.get())
-        with suppress(FileNotFoundError, ValueError):
-            return open_it()
-        with FileLock(path / LOCK):
-            for _ in range(ATTEMPTS):
-                with suppress(FileNotFoundError, ValueError):  # Another process may have made it.
-                    return open_it()
-                with suppress(FileNotFoundError):
-                    mapped.write(path / name, make())
+    path = root() / namespace / name
+    open_it = partial(MappedFile, path, editable=editable, private=are_private.get())
+    with suppress(OSError, ValueError):
+        return open_it()
+    if not _may_copy.get():
+        raise CatchingUp
+    with folder(namespace), FileLock(path.with_name(LOCK)):
+        for _ in range(ATTEMPTS):
+            with suppress(FileNotFoundError, ValueError):  # Another process may have made it.
+                return open_it()
+            with suppress(FileNotFoundError):
+                mapped.write(path, make())
     raise Unavailable("Search is unavailable: its files are damaged as soon as they are made.")
 
 
-def local_names(installation: str) -> set[str]:
-    paths = (root() / installation).glob("*")
-    return {path.name for path in paths if path.suffix != mapped.RECEIPT} - {LOCK}
+def local_names(namespace: str) -> set[str]:
+    return {path.name for path in (root() / namespace).glob("*")} - {LOCK}
 
 
-def local_size(installation: str) -> int:
+def local_size(namespace: str) -> int:
     size = 0
-    for name in local_names(installation):
+    for name in local_names(namespace):
         with suppress(FileNotFoundError):
-            size += (root() / installation / name).stat().st_size
+            size += (root() / namespace / name).stat().st_size
     return size
 
 
-def delete_copies(installation: str, names: Collection[str]) -> None:
+def delete_copies(namespace: str, names: Collection[str]) -> None:
     """A process that has one of them mapped can go on reading it."""
-    with folder(installation) as path, FileLock(path / LOCK):
+    with folder(namespace) as path, FileLock(path / LOCK):
         for name in names:
-            mapped.receipt_of(path / name).unlink(missing_ok=True)
             (path / name).unlink(missing_ok=True)
 
 
-def store(installation: str, name: str, compressed: bytes) -> None:
+def store(namespace: str, name: str, compressed: bytes) -> None:
     """In parts, so that other writers get their turns."""
     parts = list(sliced(compressed, PART_BYTES))
     for place, data in enumerate(parts):
         following = len(parts) - 1 - place
-        FilePart.objects.create(
-            installation=installation, name=name, following=following, data=data
-        )
+        FilePart.objects.create(namespace=namespace, name=name, following=following, data=data)
 
 
-def fetch(installation: str, name: str) -> Arrays:
-    parts = FilePart.objects.filter(installation=installation, name=name)
+def fetch(namespace: str, name: str) -> Arrays:
+    parts = FilePart.objects.filter(namespace=namespace, name=name)
     found = dict(parts.values_list("following", "data"))
     if 0 not in found:
         raise IndexLost
     try:
         return packing.decompress(b"".join(found[each] for each in sorted(found, reverse=True)))
     except ZstdError as error:
-        parts.delete()  # So that upkeep finds it missing, and rebuilds.
         raise IndexLost from error
 
 
-def stored_names(installation: str, *, whole: bool = False) -> set[str]:
-    parts = FilePart.objects.filter(installation=installation)
+def stored_names(namespace: str, *, whole: bool = False) -> set[str]:
+    parts = FilePart.objects.filter(namespace=namespace)
     return set((parts.filter(following=0) if whole else parts).values_list("name", flat=True))
 
 
-def delete(installation: str, names: Collection[str]) -> None:
+def delete(namespace: str, names: Collection[str]) -> None:
     for name in names:
-        FilePart.objects.filter(installation=installation, name=name).delete()
-    delete_copies(installation, names)
+        FilePart.objects.filter(namespace=namespace, name=name).delete()
+    delete_copies(namespace, names)

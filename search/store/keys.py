@@ -1,19 +1,19 @@
-"""Every Redis key and channel. All share one hash tag, the installation's id from SQL."""
+"""Every Redis key and channel. All share one hash tag, the index's namespace."""
 
 from typing import NamedTuple
 
 PATTERN = "{*}:*"
-"""Matches them all, in any installation, as an ACL rule takes it."""
+"""Matches them all, in any namespace, as an ACL rule takes it."""
 
 
 class Keys(NamedTuple):
-    installation: str
+    namespace: str
     generation: str
 
     @property
     def shared(self) -> str:
         """The start of all the index's keys, whatever their generation."""
-        return f"{{{self.installation}}}:"
+        return f"{{{self.namespace}}}:"
 
     @property
     def sets(self) -> str:
@@ -31,12 +31,12 @@ class Keys(NamedTuple):
 
     @property
     def meta(self) -> str:
-        """HASH: the revision of the last write, the sizes of sets, and what calls for a rebuild."""
+        """HASH: the last revision, the last confirmed one, and what calls for a rebuild."""
         return f"{self.sets}!meta"
 
     @property
     def feed(self) -> str:
-        """STREAM: the latest writes. An entry's id is its revision."""
+        """STREAM: the writes since the rebuild. An entry's id is its revision."""
         return f"{self.sets}!feed"
 
     def segment(self, name: str) -> str:
@@ -54,9 +54,14 @@ class Keys(NamedTuple):
         return f"{self.sets}!turn"
 
     @property
-    def wake(self) -> str:
-        """The channel on which a background process hears that there are changes."""
-        return f"{self.shared}wake"
+    def writing(self) -> str:
+        """STRING: present while a writer is indexing what it has committed."""
+        return f"{self.shared}!writing"
+
+    @property
+    def upkeep(self) -> str:
+        """The channel on which a background process listens, as a sign of life."""
+        return f"{self.shared}upkeep"
 
     @property
     def model(self) -> str:

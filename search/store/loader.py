@@ -140,7 +140,7 @@ def stored_terms(keys: Keys) -> tuple[set[str], set[str]]:
 
 
 def sweep(keys: Keys, in_use: Callable[[], set[str]]) -> None:
-    """Delete the installation's keys, but for those of the generations in use."""
+    """Delete the namespace's keys, but for those of the generations in use."""
     with connected() as client:
         cursor = None
         while cursor != 0:

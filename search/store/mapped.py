@@ -4,9 +4,7 @@ import hashlib
 import mmap
 import os
 import shutil
-import time
 import weakref
-from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -20,7 +18,6 @@ from search.store import packing
 from search.store.packing import Arrays
 
 CHECKSUM_BYTES = 8
-RECEIPT = ".checked"
 
 _in_use: weakref.WeakSet["MappedFile"] = weakref.WeakSet()
 
@@ -40,11 +37,6 @@ def write(path: Path, arrays: Arrays) -> None:
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
-
-
-def receipt_of(path: Path) -> Path:
-    """Where it is noted that a file was found to match its checksum."""
-    return path.with_name(path.name + RECEIPT)
 
 
 def has_new_damage() -> bool:
@@ -77,10 +69,7 @@ class MappedFile:
         self._file = _nameless_copy(path) if private else path.open("rb")
         weakref.finalize(self, self._file.close)
         self._state = self._stat()
-        if private:
-            self._compare_checksum()
-        else:
-            self._verify(path)
+        self._compare_checksum()
         _in_use.add(self)
         access = mmap.ACCESS_COPY if editable else mmap.ACCESS_READ
         self._map = mmap.mmap(self._file.fileno(), 0, access=access)
@@ -97,21 +86,6 @@ class MappedFile:
     def is_intact(self) -> bool:
         """Whether nothing has written to the file since its checksum was compared."""
         return self._stat() == self._state
-
-    def _verify(self, path: Path) -> None:
-        """Reading it all takes longer than a search, so a receipt spares the next process that.
-
-        A write to the file voids the receipt. So does a restart, as power may have failed.
-        """
-        stat, receipt = os.fstat(self._file.fileno()), receipt_of(path)
-        seen = f"{stat.st_ino} {stat.st_size} {stat.st_ctime_ns}".encode()
-        with suppress(OSError):
-            checked, booted = receipt.stat().st_mtime, time.time() - time.monotonic()
-            if checked > max(booted, stat.st_ctime) and receipt.read_bytes() == seen:
-                return
-        self._compare_checksum()
-        with suppress(OSError):  # A full disk can still be searched.
-            receipt.write_bytes(seen)
 
     def _compare_checksum(self) -> None:
         checksum = self._file.read(CHECKSUM_BYTES)

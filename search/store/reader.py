@@ -1,4 +1,4 @@
-"""What a process knows of an index: a snapshot, and the later writes, which replies bring."""
+"""What a process knows of an index: its rebuild's snapshot, and the writes since."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from search.store.feed import Change
 from search.store.keys import Keys
 from search.store.layout import Layout
 from search.store.mapped import MappedFile
-from search.store.packing import Arrays
 from search.store.segment import SegmentInfo
 from search.store.sets import Request
 from search.store.texts import Texts
@@ -40,8 +39,6 @@ class Reader:
     ) -> None:
         self.keys, self.revision, self.layout = keys, revision, layout
         self.columns, self.lexicon, self.texts = columns, lexicon, texts
-        self.unfinished = False
-        """Whether the sets are partway through a change that takes several writes."""
         self.fed = 0
         """A measure of all that the feed has brought since the rebuild, in rows."""
         self.lock = threading.RLock()
@@ -49,12 +46,12 @@ class Reader:
         self._file: MappedFile | None = None
 
     @classmethod
-    def of(cls, index: Index, keys: Keys, snapshot: str) -> Reader:
+    def of(cls, index: Index, keys: Keys) -> Reader:
         """This process's reader of a generation. The snapshot is loaded only if it has none."""
         with _loading:
             reader = _readers.get(index)
             if not (reader and reader.keys == keys and reader.is_intact()):
-                reader = _readers[index] = cls.load(index, keys, snapshot)
+                reader = _readers[index] = cls.load(index, keys)
             return reader
 
     @staticmethod
@@ -78,20 +75,18 @@ class Reader:
             cls.forget(index)
 
     @classmethod
-    def load(cls, index: Index, keys: Keys, snapshot: str) -> Reader:
-        fetch = partial(files.fetch, keys.installation, snapshot)
-        file = files.local_copy(keys.installation, snapshot, fetch, editable=True)
+    def load(cls, index: Index, keys: Keys) -> Reader:
+        fetch = partial(files.fetch, keys.namespace, name := _snapshot_name(keys))
+        file = files.local_copy(keys.namespace, name, fetch, editable=True)
         about = packing.to_value(file.arrays["about"])
-        built, edits = ([SegmentInfo(*each) for each in about[name]] for name in ("built", "edits"))
         reader = cls(
             keys,
             about["revision"],
             Layout(about["size"], frozenset(about["prefixes"]), frozenset(about["roots"])),
             Columns.load(index, file.arrays),
             Lexicon.load(file.arrays),
-            Texts(keys, built, edits),
+            Texts(keys, [SegmentInfo(*each) for each in about["built"]]),
         )
-        reader.unfinished, reader.fed = about["unfinished"], about["fed"]
         reader._file = file
         return reader
 
@@ -99,19 +94,22 @@ class Reader:
         """Whether nothing has written to its files. Otherwise, nothing read from it is sound."""
         return (not self._file or self._file.is_intact()) and self.texts.is_intact()
 
-    def snapshot(self) -> Arrays:
-        """Call it under the lock."""
+    def save(self) -> None:
+        """Store a new generation's snapshot, which all its readers start from."""
         about = {
             "revision": self.revision,
             "size": self.layout.size,
             "roots": list(self.layout.roots),
             "prefixes": list(self.layout.prefixes),
             "built": list(map(tuple, self.texts.built)),
-            "edits": list(map(tuple, self.texts.edits)),
-            "unfinished": self.unfinished,
-            "fed": self.fed,
         }
-        return {"about": packing.from_value(about)} | self.columns.arrays() | self.lexicon.arrays()
+        arrays = (
+            {"about": packing.from_value(about)} | self.columns.arrays() | self.lexicon.arrays()
+        )
+        files.store(
+            self.keys.namespace, name := _snapshot_name(self.keys), packing.compress(arrays)
+        )
+        files.local_copy(self.keys.namespace, name, lambda: arrays)
 
     def read(self, confirmed: str, request: Request) -> Reply:
         with self.lock:
@@ -134,5 +132,7 @@ class Reader:
         self.fed += ROWS_A_WRITE + len(change.rows)
         if change.segment:
             self.texts = self.texts.with_edit(SegmentInfo(*change.segment), change.replaced)
-        if change.unfinished is not None:
-            self.unfinished = change.unfinished
+
+
+def _snapshot_name(keys: Keys) -> str:
+    return f"{keys.generation}-snapshot"

@@ -15,7 +15,7 @@ from search.arrays import Integers, Mask
 from search.errors import IndexLost
 from search.memo import Memo
 from search.store import compounds, files, packing
-from search.store.connection import ask, connected
+from search.store.connection import ask
 from search.store.keys import Keys
 from search.store.packing import Arrays
 from search.store.segment import Located, Segment, SegmentInfo, with_postings
@@ -29,9 +29,9 @@ Search = tuple[tuple[Pattern, ...], tuple[int, ...]]
 """Patterns of which to find any, and in which fields. No fields means any."""
 
 
-def fetch_built(installation: str, name: str) -> Arrays:
+def fetch_built(namespace: str, name: str) -> Arrays:
     """One of a rebuild's segments, from its original in SQL."""
-    return with_postings(files.fetch(installation, name))
+    return with_postings(files.fetch(namespace, name))
 
 
 class Texts:
@@ -56,7 +56,7 @@ class Texts:
         if (segment := self._opened.get(info.name)) is None:
             make = partial(self._fetch, info)
             if info.size > LARGEST_UNMAPPED:
-                segment = Segment(files.local_copy(self._keys.installation, info.name, make))
+                segment = Segment(files.local_copy(self._keys.namespace, info.name, make))
             else:
                 segment = Segment(make())
             self._opened[info.name] = segment
@@ -66,17 +66,9 @@ class Texts:
         """Whether nothing has written to the files of the segments that are open."""
         return all(each.file.is_intact() for each in self._opened.copy().values() if each.file)
 
-    def has_originals(self) -> bool:
-        """Whether every segment can still be fetched."""
-        keys = [self._keys.segment(each.name) for each in self.edits]
-        stored = files.stored_names(self._keys.installation, whole=True)
-        return all(each.name in stored for each in self.built) and (
-            not keys or ask("EXISTS", *keys) == len(keys)
-        )
-
-    def segments(self) -> Iterator[tuple[Segment, Mask]]:
+    def segments(self) -> list[tuple[Segment, Mask]]:
         """Each, with whether a later one has replaced its text for each field and row."""
-        return zip(map(self.open, [*self.built, *self.edits]), self._replaced, strict=True)
+        return [*zip(map(self.open, [*self.built, *self.edits]), self._replaced, strict=True)]
 
     def having(self, searches: Sequence[Search], length: int) -> Mask:
         """The rows that have all of these, in a mask of this length or more."""
@@ -144,11 +136,10 @@ class Texts:
 
     def _fetch(self, info: SegmentInfo) -> Arrays:
         if info in self.built:
-            return fetch_built(self._keys.installation, info.name)
-        key = self._keys.segment(info.name)
+            return fetch_built(self._keys.namespace, info.name)
         try:
-            return with_postings(packing.decompress(ask("GET", key) or b""))
+            return with_postings(
+                packing.decompress(ask("GET", self._keys.segment(info.name)) or b"")
+            )
         except ZstdError as error:
-            with connected() as client:
-                client.delete(key)  # So that upkeep finds it missing, and rebuilds.
             raise IndexLost from error

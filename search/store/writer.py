@@ -11,14 +11,14 @@ from django.utils.crypto import get_random_string
 from more_itertools import constrained_batches
 
 from search.store import feed, packing, terms
-from search.store.connection import connected, script
+from search.store.connection import ask, connected, script
 from search.store.feed import Change
 from search.store.keys import Keys
 from search.store.layout import PACKED_BYTES
 from search.store.packing import Arrays
 from search.store.segment import SegmentInfo
 
-MILLISECONDS_PER_TURN = 2_000
+MILLISECONDS_TO_LAST = 2_000
 SET_COST = 6
 """Finding a set takes Redis as long as moving this many rows."""
 MOST_COST = 20_000
@@ -29,28 +29,37 @@ SECONDS_TO_LINGER = 60
 
 
 @contextmanager
-def turn(keys: Keys) -> Iterator[bool]:
-    """Whether no other sync is at work. This saves effort; revisions are what keep them right."""
+def flag(key: str) -> Iterator[bool]:
+    """Whether nobody else has raised it. This saves effort; revisions keep the index right."""
     with connected() as client:
-        mine = bool(client.set(keys.turn, "", nx=True, px=MILLISECONDS_PER_TURN))
+        mine = bool(client.set(key, "", nx=True, px=MILLISECONDS_TO_LAST))
     try:
         yield mine
     finally:
         if mine:
             with connected() as client:
-                client.delete(keys.turn)
+                client.delete(key)
 
 
-def has_crowded_bucket(keys: Keys) -> bool:
+def is_at_work(keys: Keys, confirmed: str) -> bool:
+    """Whether a writer is indexing its changes, or has yet to confirm them."""
+    return (
+        bool(ask("EXISTS", keys.writing))
+        or ask("HGET", keys.meta, "revision") != confirmed.encode()
+    )
+
+
+def mark_confirmed(keys: Keys, revision: str) -> None:
+    """A database that has an earlier revision from now on has been restored."""
     with connected() as client:
-        return bool(client.hexists(keys.meta, "crowded"))
+        client.hset(keys.meta, "confirmed", revision)
 
 
-def age_of_first_write(keys: Keys) -> float:
-    """Seconds since the first write to this generation, or 0 if it has had none."""
+def wear(keys: Keys) -> tuple[bool, float]:
+    """Whether a bucket is crowded, and the seconds since the generation's first write, if any."""
     with connected() as client:
-        since = client.hget(keys.meta, "first_write")
-    return time.time() - float(since) if since else 0
+        crowded, since = client.hmget(keys.meta, "crowded", "first_write")
+    return bool(crowded), time.time() - float(since) if since else 0
 
 
 class Moves(defaultdict[tuple[str, bool], list[int]]):

@@ -1,7 +1,6 @@
 """What to tell someone whose query finds nothing."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from search.counting import facets
@@ -31,7 +30,7 @@ def relax(context: Context, resolved: ResolvedQuery) -> list[Relaxation]:
     grammar, typed = context.grammar, query.clauses
     if not 2 <= len(typed) <= MOST_CLAUSES:
         return []
-    shorter = [replace(query, root=all_of(typed[:n] + typed[n + 1 :])) for n in range(len(typed))]
+    shorter = [query.edited(root=all_of(typed[:n] + typed[n + 1 :])) for n in range(len(typed))]
     found = [
         Relaxation(describe(dropped, grammar), to_text(rest, grammar), total)
         for dropped, rest, total in zip(typed, shorter, totals(context, shorter), strict=True)
@@ -80,4 +79,4 @@ def _unknown(context: Context, query: Query, leaf: Is, known: list[str]) -> Quer
     if typed.startswith("@") or not (better := next(begun, None) or nearest(typed, known)):
         return QueryError(message)
     root = rewrite(query.root, lambda node: Is(leaf.field, better) if node == leaf else node)
-    return QueryError(message, to_text(replace(query, root=root), context.grammar))
+    return QueryError(message, to_text(query.edited(root=root), context.grammar))

@@ -16,11 +16,11 @@ from search.matching.division import divide
 from search.matching.frequencies import exact_rows
 from search.matching.matches import matching, plan_for
 from search.matching.plan import Plan
-from search.matching.resolution import ResolvedQuery, check_cost
+from search.matching.resolution import ResolvedQuery
 from search.query.filters import QUOTES
 from search.query.grammar import KEYWORDS, NAME, simplify
-from search.query.parser import parse
 from search.query.printer import quote
+from search.query.reading import read
 from search.query.tree import Node, Or
 from search.store.sets import intersection
 from search.text.folding import fold
@@ -78,7 +78,7 @@ def complete(context: Context, text: str, caret: int, limit: int) -> list[Comple
 def _rest(context: Context, text: str, field: str | None) -> tuple[Plan, list[Node]]:
     """What the rest of the query demands. Options are counted within it."""
     with suppress(QueryError):
-        check_cost(query := parse(text, context.grammar))
+        query = read(text, context.grammar)
         if "OR" not in text.split() or not isinstance(query.root, Or):
             resolved = ResolvedQuery(context, query)
             others = [clause for name, clause in resolved.selections() if not name or name != field]

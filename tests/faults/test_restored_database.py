@@ -1,9 +1,12 @@
-"""The database goes back in time under an index that is ahead of it."""
+"""The database goes back in time under an index that is ahead of it, or is copied from under it."""
 
 import sqlite3
 from contextlib import closing
 
+from django.db import connection
+
 from tests.faults.team import Team, found_team
+from tests.installation import eventually
 
 
 def test_a_backup_is_restored_while_the_server_runs(team):
@@ -38,3 +41,44 @@ def test_the_database_is_restored_behind_flyswats_back(install, redis, tmp_path)
         team.create("banana")
         team.search_answers()
     team.assert_recovers()
+
+
+def copy_of(flyswat, install, redis):
+    """As `cp` or `pg_dump` makes it, beside the same Redis."""
+    copy = install(REDIS_URL=redis.url)
+    if connection.vendor == "sqlite":
+        copy_database(flyswat.data / "flyswat.sqlite3", copy.data / "flyswat.sqlite3")
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute(f"DROP DATABASE {copy.database}")
+            cursor.execute(f"CREATE DATABASE {copy.database} TEMPLATE {flyswat.database}")
+    return copy
+
+
+def namespaces(redis):
+    return {key.split(b":")[0] for key in redis.client.scan_iter("*!meta")}
+
+
+def test_a_copy_of_the_database_gets_an_index_of_its_own(team, install, redis):
+    team.server.stop()
+    copy, fruits = copy_of(team.flyswat, install, redis), dict(team.fruits)
+    team.server = team.serve()
+    eventually(lambda: redis.client.pubsub_channels("*upkeep"))
+    index = redis.client.keys("*!meta")
+    other = Team(copy)
+    other.fruits |= fruits
+    for each in (other, team, other):
+        each.work()
+        assert team.search_answers() and other.search_answers()
+    copy.run("reindex")
+    assert len(namespaces(redis)) == 2 and redis.client.exists(*index)
+    team.assert_recovers()
+    other.assert_recovers()
+
+
+def test_a_database_that_has_moved_leaves_no_keys_behind(team, install, redis):
+    team.server.stop()
+    eventually(lambda: not team.flyswat.processes())
+    before = namespaces(redis)
+    assert "WEB-1" in copy_of(team.flyswat, install, redis).run("search", "apple")
+    assert len(after := namespaces(redis)) == 1 and after != before

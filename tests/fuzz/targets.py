@@ -6,6 +6,7 @@ from search import QueryError
 from search.query import editing
 from search.query.grammar import Grammar
 from search.query.parser import MOST_CHARACTERS, parse
+from search.query.pasting import as_plain_text
 from search.query.printer import to_text
 from search.query.tree import EVERYTHING, Is, any_of
 from search.text.folding import Folded, fold
@@ -47,8 +48,8 @@ def parser(text):
     if len(printed) <= MOST_CHARACTERS:
         assert parse(printed, GRAMMAR) == query, printed
     with suppress(QueryError):
-        editing.select(text, GRAMMAR, "label", ["a b", None])
-        assert not parse(editing.as_plain_text(text), GRAMMAR).negates
+        editing.select(query, "label", ["a b", None])
+        assert not parse(as_plain_text(text), GRAMMAR).negates
 
 
 def analyser(text):

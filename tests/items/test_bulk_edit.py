@@ -95,7 +95,7 @@ def test_each_person_is_notified_once(jeff, ada, make_item):
 
 
 def test_the_number_of_queries_does_not_grow_with_the_items(jeff, make_item, monkeypatch):
-    monkeypatch.setattr("search.indexing.folding.FEWEST_MERGED", 100)  # That has its own turns.
+    monkeypatch.setattr("search.indexing.compaction.FEWEST_MERGED", 100)  # That has its own turns.
 
     def count(size):
         pks = [make_item("Slow", labels=["old"]).pk for _ in range(size)]

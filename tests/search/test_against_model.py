@@ -10,7 +10,7 @@ import pytest
 from django.db.models import Q
 
 from search import upkeep
-from search.indexing import audit, deferred, folding, inversion, rebuild, sync, updates
+from search.indexing import audit, backfill, compaction, inversion, rebuild, sync, updates
 from search.indexing.status import Status, current
 from search.matching import plan
 from search.query.pasting import Pasted
@@ -98,8 +98,8 @@ def small_limits(monkeypatch):
             "MOST_COST": 1_500,
         },
         writer: {"MOST_COST": 1_500},
-        deferred: {"MOST_VOLUME": 2_000},
-        folding: {"FEWEST_MERGED": 3, "SHORT_FEED": 150},
+        backfill: {"TEXTS_AT_ONCE": 7},
+        compaction: {"FEWEST_MERGED": 3},
         sync: {"BATCH": 25},
         plan: {"MOST_UNITED": 1},
     }
@@ -113,7 +113,6 @@ def test_answers_equal_the_models_with_texts_put_off_merged_and_in_pieces(seed, 
     world = World(f"{seed} pieces")
     world.add_items(200)
     upkeep.reindex(item_index)
-    built = Status.of(item_index)
     for _ in range(5):
         for _ in range(8):
             world.edit()
@@ -121,8 +120,8 @@ def test_answers_equal_the_models_with_texts_put_off_merged_and_in_pieces(seed, 
         rows = read_rows()
         for _ in range(25):
             compare(Queries(world.random, rows).query(), rows, world.random)
-    status, reader = current(item_index)
-    assert status.snapshot != built.snapshot and len(reader.texts.built) > 1
+    reader = current(item_index)[1]
+    assert len(reader.texts.built) > 1
     assert audit.differences(item_index) == []
 
 

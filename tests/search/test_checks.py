@@ -1,8 +1,11 @@
 import pytest
 from django.contrib.auth.models import Group
+from django.core.exceptions import ImproperlyConfigured
 
 from search import checks, schema
 from search.schema import Index, Lookup, Number, Text
+from search.searcher import Searcher
+from tests.search.toys.indexes import cities
 from tests.search.toys.models import Hotel
 
 
@@ -44,3 +47,8 @@ def test_names_that_clash(problems):
 def test_options_that_name_no_such_field(problems):
     options = {"guard": "rooms", "recency": "built", "sorts": {"size": ("beds",)}}
     assert problems(Hotel, [Number("rooms", "rooms")], **options) == ["search.E005"] * 3
+
+
+def test_within_is_refused_by_an_index_with_no_guard():
+    with pytest.raises(ImproperlyConfigured, match="no guard"):
+        Searcher(cities, within=[])

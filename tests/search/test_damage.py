@@ -8,10 +8,9 @@ import pytest
 from django.core.management import call_command
 
 from search import upkeep
-from search.indexing import analysis, audit, differences, folding, inversion
+from search.indexing import analysis, audit, differences, inversion
 from search.indexing.status import Status
 from search.store import files, mapped, texts
-from search.store.reader import Reader
 from tracker.models import Item
 from tracker.search_index import item_index
 
@@ -42,7 +41,7 @@ def damage_before(make_item, monkeypatch):
 
         def call(*args, **kwargs):
             monkeypatch.setattr(owner, name, original)
-            folder = files.root() / Status.of(item_index).installation
+            folder = files.root() / Status.of(item_index).namespace
             damaged.extend(folder / each for each in files.local_names(folder.name))
             for path in damaged:
                 DAMAGE[kind](path)
@@ -71,7 +70,7 @@ def test_a_rebuild_finishes(moment, kind, damage_before):
 
 
 @pytest.mark.parametrize("kind", DAMAGE)
-@pytest.mark.parametrize("count", [1, upkeep.SMALL_WRITE + 1])
+@pytest.mark.parametrize("count", [1, upkeep.SMALL_IMPORT + 1])
 def test_an_import_finishes(count, kind, damage_before, searcher, tmp_path):
     (path := tmp_path / "items.jsonl").write_text(f"{json.dumps({'title': 'Imported'})}\n" * count)
     damaged = damage_before(differences, "add_moves", kind)
@@ -81,11 +80,8 @@ def test_an_import_finishes(count, kind, damage_before, searcher, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["overwritten", "zeroed"])
-@pytest.mark.parametrize(
-    "moment", [(differences, "add_moves"), (analysis, "gather"), (Reader, "snapshot")]
-)
-def test_an_edit_is_indexed_rightly(moment, kind, damage_before, searcher, monkeypatch, caplog):
-    monkeypatch.setattr(folding, "SHORT_FEED", 0)
+@pytest.mark.parametrize("moment", [(differences, "add_moves"), (analysis, "gather")])
+def test_an_edit_is_indexed_rightly(moment, kind, damage_before, searcher, caplog):
     damaged = damage_before(*moment, kind)
     Item.objects.update(title="Stack overflow")
     assert damaged and not caplog.records

@@ -11,9 +11,9 @@ from django.conf import settings
 
 from search import QueryError
 from search.matching.frequencies import MOST_CORRECTED
-from search.matching.resolution import MOST_COSTLY, MOST_OPEN_PHRASES
 from search.matching.spellings import MOST_VARIED
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
+from search.query.reading import MOST_COSTLY, MOST_OPEN_PHRASES
 from search.ranking.keywords import MOST_KEPT
 from search.ranking.scorer import MOST_READ
 from tracker.models import Item, User

@@ -1,5 +1,6 @@
 """No write stops other people's searches, or makes them wrong."""
 
+from functools import partial
 from random import Random
 from uuid import UUID
 
@@ -8,11 +9,11 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django_redis import get_redis_connection
 
-from search import CatchingUp, upkeep
-from search.indexing import audit, deferred, folding, sync
-from search.indexing.status import Status, current
-from search.models import IndexState
-from search.store import channels, writer
+from search import upkeep
+from search.indexing import audit, compaction, sync
+from search.indexing.status import Status
+from search.store import writer
+from search.store.connection import listen
 from tracker.models import ApiToken, Comment, Item, Label
 from tracker.search_index import item_index, searcher_for
 
@@ -25,9 +26,9 @@ def log(lines, seed=1):
 @pytest.fixture
 def background(monkeypatch):
     """A background process that listens, and has not got round to anything yet."""
-    monkeypatch.setattr(folding, "SMALL_EDITS", 10**9)
+    monkeypatch.setattr(compaction, "SMALL_EDITS", 10**9)
     monkeypatch.setattr(writer, "MOST_IN_BUCKET", 10**9)
-    with channels.listen([Status.of(item_index).keys.wake]):
+    with listen([Status.of(item_index).keys.upkeep]):
         yield
 
 
@@ -85,56 +86,55 @@ def test_every_way_of_searching_says_that_an_item_waits(background, make_item, j
 
 def during_a_step(monkeypatch, action):
     """Runs the action once, when the sets have part of a large text."""
-    append, steps = deferred._append, iter([None, action])
+    steps, actions = writer.Moves.steps, [action]
 
-    def interrupted(*arguments):
-        if now := next(steps, None):
-            now()
-        append(*arguments)
+    def interrupted(moves):
+        for place, step in enumerate(steps(moves)):
+            if place and actions:
+                # As if the turn had expired.
+                get_redis_connection("search").delete(Status.of(item_index).keys.turn)
+                actions.pop()()
+            yield step
 
-    monkeypatch.setattr(deferred, "_append", interrupted)
+    monkeypatch.setattr(writer.Moves, "steps", interrupted)
+    return actions
 
 
 def test_an_edit_while_a_huge_text_is_indexed(background, make_item, searcher, monkeypatch):
-    first, second = log(2_000), log(2_000, seed=2)
+    first, second = log(1_200), log(1_200, seed=2)
     item = make_item("A log", description=" ".join(first))
-
-    def edit():
-        Item.objects.update(title="Renamed", description=" ".join(second), confidential=True)
-        assert sync.settle(item_index)[1].columns.waiting == 1
-
-    during_a_step(monkeypatch, edit)
+    edit = partial(
+        Item.objects.update, title="Renamed", description=" ".join(second), confidential=True
+    )
+    left = during_a_step(monkeypatch, edit)
     assert searcher.search(f"renamed {second[0]} is:confidential").pks == [item.pk]
-    assert searcher.counts([first[0], '"log"']) == [0, 0]
+    assert (searcher.counts([first[0], '"log"']), left) == ([0, 0], [])
     assert audit.differences(item_index) == []
 
 
 def test_an_item_is_deleted_while_its_text_is_indexed(background, make_item, searcher, monkeypatch):
-    lines = log(2_000)
-    during_a_step(monkeypatch, make_item("A log", description=" ".join(lines)).delete)
-    assert searcher.counts([lines[0], "log", "", "-other"]) == [0, 0, 0, 0]
+    lines = log(1_200)
+    left = during_a_step(monkeypatch, make_item("A log", description=" ".join(lines)).delete)
+    assert (searcher.counts([lines[0], "log", "", "-other"]), left) == ([0, 0, 0, 0], [])
     assert audit.differences(item_index) == []
 
 
-@pytest.mark.parametrize("end", ["fails", "is taken for dead"])
-def test_a_job_that_ends_halfway_leaves_nothing_wrong(end, background, make_item, monkeypatch):
+def test_a_backfill_that_ends_halfway_leaves_nothing_wrong(
+    background, make_item, jeff, monkeypatch
+):
     make_item("A log", description=" ".join(log(2_000)))
-
-    def stop():
-        if end == "fails":
-            raise CatchingUp
-        IndexState.objects.update(job="")
-
-    during_a_step(monkeypatch, stop)
-    assert not upkeep.maintain(item_index)
-    assert current(item_index)[1].unfinished
+    during_a_step(monkeypatch, lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        upkeep.maintain(item_index)
     Item.objects.update(description="Gone")
+    assert searcher_for(jeff).search("gone ").waiting == 1
     upkeep.bring_up_to_date()
+    assert searcher_for(jeff).count("gone ") == 1
     assert audit.differences(item_index) == []
 
 
-def test_a_text_that_would_outgrow_the_index_is_indexed_by_a_rebuild(make_item, searcher):
-    lines, generation = log(6_000), Status.of(item_index).generation
+def test_a_text_that_no_write_can_take_is_indexed_by_a_rebuild(background, make_item, searcher):
+    lines, generation = log(20_000), Status.of(item_index).generation
     item = make_item("A log", description=" ".join(lines))
     assert searcher.search(lines[7]).pks == [item.pk]
     assert Status.of(item_index).generation != generation
@@ -142,7 +142,7 @@ def test_a_text_that_would_outgrow_the_index_is_indexed_by_a_rebuild(make_item, 
 
 @pytest.mark.parametrize("numbers", [3_000, 12_000], ids=["little by little", "at once"])
 def test_words_do_not_pile_up_in_one_bucket(numbers, make_item, monkeypatch):
-    monkeypatch.setattr(folding, "SMALL_EDITS", 10**9)
+    monkeypatch.setattr(compaction, "SMALL_EDITS", 10**9)
     for start in range(100_000, 112_000, numbers):
         make_item("Ids", description=" ".join(map(str, range(start, start + numbers))))
     redis, keys = get_redis_connection("search"), Status.of(item_index).keys

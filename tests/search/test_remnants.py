@@ -9,7 +9,7 @@ import zstandard
 from django_redis import get_redis_connection
 
 from search import upkeep
-from search.indexing import folding
+from search.indexing import compaction
 from search.indexing.status import Status, current
 from search.meaning import service
 from search.models import Embedding, FilePart
@@ -40,7 +40,7 @@ def stores_with(word):
         b"zset": lambda key: redis.zrange(key, 0, -1),
         b"stream": redis.xrange,
     }
-    folder = files.root() / Status.of(item_index).installation
+    folder = files.root() / Status.of(item_index).namespace
     contents = {
         "Redis": [(key, readers[redis.type(key)](key)) for key in redis.scan_iter()],
         "edits": [zstandard.decompress(redis.get(key)) for key in redis.keys("*!segment:*")],
@@ -98,7 +98,7 @@ def test_it_is_gone_within_a_day(kind, is_built, project, monkeypatch):
 def test_so_is_a_comment_whose_segment_was_merged_away(make_item, jeff):
     item = make_item("Crash")
     comments.delete_comment(jeff, actions.add_comment(jeff, item, MARKER))
-    for _ in range(folding.FEWEST_MERGED):
+    for _ in range(compaction.FEWEST_MERGED):
         make_item("Later")
     assert not any(replaced.any() for _, replaced in current(item_index)[1].texts.segments())
     assert "Redis" in stores_with(MARKER)

@@ -1,12 +1,13 @@
 """Lookups, numbers and dates come and go while search goes on."""
 
+from unittest.mock import patch
+
 import pytest
 from django.db import transaction
 
 from search import CatchingUp, QueryError, upkeep
-from search.indexing import audit
+from search.indexing import audit, backfill
 from search.indexing.status import Status
-from search.matching import context
 from search.schema import Date, Lookup, Number
 from search.searcher import Searcher
 from search.store.reader import Reader
@@ -62,17 +63,14 @@ def test_new_fields_filter_count_and_sort_with_no_rebuild_and_no_text_read(texts
     assert audit.differences(hotels) == []
 
 
-def test_only_a_query_that_names_a_new_field_waits_for_it(monkeypatch):
-    asked_for = []
-    monkeypatch.setattr(context, "SECONDS_TO_FILL", -1)
-    monkeypatch.setattr(upkeep, "maintain_soon", asked_for.append)
+def test_only_a_query_that_names_a_new_field_waits_for_it():
     define(*FIELDS)
-    found = Searcher(hotels).search("palace stars:3", facets=["stars", "view"])
-    assert (found.total, list(found.facets)) == (3, ["stars"])
-    for query in ("view:sea", "floors:3", "sort:opened"):
-        with pytest.raises(CatchingUp):
-            pks(query)
-    upkeep.maintain(asked_for[0])
+    with patch.object(backfill, "fill_fields"):
+        found = Searcher(hotels).search("palace stars:3", facets=["stars", "view"])
+        assert (found.total, list(found.facets)) == (3, ["stars"])
+        for query in ("view:sea", "floors:3", "sort:opened"):
+            with pytest.raises(CatchingUp):
+                pks(query)
     assert pks("view:sea") == [1, 2]
 
 

@@ -150,7 +150,7 @@ def test_export_import_export_gives_the_same_bytes(load, some, form):
 
 
 def test_a_large_import_is_indexed_at_its_end(load, monkeypatch):
-    monkeypatch.setattr("search.upkeep.SMALL_WRITE", 1)
+    monkeypatch.setattr("search.upkeep.SMALL_IMPORT", 1)
     seen = []
 
     def progress(stage, *_):

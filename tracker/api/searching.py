@@ -59,7 +59,7 @@ class TrendParameters(BaseModel):
 @router.get("/search", response=schemas.SearchResults, summary="Search")
 def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     """One page of matches, with the exact total and the counts that the sidebar shows."""
-    searcher = searcher_for(request.auth)
+    searcher = searcher_for(request.auth, pinned=True)
     offset = min(asked.offset, FURTHEST_OFFSET)
     results = searcher.search(
         asked.q, offset=offset, limit=asked.limit, facets=facets_for(searcher), close=asked.close
@@ -86,7 +86,7 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
     """Likely duplicates, the likeliest first."""
     if (asked.title is None) == (asked.to is None):
         raise HttpError(400, "Give either title or to.")
-    searcher = searcher_for(request.auth)
+    searcher = searcher_for(request.auth, pinned=True)
     item = None if asked.to is None else get_item_or_404(request.auth, asked.to)
     start = perf_counter()
     if item:
@@ -100,7 +100,7 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
 @router.get("/aggregate", response=schemas.Groups, summary="Group the matches")
 def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpResponse:
     """Largest first, by sum and then by count. An item with two labels is in both groups."""
-    searcher = searcher_for(request.auth)
+    searcher = searcher_for(request.auth, pinned=True)
     _check_field("by", asked.by, searcher.grammar.groups)
     if asked.sum:
         _check_field("sum", asked.sum, searcher.grammar.numbers)
@@ -116,7 +116,7 @@ def aggregate(request: ApiRequest, asked: Query[AggregateParameters]) -> HttpRes
 @router.get("/trend", response=schemas.Trend, summary="Count the matches over time")
 def trend(request: ApiRequest, asked: Query[TrendParameters]) -> HttpResponse:
     """Days are in UTC. Each point runs from its date to the next one's, and the last to the end."""
-    searcher, start = searcher_for(request.auth), perf_counter()
+    searcher, start = searcher_for(request.auth, pinned=True), perf_counter()
     waiting = searcher.waiting(asked.q)
     subject = trends.Subject.of(request.auth, searcher.parse(asked.q))
     found = trends.trend(searcher, subject, UTC, asked.step, asked.start, asked.end)

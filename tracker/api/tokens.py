@@ -41,7 +41,8 @@ def holder_of(token: str) -> Holder:
             raise AuthenticationError(message=f"That token expired after {expires}.")
         # By the day, so that a script's reads do not each become a write.
         if last_used != today:
-            with suppress(OperationalError):  # Reading must work on a full disk.
+            # Reading must work on a full disk, and beside a long transaction.
+            with suppress(OperationalError), sql.without_waiting():
                 ApiToken.objects.filter(digest=digest).update(last_used=today)
         user = User.from_db(DEFAULT_DB_ALIAS, (), columns)
         if is_limited:

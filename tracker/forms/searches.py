@@ -7,7 +7,6 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from search import QueryError
-from search.query.parser import parse
 from search.query.tree import Guess, Is, walk
 from tracker import limits, permissions
 from tracker.fields import checks
@@ -39,7 +38,7 @@ class SavedSearchForm(RememberingForm):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.user, self.grammar = user, searcher_for(user).grammar
+        self.user = user
         if self.instance.owner != user:
             del self.fields["alerts"]
         self.fields["project"] = AudienceField(
@@ -68,7 +67,7 @@ class SavedSearchForm(RememberingForm):
     def clean_query(self) -> str:
         text = self.cleaned_data["query"]
         try:
-            parse(text, self.grammar)
+            self.parsed = searcher_for(self.user).parse(text)
         except QueryError as error:
             raise ValidationError(str(error)) from error
         return text
@@ -79,18 +78,18 @@ class SavedSearchForm(RememberingForm):
                 f"You have {limits.SAVED_SEARCHES} saved searches, the limit. Delete one first."
             )
         text, audience = self.cleaned_data.get("query"), self.cleaned_data.get("project")
-        if text and audience and (secret := self._other_project_in(text, audience)):
+        if text and audience and (secret := self._other_project(audience)):
             self.add_error(
                 "project",
                 f"The query names {secret}, which is not a public project. "
                 f"Share it with the members of {secret}, or keep it to yourself.",
             )
 
-    def _other_project_in(self, text: str, audience: Project) -> str | None:
+    def _other_project(self, audience: Project) -> str | None:
         """Whether or not it exists, so that the refusal tells nothing to one who cannot see it."""
         named = {
             (node.word.text if isinstance(node, Guess) else node.value or "").upper()
-            for node in walk(parse(text, self.grammar).root)
+            for node in walk(self.parsed.root)
             if isinstance(node, Is | Guess) and node.field == "project"
         }
         public = Project.objects.filter(is_public=True).values_list("key", flat=True)

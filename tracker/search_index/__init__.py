@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from django.utils.timezone import get_current_timezone, override
 
+from search import upkeep
 from search.query.grammar import KEYWORDS
 from search.query.tree import EVERYTHING, And, Is, Node, Or, Range
 from search.schema import Index, Lookup, Number, Text
@@ -124,10 +125,11 @@ def searcher_for(
     *,
     only: Collection[str] | None = None,
     corrects: bool = True,
+    pinned: bool = False,
 ) -> Searcher:
     """No viewer means the terminal, which sees everything and can wait for a rebuild.
 
-    `only` keeps it to the projects with these keys.
+    `only` keeps it to the projects with these keys. One that is `pinned` serves one request.
     """
     reader = permissions.reader(viewer)
     projects = None if reader is None and only is None else dict(sql.projects(reader))
@@ -145,16 +147,18 @@ def searcher_for(
         timezone=timezone,
         patient=viewer is None,
         corrects=corrects,
+        pinned=pinned,
     )
 
 
 def local_searcher(viewer: Viewer) -> Searcher:
-    """The same, in the time zone of the page being served."""
-    return searcher_for(viewer, get_current_timezone())
+    """The same, for the page being served, and in its time zone."""
+    return searcher_for(viewer, get_current_timezone(), pinned=True)
 
 
 def search_unattended(viewer: Viewer, query: str, time_zone: str) -> Results:
     """Every match, for an alert or a webhook. Nobody would see a correction, so none is made."""
+    upkeep.wait_for_commits(item_index)  # A webhook learns of an edit before its reply.
     with override(time_zone):
         return searcher_for(viewer, get_current_timezone(), corrects=False).search(
             query, limit=None

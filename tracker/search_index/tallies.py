@@ -25,7 +25,7 @@ class Tallies:
 
     def __init__(self, viewer: Viewer, projects: Collection[str] | None = None) -> None:
         self._viewer, self._projects = viewer, projects
-        self._searcher = searcher_for(viewer, only=projects)
+        self._searcher = searcher_for(viewer, only=projects, pinned=True)
         self._is_index_available = True
 
     def projects(self, *, only_open: bool = False) -> Counter[str]:

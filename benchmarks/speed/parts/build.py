@@ -42,7 +42,7 @@ def measure(bench: Bench) -> None:
         f"The text is {text / MB:,.1f} MB. Flyswat, and FTS5 “from the text”, read SQL, cut and"
         " stem the words, and can find phrases. The other builds are handed each item's"
         " words. Sizes are Redis's `used_memory`, or else on disk. Flyswat also has"
-        f" {files.local_size(Status.of(item_index).installation) / MB:,.0f} MB of mapped files, and"
+        f" {files.local_size(Status.of(item_index).namespace) / MB:,.0f} MB of mapped files, and"
         f" {stored / MB:,.0f} MB in SQL to make them from.",
     )
 

@@ -10,8 +10,9 @@ local call, byte, find, band, rshift = redis.call, string.byte, string.find, bit
 local LARGE, MOST_UNPACKED = math.huge, 4000
 redis.set_repl(redis.REPL_NONE)
 
-local state = call('HMGET', meta, 'revision', 'capacity', 'largest_set')
+local state = call('HMGET', meta, 'revision', 'capacity', 'largest_set', 'confirmed')
 local revision, capacity, largest_set = state[1], tonumber(state[2]), tonumber(state[3])
+local confirmed = state[4] or ''
 for i = 1, 2 do
   if not revision or (ARGV[i] ~= revision and #call('XRANGE', feed, ARGV[i], ARGV[i]) == 0) then
     return redis.error_reply('LOST')
@@ -20,7 +21,9 @@ end
 local request = cjson.decode(ARGV[3])
 local changes = ARGV[2] == revision and {}
   or call('XRANGE', feed, '(' .. ARGV[2], '+', 'COUNT', request.most_changes)
-if #changes > 0 and changes[#changes][1] ~= revision then return {revision, changes, {}, {}, ''} end
+if #changes > 0 and changes[#changes][1] ~= revision then
+  return {revision, confirmed, changes, {}, {}, ''}
+end
 -- So many rows are quicker to test one by one than by fetching a bitmap, of which Lua hashes
 -- every byte. The ceiling keeps BITFIELD's arguments within what `unpack` can take.
 local few = math.min(32 + capacity / 4096, 300)
@@ -329,7 +332,8 @@ local function answer()
     found[i] = members(node_of(set))
   end
   for i, set in ipairs(request.counts) do counts[i] = count(node_of(set)) end
-  return {revision, changes, found, counts, request.ranks[1] and ranks(node_of(request.sets[1])) or ''}
+  local ranked = request.ranks[1] and ranks(node_of(request.sets[1])) or ''
+  return {revision, confirmed, changes, found, counts, ranked}
 end
 
 local succeeded, result = pcall(answer)

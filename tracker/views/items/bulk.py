@@ -60,7 +60,7 @@ def _matches(user: User, query: str) -> tuple[list[int], dict[str, Any]]:
         "by_query": True,
         "waiting": result.waiting,
         "corrections": result.corrections,
-        "exact_query": editing.exactly(query, searcher.grammar, result.corrections),
+        "exact_query": searcher.to_text(editing.exactly(result.query, result.corrections)),
     }
 
 

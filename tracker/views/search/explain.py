@@ -16,7 +16,7 @@ def explain(request: Request) -> HttpResponse:
 
 def _show(search: CompletedSearch) -> Context:
     return {
-        "plan": search.searcher.explain(search.params.text),
+        "plan": search.searcher.explain(search.results.query),
         "rows": rows.load(search.results.pks, search.request.user),
         "first": (search.params.page - 1) * PAGE_SIZE + 1,
     }

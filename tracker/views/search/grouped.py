@@ -1,6 +1,5 @@
 """A query divided by a field: the sections of a grouped list, and the columns of a board."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from math import ceil
@@ -10,7 +9,6 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from search.counting.sections import Sections
-from search.query.printer import to_text
 from search.query.tree import Is, all_of
 from search.searcher import Group, Sectioning
 from tracker import permissions
@@ -65,7 +63,7 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
 
     def section(group: Group) -> Section:
         root = all_of(dict.fromkeys([Is(found.by, group.value), *results.query.clauses]))
-        query = to_text(replace(results.query, root=root, group=None), search.searcher.grammar)
+        query = search.searcher.to_text(results.query.edited(root=root, group=None))
         own = [by_pk[pk] for pk in found.pks.get(group.value, ()) if pk in by_pk]
         return Section(group, own, query, titles.get(group.value, ""))
 

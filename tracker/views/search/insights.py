@@ -57,15 +57,15 @@ def insights(request: Request) -> HttpResponse:
 
 
 def _show(chart: dict[str, str], search: CompletedSearch) -> Context:
-    text, measure = search.params.text, chart["measure"]
-    groups = search.searcher.aggregate(text, by=chart["by"], of=chart["of"])
+    searcher, query, measure = search.searcher, search.results.query, chart["measure"]
+    groups = searcher.aggregate(query, by=chart["by"], of=chart["of"])
     groups.sort(
         key=lambda group: (getattr(group, measure) is None, -(getattr(group, measure) or 0))
     )
     shown = groups if chart["groups"] == "all" else groups[:LARGEST_GROUPS]
-    narrow = partial(editing.narrow, text, search.searcher.grammar, chart["by"])
+    narrow = partial(editing.narrow, query, chart["by"])
     return {
-        "bars": [(group, narrow(group.value)) for group in shown],
+        "bars": [(group, searcher.to_text(narrow(group.value))) for group in shown],
         "looks": looks_of(search.request.user, chart["by"], (group.value for group in shown)),
         "has_numbers": any(group.average is not None for group in groups),
         "group_count": len(groups),

@@ -34,10 +34,11 @@ def _show(search: CompletedSearch) -> Context:
         return grouped.show(search, results.sections)
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     kept, lacks, gone = _kept(search.request), results.lacks, set()
-    found = rows.load(kept or results.pks, search.request.user, results.query.sort)
+    length = snippets.TEXT_START if results.highlighter.words else 0
+    found = rows.load(kept or results.pks, search.request.user, results.query.sort, length)
     if kept:
         whole = search.searcher.search(
-            search.params.text, limit=None, close=True, meaning=not search.params.by_words
+            results.query, limit=None, close=True, meaning=not search.params.by_words
         )
         lacks, gone = whole.lacks, {row.pk for row in found}.difference(whole.pks)
     # A keystroke's close matches say what they lack, and get their snippets at the next pause.
@@ -72,7 +73,7 @@ def late_snippets(request: Request) -> HttpResponse:
         results = searcher.search(Parameters.read(request.GET).text, limit=0)
     except (QueryError, Unavailable):
         return HttpResponse(status=204)
-    found = rows.load(_kept(request), request.user)
+    found = rows.load(_kept(request), request.user, text_length=snippets.TEXT_START)
     highlights = snippets.gather(found, results.query, results.highlighter, {})
     snippets.finish(highlights, results.query, results.highlighter)
     return render(request, "search/late_snippets.html", {"highlights": highlights})

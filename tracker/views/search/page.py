@@ -15,6 +15,7 @@ from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from search import CatchingUp, QueryError, Unavailable
 from search.meaning import state as meaning
 from search.query import editing
+from search.query.pasting import as_plain_text
 from tracker import demo, fields, permissions
 from tracker.search_index import facets_for, local_searcher
 from tracker.views import badges
@@ -26,6 +27,7 @@ from tracker.views.search.syntax import SYNTAX
 from tracker.views.search.turns import taking_turns
 
 if TYPE_CHECKING:
+    from search.query.tree import Query
     from search.searcher import Results, Searcher, Sectioning
 
 Context = dict[str, Any]
@@ -88,7 +90,8 @@ def render_view(
             params.apply_edits(request.GET, searcher)
             if not request.htmx:
                 return redirect(address())
-        results = _results(searcher, params, page_size, sectioning and sectioning(params))
+        query = searcher.parse(params.text)
+        results = _results(searcher, query, params, page_size, sectioning and sectioning(params))
         search = CompletedSearch(request, params, searcher, results)
         seconds = search.results.seconds
         context |= _shared_context(search) | show(search)
@@ -113,11 +116,15 @@ def render_view(
 
 
 def _results(
-    searcher: Searcher, params: Parameters, page_size: int, sections: Sectioning | None
+    searcher: Searcher,
+    query: Query,
+    params: Parameters,
+    page_size: int,
+    sections: Sectioning | None,
 ) -> Results:
     """A page past the end gives the last one."""
     results = searcher.search(
-        params.text,
+        query,
         offset=(params.page - 1) * page_size,
         limit=page_size,
         facets=facets_for(searcher),
@@ -130,13 +137,13 @@ def _results(
     if params.page <= last or results.sections:
         return results
     params.page = last
-    return _results(searcher, params, page_size, sections)
+    return _results(searcher, query, params, page_size, sections)
 
 
 def _shared_context(search: CompletedSearch) -> Context:
     """The total, the sidebar, the sort menu and the completions."""
     text, caret = search.params.text, search.params.caret
-    searcher, results = search.searcher, search.results
+    searcher, results, query = search.searcher, search.results, search.results.query
     context: Context = {
         "results": results,
         "facets": facets.choices(search.request.user, searcher, search.params, results),
@@ -146,17 +153,17 @@ def _shared_context(search: CompletedSearch) -> Context:
     if caret is not None:
         context["completions"] = searcher.complete(text, min(caret, len(text)))
     if results.corrections:
-        context["exact_text"] = editing.exactly(text, searcher.grammar, results.corrections)
-    if results.query.negates:
+        context["exact_text"] = searcher.to_text(editing.exactly(query, results.corrections))
+    if query.negates:
         context["plain_text"] = _as_plain_text(text)
     if not results.total and text.strip():
-        context["hint"] = searcher.hint(text)
-        context["relaxations"] = () if results.close_total else searcher.relax(text)
+        context["hint"] = searcher.hint(query)
+        context["relaxations"] = () if results.close_total else searcher.relax(query)
     return context
 
 
 def _as_plain_text(text: str) -> str | None:
-    plain = editing.as_plain_text(text)
+    plain = as_plain_text(text)
     return plain if plain.split() != text.split() else None
 
 

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 from django.http import QueryDict
 
 from search.query import editing
-from search.query.parser import parse
 from tracker import limits
 from tracker.search_index import facets_for
 from tracker.views.search.outline import MOST_ASKS
 
 if TYPE_CHECKING:
+    from search.query.tree import Query
     from search.searcher import Searcher
 
 # A text field drops line breaks, which would join two words.
@@ -79,8 +79,8 @@ class Parameters:
 
     def apply_edits(self, given: QueryDict, searcher: Searcher) -> None:
         """Rewrites `q`. What was typed after the edits comes as `then`, and stays as it is."""
-        text = _edited(given.get("q", "").translate(BLANKS), given, searcher)
-        text += given.get("then", "").translate(BLANKS)
+        query = _edited(searcher.parse(given.get("q", "").translate(BLANKS)), given, searcher)
+        text = searcher.to_text(query) + given.get("then", "").translate(BLANKS)
         if self.caret is not None:
             self.caret = max(self.caret + len(text) - len(self.text), 0)
         self.text = text
@@ -90,30 +90,30 @@ def has_edits(given: QueryDict) -> bool:
     return any(name in given for name in EDITS)
 
 
-def _edited(text: str, given: QueryDict, searcher: Searcher) -> str:
+def _edited(query: Query, given: QueryDict, searcher: Searcher) -> Query:
     """A form sends a facet's whole selection: `select=status&status=open&status=qa`. A script,
     whose checkboxes may be behind the text, sends each change: `tick=+status:qa`, or `-` to untick.
     An empty value is "none".
     """
-    grammar, facets = searcher.grammar, facets_for(searcher)
+    facets = facets_for(searcher)
     for name in facets:
         if name in given.getlist("select"):
             values = [value.translate(BLANKS) or None for value in given.getlist(name)]
-            text = editing.select(text, grammar, name, values)
+            query = editing.select(query, name, values)
     for tick in given.getlist("tick")[:MOST_TICKS]:
         name, _, value = tick[1:].translate(BLANKS).partition(":")
         if name in facets:
-            listed = searcher.search(text, limit=0, facets=[name]).facets[name]
+            listed = searcher.search(query, limit=0, facets=[name]).facets[name]
             others = [
                 each.value for each in listed if each.selected and (each.value or "") != value
             ]
             added = [value or None] if tick[0] == "+" else []
-            text = editing.select(text, grammar, name, others + added)
+            query = editing.select(query, name, others + added)
     if "sort" in given:
-        text = editing.with_sort(text, grammar, parse(f"sort:{given['sort']} ", grammar).sort)
+        query = query.edited(sort=searcher.parse(f"sort:{given['sort']} ").sort)
     if "group" in given:
-        text = editing.with_group(text, grammar, parse(f"group:{given['group']} ", grammar).group)
-    return text
+        query = query.edited(group=searcher.parse(f"group:{given['group']} ").group)
+    return query
 
 
 def whole_number(text: str) -> int | None:

@@ -1,14 +1,15 @@
-"""Loads what the list shows of each item."""
+"""Loads what the list shows of each item, in one query."""
 
 from collections.abc import Sequence
 from types import SimpleNamespace
+from typing import Any
 
-from more_itertools import map_reduce
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.functions import JSONArray, Left
 
 from search.query.tree import Sort
 from tracker import fields, permissions, sql
-from tracker.fields.links import keys_of
-from tracker.models import Status
+from tracker.models import Comment, Item, Status
 from tracker.permissions import Actor
 
 SHOWN = [field for field in fields.FIELDS.values() if field.in_rows]
@@ -19,25 +20,60 @@ class ListRow(SimpleNamespace):
 
     `duplicate_of` is a key, and None unless the viewer sees that item too. `is_blocked` and
     `sub_items`, a pair of how many are closed and how many there are, go by what the viewer sees.
+    `description` is only its start.
     """
 
 
-def load(pks: Sequence[int], viewer: Actor, sort: Sequence[Sort] = ()) -> list[ListRow]:
+def load(
+    pks: Sequence[int], viewer: Actor, sort: Sequence[Sort] = (), text_length: int = 0
+) -> list[ListRow]:
     """In the order given. The index has filtered them, but SQL decides who sees what."""
     moments = {"updated", *(column.field for column in sort)}  # They are slow to read.
     shown = [f for f in SHOWN if f.column and (f.kind != "moment" or f.filter in moments)]
-    found = fields.read(pks, shown, viewer)
-    labels = map_reduce(sorted(sql.labels_of(list(found), sql.LABEL_LOOK)), lambda row: row[0])
-    comments = dict(sql.comment_counts(list(found)))
-    originals = keys_of(viewer, (values["duplicate_of"] for values in found.values()))
-    reader = permissions.reader(viewer)
-    still_open = [pk for pk, values in found.items() if values["status"] != Status.CLOSED]
-    blocked = {pk for [pk] in sql.open_blockers(reader, still_open)}
-    sub_items = {pk: counts for pk, *counts in sql.sub_item_counts(reader, list(found))}
-    for pk, values in found.items():
-        values["labels"] = tuple(row[1] for row in labels.get(pk, ()))
-        values["looks"] = tuple(row[2:] for row in labels.get(pk, ()))
-        values["comments"] = comments.get(pk, 0)
-        values["duplicate_of"] = originals.get(values["duplicate_of"])
-        values["is_blocked"], values["sub_items"] = pk in blocked, sub_items.get(pk)
-    return [ListRow(pk=pk, **values) for pk, values in found.items()]
+    paths, found = tuple(each.path for each in shown), {}
+    for pk, project, number, *rest in _rows(permissions.reader(viewer), [*pks], text_length, paths):
+        text, markup, comments, labels, original, is_blocked, closed, sub_items, *stored = rest
+        row = found[pk] = ListRow(
+            **{
+                each.name: each.from_column(value)
+                for each, value in zip(shown, stored, strict=True)
+            }
+        )
+        row.pk, row.key, row.description, row.markup = pk, f"{project}-{number}", text, markup
+        row.labels = tuple(name for name, *_ in sorted(labels or ()))
+        row.looks = tuple(tuple(look) for _, *look in sorted(labels or ()))
+        row.comments, row.sub_items = comments, (closed, sub_items) if sub_items else None
+        row.duplicate_of = original and "-".join(map(str, original))
+        row.is_blocked = is_blocked and row.status != Status.CLOSED
+    return [found[pk] for pk in pks if pk in found]
+
+
+@sql.prepared
+def _rows(reader: permissions.Reader, pks: list[int], length: int, paths: tuple[str, ...]) -> Any:
+    item, visible = OuterRef("pk"), Item.objects.filter(permissions.sees_item(reader)).order_by()
+    look = JSONArray(*(f"label__{column}" for column in sql.LABEL_LOOK))
+    sub_items = visible.filter(parent=item)
+    return visible.filter(pk__in=pks).values_list(
+        "pk",
+        "project__key",
+        "number",
+        Left("description", length),
+        "markup",
+        _count(Comment.objects.filter(item=item)),
+        Subquery(Item.labels.through.objects.filter(item=item).values_list(sql.JSONList(look))),
+        Subquery(
+            visible.filter(pk=OuterRef("duplicate_of")).values_list(
+                JSONArray("project__key", "number")
+            )
+        ),
+        Exists(visible.filter(blocks=item).exclude(status=Status.CLOSED)),
+        _count(sub_items.filter(status=Status.CLOSED)),
+        _count(sub_items),
+        *paths,
+    )
+
+
+def _count(rows: QuerySet[Any]) -> Subquery:
+    """`Count` would add a GROUP BY."""
+    count = Func(F("pk"), function="COUNT", output_field=IntegerField())
+    return Subquery(rows.order_by().values_list(count))

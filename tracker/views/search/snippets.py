@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from search.query.tree import Guess, Query, Text, walk
+from search.query.tree import Query, words_in
 from search.text.highlight import MOST_SCANNED, Highlighter, Pieces
 from tracker import sql
 from tracker.models import Comment, Item, Markup
@@ -53,10 +53,8 @@ def gather(
     """`lacks` has the words not to look for in each close match. `unread` rows get no snippet."""
     scopes = _scopes(query)
     found = {row.pk: _from_heading(row, highlighter, scopes, lacks.get(row.pk)) for row in rows}
-    read = [pk for pk in found if pk not in unread]
-    length = TEXT_START if any(found[pk].missing for pk in read) else OPENING
-    for pk, description, markup in sql.description_starts(read, length):
-        highlights = found[pk]
+    for row in (row for row in rows if row.pk not in unread):
+        highlights, description, markup = found[row.pk], row.description, row.markup
         if "body" in scopes and highlights.missing:
             _quote(highlights, highlighter, description, markup)
         if not highlights.snippet:
@@ -64,8 +62,9 @@ def gather(
             highlights.snippet = (
                 highlighter.mark(opening) if "body" in scopes else [(opening, False)]
             )
-    lacking = [pk for pk in read if found[pk].missing and "comments" in scopes]
-    for pk, author, body, markup in sql.comment_starts(lacking, TEXT_START):
+    lacking = [pk for pk in found if found[pk].missing and pk not in unread]
+    comments = sql.comment_starts(lacking, TEXT_START) if "comments" in scopes else ()
+    for pk, author, body, markup in comments:
         _quote(found[pk], highlighter, body, markup, author or "Someone")
     return found
 
@@ -84,9 +83,8 @@ def finish(found: dict[int, RowHighlights], query: Query, highlighter: Highlight
 
 
 def _scopes(query: Query) -> set[str]:
-    leaves = (node.word if isinstance(node, Guess) else node for node in walk(query.root))
     anywhere = ("title", "labels", "body", "comments")
-    return {name for leaf in leaves if isinstance(leaf, Text) for name in leaf.scope or anywhere}
+    return {name for leaf in words_in(query.root) for name in leaf.scope or anywhere}
 
 
 def _from_heading(

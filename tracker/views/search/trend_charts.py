@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
-from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote_plus
 
@@ -11,7 +10,6 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from search.query.printer import to_text
 from search.query.tree import Not, Range
 from tracker import trends
 from tracker.fields.kinds import spelt_day
@@ -64,7 +62,7 @@ def show(chart: dict[str, str], search: CompletedSearch) -> Context:
         Column(point, name, f"{point.first}..{point.last}", "" if place % every else name)
         for place, (point, name) in enumerate(zip(points, names, strict=True))
     ]
-    spell = partial(to_text, grammar=search.searcher.grammar)
+    spell = search.searcher.to_text
     past = [point for point in points if point.first <= today]
     return {
         "trend": trend,

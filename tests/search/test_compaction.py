@@ -1,79 +1,68 @@
-"""What edits leave behind is folded in, and lost or damaged files come back, with no command."""
+"""What edits leave behind is cleared up, and lost or damaged files come back, with no command."""
 
-import hashlib
 import os
 import shutil
-import time
-from unittest.mock import Mock, patch
 
-import numpy as np
 import pytest
 from django_redis import get_redis_connection
 
 from search import Unavailable, upkeep
-from search.indexing import audit, folding
+from search.indexing import audit, compaction
 from search.indexing.status import Status, current
 from search.models import FilePart
 from search.searcher import Searcher
-from search.store import files, mapped, texts
-from search.store.mapped import MappedFile
+from search.store import files, texts
 from search.store.reader import Reader
 from tracker.models import Item
-from tracker.search_index import item_index
+from tracker.search_index import item_index, searcher_for
 
 
 def local_files():
-    installation = Status.of(item_index).installation
-    return [files.root() / installation / name for name in files.local_names(installation)]
+    namespace = Status.of(item_index).namespace
+    return [files.root() / namespace / name for name in files.local_names(namespace)]
 
 
-def test_single_edits_leave_few_segments_and_a_short_feed(make_item, searcher, monkeypatch):
-    monkeypatch.setattr(folding, "SHORT_FEED", 200)
+def test_single_edits_leave_few_segments(make_item, searcher):
     items, generation = [make_item("Start") for _ in range(10)], Status.of(item_index).generation
     for turn in range(80):
         Item.objects.filter(pk=items[turn % 10].pk).update(title=f"Edit number {turn}")
 
     status, reader = current(item_index)
     assert status.generation == generation
-    assert len(reader.texts.edits) < folding.FEWEST_MERGED
-    assert get_redis_connection("search").xlen(status.keys.feed) < 45
-    assert FilePart.objects.count() == 1
+    assert len(reader.texts.edits) < compaction.FEWEST_MERGED
     Reader.forget(item_index)
     assert searcher.counts(['"edit number 79"', '"number 69"', "edit", '"start"']) == [1, 0, 10, 0]
     assert audit.differences(item_index) == []
 
 
-def test_a_reader_that_was_idle_for_longer_than_the_feed_goes(make_item, searcher, monkeypatch):
-    monkeypatch.setattr(folding, "SHORT_FEED", 20)
-    assert searcher.count("") == 0
+def test_a_long_feed_brings_a_rebuild_which_an_idle_reader_notices(make_item, jeff, monkeypatch):
+    monkeypatch.setattr(compaction, "SHORT_FEED", 50)
     idle = current(item_index)[1]
     Reader.forget(item_index)
     for _ in range(12):
         make_item("Later")
+    assert get_redis_connection("search").xlen(Status.of(item_index).keys.feed) < 8
     monkeypatch.setattr("search.store.reader._readers", {item_index: idle})
-    assert searcher.count("later") == 12
+    assert searcher_for(jeff).count("later") == 12
 
 
-def test_a_new_reader_needs_no_segment_that_was_merged_away(make_item, monkeypatch):
-    monkeypatch.setattr(upkeep, "SMALL_INDEX", 0)
-    with monkeypatch.context() as at_once:
-        at_once.setattr(folding, "SHORT_FEED", 0)
-        make_item("Null pointer")
+def test_a_new_reader_needs_no_segment_that_was_merged_away(make_item):
+    make_item("Null pointer")
     [first] = current(item_index)[1].texts.edits
-    for _ in range(folding.FEWEST_MERGED):
+    for _ in range(compaction.FEWEST_MERGED):
         make_item("Null pointer")
     redis, key = get_redis_connection("search"), Status.of(item_index).keys.segment(first.name)
     assert redis.ttl(key) > 0
     redis.delete(key)
     Reader.forget(item_index)
-    assert Searcher(item_index).count('"null pointer"') == folding.FEWEST_MERGED + 1
+    assert Searcher(item_index).count('"null pointer"') == compaction.FEWEST_MERGED + 1
 
 
 @pytest.mark.parametrize("limit", ["SMALL_EDITS", "FEW_DELETED"])
 def test_enough_edits_or_deletions_bring_a_rebuild(limit, make_item, searcher, monkeypatch):
     kept, gone = make_item("Kept"), make_item("A secret")
     before = Status.of(item_index).generation
-    monkeypatch.setattr(folding, limit, 0)
+    monkeypatch.setattr(compaction, limit, 0)
     gone.delete()
 
     status, reader = current(item_index)
@@ -100,7 +89,8 @@ DAMAGE = {
 
 @pytest.mark.parametrize("in_use", [False, True])
 @pytest.mark.parametrize("kind", DAMAGE)
-def test_a_file_is_made_again(kind, in_use, make_item, searcher, monkeypatch):
+def test_a_file_is_made_again(kind, in_use, make_item, jeff, monkeypatch):
+    searcher = searcher_for(jeff)
     monkeypatch.setattr(texts, "LARGEST_UNMAPPED", 0)
     make_item("Null pointer", status="qa")
     upkeep.reindex(item_index)
@@ -119,29 +109,10 @@ def test_a_file_is_made_again(kind, in_use, make_item, searcher, monkeypatch):
     assert Status.of(item_index).generation == generation
 
 
-def test_a_file_is_checksummed_again_only_after_a_write_or_a_restart(tmp_path, monkeypatch):
-    mapped.write(path := tmp_path / "segment", {"rows": np.arange(1000)})
-    digest = Mock(wraps=hashlib.file_digest)
-    monkeypatch.setattr(hashlib, "file_digest", digest)
-    time.sleep(0.05)  # A receipt from the same tick as the file's last write proves nothing.
-
-    MappedFile(path), MappedFile(path)
-    assert digest.call_count == 1
-
-    with patch.object(time, "monotonic", return_value=0):
-        MappedFile(path)
-    assert digest.call_count == 2
-
-    before = path.stat()
-    overwrite(path)
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    with pytest.raises(ValueError, match="damaged"):
-        MappedFile(path)
-
-
 @pytest.mark.parametrize("remains", [None, b"damaged"])
 @pytest.mark.parametrize("original", ["snapshot", "texts", "edit"])
-def test_the_index_is_rebuilt_if_an_original_is_lost_too(original, remains, make_item, searcher):
+def test_the_index_is_rebuilt_if_an_original_is_lost_too(original, remains, make_item, jeff):
+    searcher = searcher_for(jeff)
     make_item("Null pointer")
     upkeep.reindex(item_index)
     make_item("Null pointer")
@@ -150,7 +121,7 @@ def test_the_index_is_rebuilt_if_an_original_is_lost_too(original, remains, make
     for key in redis.keys(f"*segment:{original}*"):
         redis.set(key, remains) if remains else redis.delete(key)
     Reader.forget(item_index)
-    files.delete_copies(Status.of(item_index).installation, [path.name for path in local_files()])
+    files.delete_copies(Status.of(item_index).namespace, [path.name for path in local_files()])
     assert searcher.count('"null pointer"') == 2
 
 
