@@ -5,7 +5,7 @@ write and its signals into one transaction, and announce the silent writes with 
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -17,7 +17,37 @@ M = TypeVar("M", bound=models.Model)
 BATCH = 5_000
 
 bulk_write = Signal()
-"""Sent before and after rows change: with `rows`, a queryset, and `fields`, or None for all."""
+"""Sent with `rows`, a queryset, and `fields`, or None for all, once those rows are written.
+
+A queryset also sends it before it changes a relation, overwrites rows or deletes links.
+"""
+
+
+def announce(
+    model: type[models.Model],
+    pks: Iterable[Any],
+    fields: Collection[str] | None = None,
+    using: str | None = None,
+) -> None:
+    """Send `bulk_write` for these rows, in batches that fit in one query."""
+    for batch in chunked(pks, BATCH) if bulk_write.has_listeners(model) else ():
+        rows = model._base_manager.using(using).filter(pk__in=batch)
+        bulk_write.send(model, rows=rows, fields=fields)
+
+
+@contextmanager
+def announcing_inserts(model: type[models.Model], using: str | None = None) -> Iterator[None]:
+    """Send `bulk_write` for the rows that the block inserts without learning their keys.
+
+    They are those above the highest key so far, which may include another writer's.
+    """
+    if not bulk_write.has_listeners(model):
+        yield
+        return
+    everything = model._base_manager.using(using)
+    highest = everything.aggregate(pk=models.Max("pk"))["pk"]
+    yield
+    bulk_write.send(model, rows=everything.filter(pk__gt=highest or 0), fields=None)
 
 
 class TrackedQuerySet(models.QuerySet[M]):
@@ -36,18 +66,14 @@ class TrackedQuerySet(models.QuerySet[M]):
         if not bulk_write.has_listeners(self.model):
             return super().bulk_create(objs, *args, **kwargs)
         objs = list(objs)
-        everything = self.model._base_manager.using(self._write_db)
         with transaction.atomic(self._write_db, savepoint=False):
             if kwargs.get("update_conflicts"):
                 self._announce([obj.pk for obj in objs if obj.pk is not None])
             # With ignore_conflicts, the database does not say which keys it gave out.
             keyless = kwargs.get("ignore_conflicts") and any(obj.pk is None for obj in objs)
-            highest = everything.aggregate(pk=models.Max("pk"))["pk"] if keyless else None
-            created = super().bulk_create(objs, *args, **kwargs)
+            with announcing_inserts(self.model, self._write_db) if keyless else nullcontext():
+                created = super().bulk_create(objs, *args, **kwargs)
             self._announce([obj.pk for obj in created if obj.pk is not None])
-            if keyless:
-                rows = everything.filter(pk__gt=highest or 0)
-                bulk_write.send(self.model, rows=rows, fields=None)
         return created
 
     def delete(self) -> tuple[int, dict[str, int]]:
@@ -73,9 +99,7 @@ class TrackedQuerySet(models.QuerySet[M]):
         self._announce(pks, fields)
 
     def _announce(self, pks: list[Any], fields: Collection[str] | None = None) -> None:
-        for batch in chunked(pks, BATCH):
-            rows = self.model._base_manager.using(self._write_db).filter(pk__in=batch)
-            bulk_write.send(self.model, rows=rows, fields=fields)
+        announce(self.model, pks, fields, self._write_db)
 
 
 class TrackedModel(models.Model):
