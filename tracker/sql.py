@@ -28,6 +28,7 @@ from django.db.models.functions import Left
 from django.db.models.lookups import In
 from more_itertools import map_reduce
 
+from search.tracking import announce, announcing_inserts
 from tracker import permissions
 from tracker.models import Comment, Item, Label, Project, Status, User
 
@@ -194,7 +195,7 @@ def token_holder(digest: str) -> Rows:
 def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     """Like `bulk_create`, which takes several times longer since it builds SQL for every row.
 
-    The rows all have the same columns. No signal is sent, so the caller tells the search index.
+    The rows all have the same columns. It sends `bulk_write`, so call it in a transaction.
     """
     if not rows:
         return
@@ -203,9 +204,9 @@ def insert(model: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     ]
     columns = ", ".join(_quoted(field.column) for field in fields)
     slots = ", ".join(["%s"] * len(fields))
-    _execute(
-        f"INSERT INTO {_quoted(model._meta.db_table)} ({columns}) VALUES ({slots})", fields, rows
-    )
+    statement = f"INSERT INTO {_quoted(model._meta.db_table)} ({columns}) VALUES ({slots})"
+    with announcing_inserts(model):
+        _execute(statement, fields, rows)
 
 
 def update(model: type[Model], rows: Mapping[int, Mapping[str, Any]]) -> None:
@@ -215,6 +216,7 @@ def update(model: type[Model], rows: Mapping[int, Mapping[str, Any]]) -> None:
         columns = ", ".join(f"{_quoted(field.column)} = %s" for field in fields)
         statement = f"UPDATE {_quoted(model._meta.db_table)} SET {columns} WHERE id = %s"
         _execute(statement, [*fields, model._meta.pk], [{**rows[pk], "id": pk} for pk in pks])
+        announce(model, pks, [field.name for field in fields])
 
 
 def _quoted(name: str | None) -> str:

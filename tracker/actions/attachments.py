@@ -83,4 +83,4 @@ def delete_attachment(actor: Actor, attachment: Attachment) -> None:
     else:
         require_superuser(actor)
     if Attachment.objects.filter(pk=attachment.pk).delete()[0] and item:
-        store.note(person(actor), item, "attachment", attachment.name)
+        store.note(person(actor), store.lock(item), "attachment", attachment.name)

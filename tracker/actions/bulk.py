@@ -49,7 +49,7 @@ def apply_to_all(
     events = []
     for items in store.lock_all(pks):
         plan = rules.plan(actor, dict.fromkeys(items, wish))
-        events += store.update(person(actor), plan, edit)
+        events += store.update(person(actor), plan, edit, in_bulk=len(pks) > 1)
     notifications.announce(person(actor), events, code)
     return len(events)
 

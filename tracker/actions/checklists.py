@@ -16,14 +16,16 @@ def tick(actor: Actor, item: Item, comment: Comment | None, box: str, ticked: bo
     require(actor, item.project, Role.MEMBER)
     if comment and not may_reword(actor, comment):
         raise PermissionDenied("Only its author can edit a comment.")
-    store.lock(item)
-    row = item.comments.filter(pk=comment.pk) if comment else Item.objects.filter(pk=item.pk)
-    column = "body" if comment else "description"
-    old = as_markdown(*(row.values_list(column, "markup").first() or ("", "")))
+    item, column = store.lock(item), "body" if comment else "description"
+    row = item.comments.filter(pk=comment.pk).first() if comment else item
+    old = as_markdown(getattr(row, column), row.markup) if row else ""
     if not (found := checklists.ticked(old, box, ticked)):
         raise ValidationError("That line has changed since the page was shown.")
     new, words = found
     if new != old:
-        row.update(**{column: new, "markup": Markup.MARKDOWN})
-        quoted = None if comment else words  # History keeps no copy of a comment's words.
-        store.note(person(actor), item, "checklist", quoted, "ticked" if ticked else "unticked")
+        columns, what = {column: new, "markup": Markup.MARKDOWN}, "ticked" if ticked else "unticked"
+        if row and comment:  # History keeps no copy of a comment's words.
+            store.save(row, columns)
+            store.note(person(actor), item, "checklist", None, what)
+        else:
+            store.note(person(actor), item, "checklist", words, what, **columns)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from tracker import notifications
 from tracker.actions import attachments, conflicts, mentions, store
@@ -19,9 +20,9 @@ def add_comment(actor: Actor, item: Item, body: object) -> Comment:
     require(actor, item.project, Role.MEMBER)
     text = _checked(body)
     with transaction.atomic():
-        store.lock(item)
-        store.touch(item)
+        locked, item.updated = store.lock(item), timezone.now()
         comment = item.comments.create(author=person(actor), created=item.updated, body=text)
+        store.save(locked, {"updated": comment.created})
         attachments.claim(actor, item, text)
         mentions.record(comments=item.comments.filter(pk=comment.pk))
         event = Event(item.pk, comment=comment, mentions=people(text))
@@ -43,9 +44,8 @@ def edit_comment(
         old = as_markdown(stored.body, stored.markup)
         if text not in (stored.body, old):
             conflicts.require_seen({"comment": old}, seen)
-            change = _note(actor, comment, "edited")
-            comment.body, comment.markup, comment.edited = text, Markup.MARKDOWN, item.updated
-            comment.save(update_fields=["body", "markup", "edited"])
+            change = _note(actor, stored, "edited")
+            store.save(comment, {"body": text, "markup": Markup.MARKDOWN, "edited": change.created})
             attachments.claim(actor, item, text)
             attachments.delete_unlinked(actor, stored.item, stored.body)
             mentions.record(comments=item.comments.filter(pk=comment.pk))
@@ -63,7 +63,7 @@ def delete_comment(actor: Actor, comment: Comment) -> None:
     require(actor, comment.item.project, role_to_delete(actor, comment.author_id))
     with transaction.atomic():
         stored = _lock(comment)
-        _note(actor, comment, "deleted")
+        _note(actor, stored, "deleted")
         stored.delete()
         attachments.delete_unlinked(actor, stored.item, stored.body)
 

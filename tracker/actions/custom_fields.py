@@ -17,7 +17,7 @@ from tracker.fields.names import map_names, names_in
 from tracker.models import Change, CustomField, ImportedRow, Item, Project, Role
 from tracker.notifications import matches
 from tracker.permissions import Actor, require
-from tracker.search_index import RESERVED_NAMES, item_index
+from tracker.search_index import RESERVED_NAMES
 
 
 def check_field_name(given: object) -> str:
@@ -128,7 +128,6 @@ def _rewrite(items: QuerySet[Item], change: Callable[[Values], Values]) -> None:
             if (new := change(row["fields"])) != row["fields"]
         }
         sql.update(Item, rows)
-        item_index.touch(rows, ["fields"])
 
 
 @transaction.atomic

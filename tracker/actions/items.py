@@ -22,11 +22,11 @@ def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
     reporter, now = person(actor), timezone.now()
     wish |= {"reporter": reporter and reporter.username, "created": now, "updated": now}
     with transaction.atomic():
-        [pk] = store.insert(project, [None], rules.plan_new(actor, project, [wish]))
-        item = Item.objects.select_related("project").get(pk=pk)
+        [record] = rules.plan_new(actor, project, [wish])
+        item = store.create(project, record)
         attachments.claim(actor, item, item.description)
-        mentions.record(descriptions=[pk], are_new=True)
-        event = Event(pk, is_new=True, mentions=people(item.description))
+        mentions.record(descriptions=[item.pk], are_new=True)
+        event = Event(item.pk, is_new=True, mentions=people(item.description))
         notifications.announce(reporter, [event])
     return item
 
@@ -54,7 +54,7 @@ def edit_item(actor: Actor, item: Item, seen: Collection[str] = (), /, **given: 
             mentioned = people(wish["description"]) - people(now["description"])
             attachments.claim(actor, item, wish["description"])
         conflicts.require_seen({name: now[name] for name in TEXTS if name in wish}, seen)
-        events = store.update(person(actor), rules.plan(actor, {locked: wish}))
+        events = store.update(person(actor), rules.plan(actor, {locked: wish}), in_bulk=False)
         if any(each.field == "description" for event in events for each in event.changes):
             change = locked.changes.filter(field="description").only("pk").latest("pk")
             mentions.record(descriptions=[item.pk], change=change)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from search.signals import combined
 from tracker import sql
 from tracker.actions import mentions, rules, store
 from tracker.fields.base import Values
 from tracker.fields.relations import user_ids
 from tracker.models import Comment, Happening, Item, Markup, Project, Role, Status
 from tracker.permissions import Actor, require, require_everywhere
-from tracker.search_index import item_index
 
 REREAD = ("description", "markup")
 
@@ -41,6 +41,7 @@ class Reload:
 
 
 @transaction.atomic
+@combined()
 def load_items(actor: Actor, project: Project, records: Sequence[Values]) -> list[int]:
     """Gives the new items' ids. A record has `created` and `updated`, and may have `number`,
     `comments` and any other field."""
@@ -76,7 +77,7 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
     plan = rules.plan(actor, {each.item: each.values for each in reloads}, restoring=True)
     if dry_run:
         return plan
-    with transaction.atomic():
+    with transaction.atomic(), combined():
         Happening.note_import([each.item.pk for each in reloads])
         store.update(
             None,
@@ -87,7 +88,6 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
         )
         commented = {each.item.pk: each.new_comments for each in reloads if each.new_comments}
         _add_comments(commented)
-        item_index.touch(commented, ["comments"])
         reworded = [comment for each in reloads for comment in each.reworded_comments]
         Comment.objects.bulk_update(reworded, ["author", "body", "markup"])
         changed = {*commented, *(comment.item_id for comment in reworded)}

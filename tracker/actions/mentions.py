@@ -9,7 +9,6 @@ from django.db.models.functions import Left
 from tracker import limits, sql
 from tracker.markdown.mentions import as_columns, references
 from tracker.models import Change, Comment, Item, Mention
-from tracker.search_index import item_index
 
 COLUMNS = ("item_id", "comment_id", "person", "key", "written")
 
@@ -41,8 +40,6 @@ def record(
         stored = {tuple(row): pk for pk, *row in own.values_list("pk", *COLUMNS)}
         own.filter(pk__in=[stored[row] for row in stored.keys() - found]).delete()
         found -= stored.keys()
-        # The whole of a new item is about to be indexed anyway.
-        item_index.touch({pk for pk, _, person, *_ in found if person}, ["mentions"])
     brought_by = {"change_id": change and change.pk}
     sql.insert(Mention, [dict(zip(COLUMNS, row, strict=True)) | brought_by for row in found])
 

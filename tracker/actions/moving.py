@@ -1,6 +1,6 @@
 """Moves items to another project, which gains the names and custom fields that they use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from more_itertools import map_reduce
@@ -8,13 +8,12 @@ from more_itertools import map_reduce
 from tracker import fields
 from tracker.actions import rules
 from tracker.fields import FIELDS, custom
-from tracker.fields.base import Field, Proposal, Values
+from tracker.fields.base import Difference, Field
 from tracker.fields.names import ProjectNames, names_in
 from tracker.models import FormerKey, Item, Label, Milestone, Project
 from tracker.models.names import Named
 
 CARRIED = [FIELDS["milestone"], FIELDS["labels"], FIELDS["fields"]]
-CHANGED = ("number", *(field.name for field in CARRIED))
 # Not a label's description, which may be private.
 DETAILS: dict[type[Named], tuple[str, ...]] = {
     Milestone: ("start", "due", "is_closed"),
@@ -22,26 +21,24 @@ DETAILS: dict[type[Named], tuple[str, ...]] = {
 }
 
 
-def move(plan: rules.Plan) -> dict[int, Values]:
-    """Prepares the plan's moves, and gives the columns that each changes."""
+def move(plan: rules.Plan) -> Iterator[Difference]:
+    """Renumbers the items that move, and gives the values to store again in their new projects."""
     moves = (each for each in plan.differences if each.field == "project")
-    columns: dict[int, Values] = {}
     for pk, items in map_reduce(moves, lambda each: each.new, lambda each: each.item).items():
         project, homes = Project.objects.get(pk=pk), {item.pk: item.project_id for item in items}
         values = fields.read(homes, CARRIED)
         _renumber(project, items)
-        columns |= {item.pk: {"number": item.number} for item in items}
         for field in CARRIED:
             olds = {item: values[item][field.name] for item in homes}
-            for item, stored in _carry(plan, field, project, homes, olds).items():
-                columns[item] |= stored
-    return columns
+            news = _carry(plan, field, project, homes, olds)
+            staying = (item for item in items if item.pk in news)
+            yield from (Difference(i, field.name, olds[i.pk], news[i.pk]) for i in staying)
 
 
 def _carry(
     plan: rules.Plan, field: Field, project: Project, homes: Mapping[int, int], olds: dict[int, Any]
-) -> dict[int, Values]:
-    """Gives items their old values in the new project, unless the plan gives them others."""
+) -> dict[int, Any]:
+    """The items' old values as the new project spells them, unless the plan gives them others."""
     replaced = {
         each.item.pk: each.new
         for each in plan.differences
@@ -54,11 +51,7 @@ def _carry(
         _copy_names(field.model, project, given)
     else:
         _define_fields(project, {(homes[pk], name) for pk in given for name in given[pk] or ()})
-    if not field.column:
-        field.write([Proposal(pk, project.pk, olds[pk], given[pk]) for pk in staying])
-        return {}
-    stored = field.to_column([(project.pk, new) for new in news])
-    return {pk: {field.column: value} for pk, value in zip(staying, stored, strict=True)}
+    return {pk: given[pk] for pk in staying}
 
 
 def _copy_names(model: type[Named], project: Project, given: Mapping[int, Any]) -> None:

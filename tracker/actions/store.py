@@ -1,14 +1,15 @@
-"""Writes items and their history, in a few queries for any number of them."""
+"""Writes items and their history: one with `save()`, or any number in a few queries."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import Model
 from django.utils import timezone
 from more_itertools import chunked, map_reduce
 
-from search.tracking import bulk_write
+from search.signals import combined
 from tracker import sql
 from tracker.actions import moving
 from tracker.actions.rules import Plan
@@ -16,7 +17,6 @@ from tracker.fields import CLOSING, FIELDS
 from tracker.fields.base import Proposal, Values
 from tracker.models import BulkEdit, Change, FormerMilestone, Item, Project, Resolution, User
 from tracker.notifications import Event
-from tracker.search_index import item_index
 
 BATCH = 4_000  # Well under the number of parameters that SQLite takes in one statement.
 
@@ -35,19 +35,30 @@ def lock_all(pks: Collection[int]) -> Iterator[list[Item]]:
     return filter(None, batches)
 
 
-def insert(project: Project, numbers: Sequence[int | None], records: Sequence[Values]) -> list[int]:
-    """Stores new items, each with every field, and gives their ids."""
-    claimed = project.claim_numbers(numbers)
-    rows: list[Values] = [{"number": number} for number in claimed]
+def save(row: Model, columns: Values) -> None:
+    """An item must be new or locked, so that receivers see no stale value."""
+    fields: list[Any] = [*map(row._meta.get_field, columns)]
+    for field in fields:
+        setattr(row, field.attname, field.to_python(columns[field.attname]))
+    row.save(update_fields=[field.name for field in fields] if row.pk else None)
+
+
+def create(project: Project, record: Values) -> Item:
+    """Stores a new item, which has every field."""
+    [columns] = _columns(project, [record])
+    save(item := Item(project=project), columns)
     for field in FIELDS.values():
-        if field.column:
-            stored = field.to_column([(project.pk, record[field.name]) for record in records])
-            for row, value in zip(rows, stored, strict=True):
-                row[field.column] = value
-    sql.insert(Item, rows)
-    items = Item.objects.filter(project=project, number__in=claimed)
-    bulk_write.send(Item, rows=items, fields=None)
-    ids = dict(items.values_list("number", "pk"))
+        if not field.column and record[field.name]:
+            field.save(item, [], record[field.name])
+    return item
+
+
+def insert(project: Project, numbers: Sequence[int | None], records: Sequence[Values]) -> list[int]:
+    """The same in bulk. Gives their ids."""
+    claimed = project.claim_numbers(numbers)
+    rows = zip(claimed, _columns(project, records), strict=True)
+    sql.insert(Item, [row | {"number": number} for number, row in rows])
+    ids = dict(project.items.filter(number__in=claimed).values_list("number", "pk"))
     pks = [ids[number] for number in claimed]
     for field in FIELDS.values():
         if not field.column:
@@ -57,12 +68,24 @@ def insert(project: Project, numbers: Sequence[int | None], records: Sequence[Va
     return pks
 
 
+def _columns(project: Project, records: Sequence[Values]) -> list[Values]:
+    columns = {
+        field.column: field.to_column([(project.pk, record[field.name]) for record in records])
+        for field in FIELDS.values()
+        if field.column
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+@combined()
 def update(
     person: User | None,
     plan: Plan,
     bulk_edit: BulkEdit | None = None,
     dates: Mapping[int, datetime] | None = None,
     unrecorded: Collection[int] = (),
+    *,
+    in_bulk: bool = True,
 ) -> list[Event]:
     """Stores a plan's differences and their history. The caller announces the events returned.
 
@@ -70,25 +93,24 @@ def update(
     `unrecorded` get no history.
     """
     now, differences = timezone.now(), plan.differences
-    moved = moving.move(plan)
-    columns: dict[int, Values] = {
-        pk: {"updated": (dates or {}).get(pk, now), **moved.get(pk, {})}
-        for pk in (each.item.pk for each in differences)
+    columns: dict[Item, Values] = {
+        each.item: {"updated": (dates or {}).get(each.item.pk, now)} for each in differences
     }
-    for name, some in map_reduce(differences, lambda each: each.field).items():
-        field, rows = FIELDS[name], [columns[each.item.pk] for each in some]
-        if field.column:
-            stored = field.to_column([(each.item.project_id, each.new) for each in some])
-            for row, value in zip(rows, stored, strict=True):
-                row[field.column] = value
-        else:
-            field.write([Proposal(i.pk, i.project_id, old, new) for i, _, old, new in some])
-    sql.update(Item, columns)
+    lists = {}
+    for name, some in map_reduce([*differences, *moving.move(plan)], lambda d: d.field).items():
+        if not (field := FIELDS[name]).column:
+            lists[field] = some
+            continue
+        stored = field.to_column([(each.item.project_id, each.new) for each in some])
+        for (item, *_), value in zip(some, stored, strict=True):
+            columns[item][field.column] = value
+            if name == "project":
+                columns[item]["number"] = item.number
     left = (
         {"item_id": item.pk, "milestone_id": item.milestone_id, "until": now}
         | {"status": item.status, "resolution": item.resolution, "estimate": item.estimate}
-        for item in dict.fromkeys(each.item for each in differences)
-        if columns[item.pk].get("milestone_id", item.milestone_id) != item.milestone_id
+        for item, row in columns.items()
+        if row.get("milestone_id", item.milestone_id) != item.milestone_id
     )
     sql.insert(FormerMilestone, [*left])
     closings = {each.item for each in differences if each.field == "status"}
@@ -109,10 +131,16 @@ def update(
     for note in plan.notes:
         note.actor, note.created = person, now
     Change.objects.bulk_create(plan.notes)
-    changed = map_reduce(differences, lambda each: each.item.pk, lambda each: each.field, frozenset)
-    for names, pks in map_reduce(changed, changed.__getitem__).items():
-        carried = moving.CHANGED if "project" in names else ()
-        item_index.touch(pks, {"updated", "changes", *names, *carried})
+    # Last, since history needs the items as they were, and a receiver may make a later edit.
+    if in_bulk:
+        sql.update(Item, {item.pk: row for item, row in columns.items()})
+        for field, some in lists.items():
+            field.write([Proposal(i.pk, i.project_id, old, new) for i, _, old, new in some])
+    else:
+        for item, row in columns.items():
+            save(item, row)
+        for field, [(item, _, old, new)] in lists.items():
+            field.save(item, old, new)
     by_item = map_reduce(recorded, lambda each: each.item.pk)
     return [Event(pk, changes=some, moment=now) for pk, some in by_item.items()]
 
@@ -124,12 +152,10 @@ def _is_implied_by_closing(name: str, old: Any, new: Any, with_status: bool) -> 
     return name in CLOSING and old is None
 
 
-def note(person: User | None, item: Item, what: str, old: Any, new: Any = None) -> Change:
-    """Records in an item's history what happened to a comment, an attachment or a checklist."""
-    touch(item)
-    return item.changes.create(actor=person, created=item.updated, field=what, old=old, new=new)
-
-
-def touch(item: Item) -> None:
-    item.updated = timezone.now()
-    Item.objects.filter(pk=item.pk).update(updated=item.updated)
+def note(
+    person: User | None, item: Item, what: str, old: Any, new: Any = None, **columns: Any
+) -> Change:
+    """Records in a locked item's history what happened to a comment, a file or a checklist."""
+    change = item.changes.create(actor=person, field=what, old=old, new=new)
+    save(item, {"updated": change.created, **columns})
+    return change

@@ -44,7 +44,7 @@ def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
             for each in made
             if each.was_updated and (each.item_id, each.created) in untouched
         }
-        events += store.update(person(actor), plan, edit, dates)
+        events += store.update(person(actor), plan, edit, dates, in_bulk=len(pks) > 1)
         edit.spared += sorted(item.pk for item in spared)
     names.remove_unused(edit.made if events else ())
     if edit.closed and edit.closed.closed_at and edit.closed.closed_at <= edit.created:

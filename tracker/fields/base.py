@@ -1,7 +1,7 @@
 """What the rest of the tracker may ask of any field of an item.
 
 A field's *value* is always spelt as in the item format: a username, a list of names, None. Only the
-field knows how that is stored, so a field that is no column overrides `read` and `write`.
+field knows how that is stored, so a field that is no column overrides `read`, `write` and `save`.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -177,6 +177,10 @@ class Field:
         raise NotImplementedError
 
     def write(self, changes: Sequence[Proposal]) -> None:
+        raise NotImplementedError
+
+    def save(self, item: Item, old: Any, new: Any) -> None:
+        """`write` for one item, through its related manager, which sends `m2m_changed`."""
         raise NotImplementedError
 
     # Showing it

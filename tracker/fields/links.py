@@ -170,7 +170,15 @@ class ItemLinks(Several):
                 for other in {*new} - {*old}
             )
             rows.bulk_create(gained, ignore_conflicts=True)
-        # Only now does a circle show that one edit closes from both ends.
+        self._refuse_circles(changes)
+
+    def save(self, item: Item, old: list[int], new: list[int]) -> None:
+        getattr(item, self.name).remove(*{*old} - {*new})
+        getattr(item, self.name).add(*{*new} - {*old})
+        self._refuse_circles([Proposal(item.pk, item.project_id, old, new)])
+
+    def _refuse_circles(self, changes: Sequence[Proposal]) -> None:
+        """One that an edit closes from both ends shows only once it is written."""
         stored = self._follower()
         for pk, _, old, new in changes if self.in_a_circle else ():
             if pk and _leads_to(pk, {*new} - {*old}, stored):

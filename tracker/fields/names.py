@@ -130,3 +130,11 @@ class Labels(ProjectNames, Several):
             ItemLabel.objects.filter(label=label, item__in=pks).delete()
         gained = [{"item_id": pk, "label_id": label} for pk, label in sorted(wanted - stored)]
         sql.insert(ItemLabel, gained)
+
+    def save(self, item: Item, old: list[str], new: list[str]) -> None:
+        ids = self.make([(item.project_id, new)])[item.project_id]
+        wanted = {ids[name] for name in new}
+        had = {*item.labels.filter(name__in=old).values_list("pk", flat=True)}
+        # `set` would also remove a label that a receiver of `post_save` has just added.
+        item.labels.remove(*had - wanted)
+        item.labels.add(*wanted - had)

@@ -167,7 +167,7 @@ class Item(TrackedModel):
         return f"{self.key} {self.title}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        with transaction.atomic():
+        with transaction.atomic(savepoint=False):
             if self._state.adding:
                 [self.number] = self.project.claim_numbers([self.number])
             super().save(*args, **kwargs)
