@@ -29,9 +29,14 @@ class BaseAdmin(admin.ModelAdmin[Any]):
     list_per_page = 50
     show_full_result_count = False  # Which would count a large table a second time.
 
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, *args, **kwargs)  # A new class for each request.
+        form.actor = request.user
+        return form
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if isinstance(form, ActionForm):
-            obj.pk = form.act(request.user).pk
+            obj.pk = form.saved.pk
             obj.refresh_from_db()
         else:
             obj.save(update_fields=form.changed_data if change else None)

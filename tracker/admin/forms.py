@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from tracker import actions
 from tracker.fields import FIELDS, TEXTS
@@ -19,24 +18,23 @@ from tracker.permissions import Actor
 
 
 class ActionForm(RememberingForm):
-    """Valid if its action would succeed, which it finds out by trying and rolling back."""
+    """Validating it runs its action, since a trial run would send every signal twice."""
+
+    actor: Actor
+    saved: Any
 
     def act(self, actor: Actor) -> Any:
         raise NotImplementedError
 
-    def clean(self) -> None:
-        if self.errors:
-            return
+    def full_clean(self) -> None:
+        super().full_clean()
         try:
-            with transaction.atomic():
-                self.act(None)
-                transaction.set_rollback(True)
+            if self.is_valid():
+                self.saved = self.act(self.actor)
         except actions.Conflict:
-            raise ValidationError(
-                "Someone else has changed this. Copy your text and reload."
-            ) from None
+            self.add_error(None, "Someone else has changed this. Copy your text and reload.")
         except ValidationError as error:
-            raise ValidationError(error.messages) from None
+            self.add_error(None, ValidationError(error.messages))
 
     def seen(self, field: str, name: str) -> list[str]:
         """The fingerprint of the text that a field first showed."""
