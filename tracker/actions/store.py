@@ -14,7 +14,7 @@ from tracker import sql
 from tracker.actions import moving
 from tracker.actions.rules import Plan
 from tracker.fields import CLOSING, FIELDS
-from tracker.fields.base import Proposal, Values
+from tracker.fields.base import Difference, Proposal, Values
 from tracker.models import BulkEdit, Change, FormerMilestone, Item, Project, Resolution, User
 from tracker.notifications import Event
 
@@ -96,16 +96,18 @@ def update(
     columns: dict[Item, Values] = {
         each.item: {"updated": (dates or {}).get(each.item.pk, now)} for each in differences
     }
-    lists = {}
+    lists: list[Difference] = []
     for name, some in map_reduce([*differences, *moving.move(plan)], lambda d: d.field).items():
-        if not (field := FIELDS[name]).column:
-            lists[field] = some
-            continue
-        stored = field.to_column([(each.item.project_id, each.new) for each in some])
-        for (item, *_), value in zip(some, stored, strict=True):
-            columns[item][field.column] = value
-            if name == "project":
-                columns[item]["number"] = item.number
+        if (field := FIELDS[name]).column:
+            stored = field.to_column([(each.item.project_id, each.new) for each in some])
+            for (item, *_), value in zip(some, stored, strict=True):
+                columns[item][field.column] = value
+                if name == "project":
+                    columns[item]["number"] = item.number
+        elif in_bulk:
+            field.write([Proposal(i.pk, i.project_id, old, new) for i, _, old, new in some])
+        else:
+            lists += some
     left = (
         {"item_id": item.pk, "milestone_id": item.milestone_id, "until": now}
         | {"status": item.status, "resolution": item.resolution, "estimate": item.estimate}
@@ -134,13 +136,11 @@ def update(
     # Last, since history needs the items as they were, and a receiver may make a later edit.
     if in_bulk:
         sql.update(Item, {item.pk: row for item, row in columns.items()})
-        for field, some in lists.items():
-            field.write([Proposal(i.pk, i.project_id, old, new) for i, _, old, new in some])
     else:
         for item, row in columns.items():
             save(item, row)
-        for field, [(item, _, old, new)] in lists.items():
-            field.save(item, old, new)
+        for item, name, old, new in lists:
+            FIELDS[name].save(item, old, new)
     by_item = map_reduce(recorded, lambda each: each.item.pk)
     return [Event(pk, changes=some, moment=now) for pk, some in by_item.items()]
 
