@@ -92,6 +92,8 @@ class Derived:
     """Given its `Is` or `Range` and the viewer, the tree that it stands for."""
     _: KW_ONLY
     is_date: bool = False
+    cost: int = 1
+    """How many filters each use counts as, towards the limit on a query."""
     values: Callable[[Any], Iterable[tuple[Any, str]]] | None = None
     """Given the viewer, each row's key with each of its values, in ascending order of those.
 
@@ -234,6 +236,7 @@ class Index:
                 for name, each in self.shorthands.items()
             },
             titles={each.name: each.title for each in chain(*known) if each.title},
+            costs={each.name: each.cost for each in self.derived},
             former=frozenset(
                 some[0].name for some in known if some and all(each.moved_to for each in some)
             ),

@@ -83,7 +83,7 @@ class Searcher:
             return read(query, self.grammar)
         parsed = query if isinstance(query, Query) else Query(query)
         if not parsed.typed:
-            check_cost(parsed)
+            check_cost(parsed, self.grammar)
         return parsed
 
     def to_text(self, query: Query) -> str:

@@ -1,24 +1,17 @@
 """Notice every write that could change what an index holds, and name the rows that it affects."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
 from django.db.models import ManyToManyField, Model, QuerySet, signals
-from more_itertools import map_reduce
 
-from search import changes
+from search.changes import record
 from search.indexing.documents import steps
 from search.schema import Index, touched
 from search.tracking import bulk_write, track_link_table
-
-_Held = dict[Index, defaultdict[Any, set[str]]]
-"""For each index, the paths that have changed in each row."""
-_held: ContextVar[_Held | None] = ContextVar("held", default=None)
 
 
 def watch(index: Index) -> None:
@@ -47,40 +40,8 @@ def watch(index: Index) -> None:
         _Links(_Rows(index, model, path.rpartition("__")[0]), path, step).connect()
 
 
-@contextmanager
-def combined() -> Iterator[None]:
-    """A transaction that records one change for each row, however many of its tables it writes."""
-    if _held.get() is not None:
-        yield
-        return
-    held: _Held = {}
-    with transaction.atomic(savepoint=False):
-        token = _held.set(held)
-        try:
-            yield
-        finally:
-            _held.reset(token)
-        for index, rows in held.items():
-            by_paths = map_reduce(rows.items(), lambda row: frozenset(row[1]), lambda row: row[0])
-            for paths, pks in by_paths.items():
-                changes.record(index, pks, () if "" in paths else paths)
-
-
-def _record(index: Index, pks: Iterable[Any], paths: Iterable[str]) -> None:
-    if (held := _held.get()) is None:
-        changes.record(index, pks, paths)
-        return
-    pks, paths = list(pks), list(paths) or [""]
-    if not changes.is_uncommitted(index):
-        # Otherwise a search in a receiver could index what may yet be rolled back.
-        changes.record(index, pks[:1], paths)
-    rows = held.setdefault(index, defaultdict(set))
-    for pk in pks:
-        rows[pk].update(paths)
-
-
 def _on_touch(sender: Index, pks: Iterable[Any], paths: Iterable[str], **_: Any) -> None:
-    _record(sender, pks, paths)
+    record(sender, pks, paths)
 
 
 @dataclass(eq=False)
@@ -123,13 +84,13 @@ class _Rows:
 
     def after_save(self, instance: Model, created: bool, update_fields: Any, **_: Any) -> None:
         if self.attribute and (changed := self._paths(update_fields)):
-            _record(self.index, [getattr(instance, self.attribute)], changed)
+            record(self.index, [getattr(instance, self.attribute)], changed)
         elif created:
             self.touch([instance.pk], [self.path])
 
     def before_delete(self, instance: Model, **_: Any) -> None:
         if self.attribute:
-            _record(self.index, [getattr(instance, self.attribute)], [self.path])
+            record(self.index, [getattr(instance, self.attribute)], [self.path])
         else:
             self.touch([instance.pk], [self.path])
 
@@ -137,7 +98,7 @@ class _Rows:
         if not (changed := self._paths(fields)):
             return
         if self.attribute:
-            _record(self.index, rows.order_by().values_list(self.attribute, flat=True), changed)
+            record(self.index, rows.order_by().values_list(self.attribute, flat=True), changed)
         else:
             self.touch_now_and_later(list(rows.values_list("pk", flat=True)), changed)
 
@@ -145,7 +106,7 @@ class _Rows:
         if self.path:
             reached = self.index.model._base_manager.filter(**{f"{self.path}__pk__in": pks})
             pks = reached.order_by().values_list("pk", flat=True)
-        _record(self.index, pks, changed)
+        record(self.index, pks, changed)
 
     def touch_now_and_later(self, pks: list[Any], changed: Collection[str]) -> None:
         """Until a rename commits, others may give the old name to rows that it has not seen."""

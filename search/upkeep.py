@@ -190,9 +190,10 @@ def when_ready(index: Index, read: Callable[[], T]) -> T:
         try:
             with files.read_only():
                 return read()
-        except CatchingUp:
+        except CatchingUp as error:
             waited = time.monotonic() - started
-            if repairs == MOST_REPAIRS or waited > SECONDS_TO_WAIT:
+            needs_rebuild = isinstance(error, IndexLost) and repairs >= MOST_REPAIRS
+            if needs_rebuild or waited > SECONDS_TO_WAIT:
                 raise
         time.sleep(min(waited, SECONDS_BETWEEN_TRIES))
         if waited > SECONDS_BETWEEN_TRIES:  # Until then, it may just be a writer that is starting.

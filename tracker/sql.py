@@ -23,6 +23,7 @@ from django.db.models import (
     QuerySet,
     TextField,
 )
+from django.db.models.fields import json
 from django.db.models.functions import Left
 from django.db.models.lookups import In
 from more_itertools import map_reduce
@@ -96,6 +97,14 @@ class prepared(Generic[P]):
         statement, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, _, _ in compiler.select])
         return statement, parameters, compiler, converters
+
+
+@models.JSONField.register_lookup
+class HasKey(json.HasKey):
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        """On SQLite 3.40, Django's own finds `größe` only where it is stored with escapes."""
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"EXISTS (SELECT 1 FROM JSON_EACH({column}) WHERE key = %s)", (*parameters, self.rhs)
 
 
 class JSONList(models.Func):

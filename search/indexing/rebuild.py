@@ -82,7 +82,7 @@ def _leave_former_namespace(job: jobs.Job) -> None:
     """This database is a copy. The original may still be using the keys that it had."""
     for name in job.state.exclude(namespace=job.keys.namespace).values_list("namespace", flat=True):
         if name:
-            files.delete(name, files.stored_names(name) | files.local_names(name))
+            files.delete_all(name)
             if not connection.has_listener((former := Keys(name, "")).upkeep):
                 loader.sweep(former, in_use=set)
         job.state.update(namespace=job.keys.namespace, signature="")

@@ -26,6 +26,9 @@ from search.query.tree import (
     walk,
 )
 
+MOST_NAMED = 12
+"""Of words side by side, which no limit counts, only so many may call rows by name."""
+
 
 class ResolvedQuery:
     def __init__(self, context: Context, query: Query) -> None:
@@ -34,9 +37,9 @@ class ResolvedQuery:
         self._alone = sum(isinstance(node, Text) for node in walk(query.root)) == 1
         self.named: list[Node] = []
         """The rows that the query calls by name."""
-        self.clauses = [
-            rewrite(each, self._settle) for each in spellings.of(context, query.clauses)
-        ]
+        self._settled: dict[Node, Node] = {}
+        self._values: dict[tuple[str, str], list[str | None]] = {}
+        self.clauses = [self._clause(each) for each in spellings.of(context, query.clauses)]
         self.texts = list(wanted(And(tuple(self.clauses))))
         """Those that it asks for, and does not rule out."""
         self.words = list(dict.fromkeys(word for each in self.texts for word in patterns(each)))
@@ -53,10 +56,24 @@ class ResolvedQuery:
 
     def values(self, field: str, typed: str | None) -> list[str | None]:
         lookup = self._context.index.lookups.get(field)
-        resolve = lookup and lookup.resolve
-        return list(resolve(typed, self._context.viewer.user)) if resolve and typed else [typed]
+        if not (lookup and lookup.resolve and typed):
+            return [typed]
+        if (field, typed) not in self._values:
+            self._values[field, typed] = [*lookup.resolve(typed, self._context.viewer.user)]
+        return self._values[field, typed]
+
+    def _clause(self, clause: Node) -> Node:
+        if isinstance(clause, Text) and len(self.named) >= MOST_NAMED:
+            return clause
+        return rewrite(clause, self._settle)
 
     def _settle(self, leaf: Node) -> Node:
+        """Once for each leaf, as the limit on a query counts them."""
+        if leaf not in self._settled:
+            self._settled[leaf] = self._meaning(leaf)
+        return self._settled[leaf]
+
+    def _meaning(self, leaf: Node) -> Node:
         index, user = self._context.index, self._context.viewer.user
         shortcut = index.shortcut
         match leaf:

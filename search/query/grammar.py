@@ -31,6 +31,8 @@ class Grammar:
     shorthands: Mapping[str, Node] = field(default_factory=dict)
     """What each value of `is:` stands for."""
     titles: Mapping[str, str] = field(default_factory=dict)
+    costs: Mapping[str, int] = field(default_factory=dict)
+    """The fields that count as more than one filter."""
     former: frozenset[str] = frozenset()
     """The names that fields no longer have. They work, but are not offered."""
 

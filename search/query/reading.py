@@ -1,7 +1,6 @@
 """The one way from text to a query that may be run."""
 
 from dataclasses import replace
-from itertools import chain
 
 from search.errors import QueryError
 from search.query.grammar import Grammar
@@ -12,20 +11,21 @@ from search.text.patterns import Pattern
 
 MOST_COSTLY = 100
 MOST_OPEN_PHRASES = 3
+PHRASE_COST = 2
 
 
 def read(text: str, grammar: Grammar) -> Query:
     """A trace or a log that is no query is read as plain words."""
     try:
-        check_cost(query := parse(text, grammar))
+        check_cost(query := parse(text, grammar), grammar)
     except QueryError:
         if len(text) > MOST_CHARACTERS or not (pasted := Pasted(text, grammar)).is_code:
             raise
-        check_cost(query := pasted.as_plain_words())
+        check_cost(query := pasted.as_plain_words(), grammar)
     return replace(query, typed=text)
 
 
-def check_cost(query: Query) -> None:
+def check_cost(query: Query, grammar: Grammar) -> None:
     """Words side by side are cheap however many: each is only checked against the rarest."""
     plain = (Match.WORD, Match.TYPING, Match.QUOTED)
     leaves = {
@@ -35,13 +35,16 @@ def check_cost(query: Query) -> None:
         for node in walk(clause)
         if not isinstance(node, Not | And | Or)
     }
-    texts = [patterns(leaf) for leaf in leaves if isinstance(leaf, Text)]
-    if sum(map(_is_wide_open, chain(*texts))) > MOST_OPEN_PHRASES:
+    sought = [each for leaf in leaves if isinstance(leaf, Text) for each in patterns(leaf)]
+    if sum(map(_is_wide_open, sought)) > MOST_OPEN_PHRASES:
         raise QueryError(f"At most {MOST_OPEN_PHRASES} phrases may end in one letter and *.")
-    costly = len(leaves) - len(texts) + sum(map(len, texts))
-    if costly > MOST_COSTLY:
+    filters = (getattr(leaf, "field", "") for leaf in leaves if not isinstance(leaf, Text))
+    costs = [grammar.costs.get(name, 1) for name in filters]
+    costs += (PHRASE_COST if each.words[1:] else 1 for each in sought)
+    if sum(costs) > MOST_COSTLY:
+        slow = f", which count as {sum(costs):,}" if sum(costs) > len(costs) else ""
         raise QueryError(
-            f"This query has {costly:,} filters, prefixes, alternatives and exclusions."
+            f"This query has {len(costs):,} filters, prefixes, alternatives and exclusions{slow}."
             f" The limit is {MOST_COSTLY}."
         )
 

@@ -135,7 +135,7 @@ class Query:
         )
 
 
-@lru_cache(maxsize=1 << 10)
+@lru_cache(maxsize=1 << 13)
 def patterns(text: Text) -> tuple[Pattern, ...]:
     """What a row needs all of, to match."""
     found = tokens(text.text)

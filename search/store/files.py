@@ -4,6 +4,7 @@ The copies are a cache. One that is missing or damaged is made again, so servers
 The originals are large and seldom read, which is why they are not in Redis's memory.
 """
 
+import shutil
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -133,3 +134,8 @@ def delete(namespace: str, names: Collection[str]) -> None:
     for name in names:
         FilePart.objects.filter(namespace=namespace, name=name).delete()
     delete_copies(namespace, names)
+
+
+def delete_all(namespace: str) -> None:
+    FilePart.objects.filter(namespace=namespace).delete()
+    shutil.rmtree(root() / namespace, ignore_errors=True)

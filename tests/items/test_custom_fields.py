@@ -7,6 +7,7 @@ from tests.api.conftest import api_as
 from tests.items.test_forms import hidden_fields
 from tests.transfer.conftest import jsonl, load  # noqa: F401
 from tracker import actions
+from tracker.actions import custom_fields
 from tracker.models import Item
 from tracker.search_index import searcher_for
 
@@ -144,3 +145,13 @@ def test_undo_and_imports_follow_a_new_name(ada, project, load):  # noqa: F811
     actions.undo_bulk_edit(ada, edit)
     load(rows("a", "c", "d"))
     assert values() == [{"sprint": each} for each in "acd"]
+
+
+def test_a_name_beyond_ascii_is_renamed_and_deleted_however_its_values_were_written(ada, project):
+    field = custom_fields.define_field(ada, project, "Größe")
+    items = [actions.create_item(ada, project, title="x", fields={"größe": "L"}) for _ in range(3)]
+    actions.bulk_edit(ada, [each.pk for each in items[1:]], fields={"größe": "XL"})
+    custom_fields.edit_field(ada, field, "Maß", choices=[], is_facet=False)
+    assert values() == [{"maß": "L"}, {"maß": "XL"}, {"maß": "XL"}]
+    custom_fields.delete_field(ada, project.custom_fields.get())
+    assert values() == [{}, {}, {}]

@@ -6,7 +6,6 @@ from datetime import date
 from types import SimpleNamespace
 
 import pytest
-from django.db import transaction
 from django.db.models.signals import m2m_changed, post_save, pre_save
 from django.forms import model_to_dict
 
@@ -262,19 +261,6 @@ def test_an_import_sends_bulk_write_even_for_one_item(w):
     assert heard.saves == heard.links == []
     assert heard.bulk == [([(7, "open")], None), ([(7, "qa")], {"updated", "status"})]
     assert count("zebra mentions:ada label:new") == 1
-
-
-def test_bulk_writes_leave_about_one_pending_change_for_each_item(w):
-    now = w.item.created
-    comments = [actions.LoadedComment("ada", now, "@ada")]
-    record = {"title": "x", "created": now, "updated": now, "labels": ["old"], "comments": comments}
-    with transaction.atomic():
-        pks = actions.load_items(None, w.project, [record] * 20)
-        assert PendingChange.objects.count() <= 21
-    assert count("mentions:ada") == 20
-    with transaction.atomic():
-        actions.bulk_edit(w.ada, pks, status="qa", labels=["new"])
-        assert PendingChange.objects.count() <= 21
 
 
 def test_a_receiver_may_label_and_edit_the_item(w):

@@ -2,11 +2,12 @@
 
 import pytest
 
+from search import QueryError
 from search.indexing.status import Status
-from search.matching import corrections
+from search.matching import corrections, resolution
 from search.matching.plan import Plan
 from search.store import evaluation
-from tracker.search_index import item_index
+from tracker.search_index import item_index, searcher_for
 
 
 @pytest.mark.parametrize("joint", [" ", "."], ids=["phrase", "token"])
@@ -49,3 +50,23 @@ def test_facets_agree_with_matches_when_an_edit_lands_during_spelling(
     found = searcher.search("zebra ", facets=["status"])
 
     assert (found.total, found.facets) == (0, {"status": []})
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        " ".join(f"{n:07}a" for n in range(1_100)),
+        " ".join(f"https://example.com/a/b/issues/{n}" for n in range(200)),
+        " OR ".join(["has:related"] * 600),
+    ],
+    ids=["hashes", "addresses", "one filter repeated"],
+)
+def test_no_query_asks_the_database_once_for_each_word(query, jeff, django_assert_max_num_queries):
+    with django_assert_max_num_queries(3 * resolution.MOST_NAMED):
+        searcher_for(jeff).search(query)
+
+
+def test_a_slow_filter_counts_as_several(searcher):
+    assert searcher.count(" OR ".join(f"was-in:{n}" for n in range(10))) == 0
+    with pytest.raises(QueryError, match=r"11 filters.*count as 110"):
+        searcher.count(" OR ".join(f"was-in:{n}" for n in range(11)))

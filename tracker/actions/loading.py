@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from search.signals import combined
 from tracker import sql
 from tracker.actions import mentions, rules, store
 from tracker.fields.base import Values
@@ -41,7 +40,6 @@ class Reload:
 
 
 @transaction.atomic
-@combined()
 def load_items(actor: Actor, project: Project, records: Sequence[Values]) -> list[int]:
     """Gives the new items' ids. A record has `created` and `updated`, and may have `number`,
     `comments` and any other field."""
@@ -77,7 +75,7 @@ def reload_items(actor: Actor, reloads: Sequence[Reload], *, dry_run: bool = Fal
     plan = rules.plan(actor, {each.item: each.values for each in reloads}, restoring=True)
     if dry_run:
         return plan
-    with transaction.atomic(), combined():
+    with transaction.atomic():
         Happening.note_import([each.item.pk for each in reloads])
         store.update(
             None,

@@ -9,7 +9,6 @@ from django.db.models import Model
 from django.utils import timezone
 from more_itertools import chunked, map_reduce
 
-from search.signals import combined
 from tracker import sql
 from tracker.actions import moving
 from tracker.actions.rules import Plan
@@ -77,7 +76,6 @@ def _columns(project: Project, records: Sequence[Values]) -> list[Values]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-@combined()
 def update(
     person: User | None,
     plan: Plan,

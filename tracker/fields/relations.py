@@ -70,5 +70,6 @@ def usernames(typed: str, viewer: Viewer | None) -> list[str]:
         people = User.objects.filter(username=name) or User.objects.filter(pk=int(name))
     elif " " in name:
         full_name = Concat("first_name", Value(" "), "last_name")
-        people = User.objects.alias(full_name=full_name).filter(full_name__iexact=name)
+        likely = User.objects.filter(first_name__istartswith=name.partition(" ")[0])
+        people = likely.alias(full_name=full_name).filter(full_name__iexact=name)
     return list(dict.fromkeys([typed, name, *(person.username for person in people)]))

@@ -9,7 +9,8 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import CharField, QuerySet, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from search import QueryError
@@ -91,9 +92,9 @@ def _linked(field: ItemLink | ItemLinks, asked: Is, viewer: Actor) -> Node:
         return Not(Among(f"has:{field.filter}", frozenset(links)))
     label = f"{field.filter}:{asked.value}"
     if asked.prefix:
-        start = asked.value.upper()
-        pks = (pk for pk, key in _keys(field, viewer) if key.startswith(start))
-        return Among(f"{label}*", frozenset(pks))
+        key = Concat(f"{far}__project__key", Value("-"), f"{far}__number", output_field=CharField())
+        begun = links.alias(key=key).filter(key__startswith=asked.value.upper())
+        return Among(f"{label}*", frozenset(begun))
     named = permissions.visible_items(viewer).with_keys([asked.value]).values_list("pk", flat=True)
     return Among(label, frozenset(links.filter(**{f"{far}__in": list(named)})))
 
@@ -126,11 +127,11 @@ def commit(asked: Is, viewer: Actor) -> Node:
 
 FILTERS = [
     Derived("commit", commit),
-    Derived("imported-from", imported_from),
-    Derived("open-on", open_on, is_date=True),
-    Derived("was-in", was_in),
+    Derived("imported-from", imported_from, cost=2),
+    Derived("open-on", open_on, is_date=True, cost=2),
+    Derived("was-in", was_in, cost=10),
     *(
-        Derived(field.filter, partial(_linked, field), values=partial(_keys, field))
+        Derived(field.filter, partial(_linked, field), values=partial(_keys, field), cost=5)
         for field in LINKS.values()
         if field.searched
     ),
