@@ -12,6 +12,7 @@ from search.text.patterns import Pattern
 MOST_COSTLY = 100
 MOST_OPEN_PHRASES = 3
 PHRASE_COST = 2
+"""Of a phrase or a token, unless all but one of its words are numbers, as in an item's key."""
 
 
 def read(text: str, grammar: Grammar) -> Query:
@@ -40,7 +41,7 @@ def check_cost(query: Query, grammar: Grammar) -> None:
         raise QueryError(f"At most {MOST_OPEN_PHRASES} phrases may end in one letter and *.")
     filters = (getattr(leaf, "field", "") for leaf in leaves if not isinstance(leaf, Text))
     costs = [grammar.costs.get(name, 1) for name in filters]
-    costs += (PHRASE_COST if each.words[1:] else 1 for each in sought)
+    costs += (PHRASE_COST if sum(map(str.isalpha, each.words)) > 1 else 1 for each in sought)
     if sum(costs) > MOST_COSTLY:
         slow = f", which count as {sum(costs):,}" if sum(costs) > len(costs) else ""
         raise QueryError(

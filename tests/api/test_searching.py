@@ -93,7 +93,7 @@ def test_a_wrong_value_comes_with_a_suggestion(api):
 
 
 def test_unavailable_search_is_a_503(api, monkeypatch):
-    def unavailable(viewer):
+    def unavailable(viewer, **options):
         raise Unavailable("Search is down.")
 
     monkeypatch.setattr(searching, "searcher_for", unavailable)

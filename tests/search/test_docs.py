@@ -11,6 +11,7 @@ from django.conf import settings
 
 from search import QueryError
 from search.matching.frequencies import MOST_CORRECTED
+from search.matching.resolution import MOST_NAMED
 from search.matching.spellings import MOST_VARIED
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
 from search.query.reading import MOST_COSTLY, MOST_OPEN_PHRASES
@@ -63,7 +64,7 @@ def test_the_references_examples(jeff):
 def test_the_references_limits():
     stated = [int(re.sub(r"\D", "", value)) for _, value, _ in rows("Limit")]
     refused = [MOST_CHARACTERS, MOST_NESTING, MOST_COSTLY, MOST_OPEN_PHRASES]
-    assert stated == [*refused, MOST_VARIED, MOST_KEPT, MOST_CORRECTED, MOST_READ]
+    assert stated == [*refused, MOST_NAMED, MOST_VARIED, MOST_KEPT, MOST_CORRECTED, MOST_READ]
 
 
 def test_the_guide_makes_a_working_project(tmp_path):
