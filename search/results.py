@@ -20,8 +20,8 @@ from search.ranking.merits import Merits
 from search.ranking.reasons import Reason
 from search.store.columns import WAITS
 from search.store.sets import Set, intersection
-from search.text.filler import telling
 from search.text.highlight import Highlighter
+from search.text.stop_words import without_stop_words
 from search.text.variants import with_umlauts
 
 
@@ -66,7 +66,7 @@ class Results:
 
     @cached_property
     def highlighter(self) -> Highlighter:
-        words = telling(self._resolved.words)
+        words = without_stop_words(self._resolved.words)
         found = [each for word in words for each in word.spellings]
         found += (each for text in self._resolved.texts for each in text.compounds)
         found += filter(None, map(with_umlauts, words))

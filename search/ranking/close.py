@@ -19,7 +19,7 @@ from search.ranking import keywords
 from search.ranking.scorer import Scores
 from search.store.columns import LENGTHS
 from search.store.sets import intersection
-from search.text.filler import is_filler
+from search.text.stop_words import is_stop_word
 
 FEWEST_KEYWORDS = 2
 LEAST_BY_WORDS = 0.2
@@ -108,5 +108,5 @@ def _resolved(context: Context, clauses: Sequence[Node]) -> list[Node]:
 
 
 def _named(texts: list[Text]) -> list[str]:
-    telling = [each for each in texts if not all(map(is_filler, patterns(each)))]
+    telling = [each for each in texts if not all(map(is_stop_word, patterns(each)))]
     return [each.text for each in telling or texts]

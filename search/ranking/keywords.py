@@ -11,8 +11,8 @@ from search.matching.frequencies import rows_having
 from search.matching.plan import Corrections
 from search.matching.words import any_form, patterns
 from search.query.tree import Text
-from search.text.filler import FILLER, telling
 from search.text.patterns import Pattern
+from search.text.stop_words import STOP_WORDS, without_stop_words
 
 MOST_COUNTED = 120
 MOST_KEPT = 32
@@ -28,7 +28,7 @@ class Keyword(NamedTuple):
 def of(texts: Iterable[Text], corrections: Corrections) -> list[Keyword]:
     found: dict[tuple[str, ...], Keyword] = {}
     asked = {pattern: text.compounds for text in texts for pattern in patterns(text)}
-    for pattern in telling(asked):
+    for pattern in without_stop_words(asked):
         for keyword in _split(pattern, asked[pattern], corrections):
             found.setdefault(keyword.word.words, keyword)
     return list(islice(found.values(), MOST_COUNTED))
@@ -44,7 +44,7 @@ def _split(
     else:
         words = pattern.singles()
         joined = tuple(each for each in pattern.variants if not each.words[1:])
-        for word in [each for each in words if each.words not in FILLER] or words:
+        for word in [each for each in words if each.words not in STOP_WORDS] or words:
             yield Keyword(word, joined)
 
 

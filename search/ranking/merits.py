@@ -21,8 +21,8 @@ from search.schema import Index, paths
 from search.store.evaluation import Reply
 from search.store.ranks import Ranks
 from search.store.sets import EMPTY, Set, union
-from search.text.filler import telling
 from search.text.patterns import Pattern
+from search.text.stop_words import without_stop_words
 
 NAMED = 1 << 44
 PASTED = 1 << 43
@@ -89,7 +89,7 @@ class Matches:
 class Merits:
     def __init__(self, plan: Plan, resolved: ResolvedQuery, frequencies: Frequencies) -> None:
         self._plan, self._frequencies = plan, frequencies
-        self._words = telling(frequencies.words)
+        self._words = without_stop_words(frequencies.words)
         self.is_short = len(frequencies.words) <= SHORT
         branches = [each for c in resolved.clauses for each in _branches(plan.context.index, c)]
         ranks = plan.request.ranks

@@ -13,8 +13,8 @@ from search.ranking import candidates, close, keywords, originals
 from search.ranking.keywords import Keyword
 from search.ranking.scorer import Scores
 from search.store.feed import Key
-from search.text.filler import FILLER
 from search.text.prose import prose
+from search.text.stop_words import STOP_WORDS
 from search.text.words import PART, spellings, stem
 
 MOST_READ = 1_000
@@ -73,4 +73,4 @@ def _keywords(title: str, text: str) -> list[Keyword]:
 def _words(text: str) -> dict[str, str]:
     """One spelling for each stem."""
     words = spellings(text).replace(".", " ").split()
-    return {stem(word.lower()): word for word in words if (word.lower(),) not in FILLER}
+    return {stem(word.lower()): word for word in words if (word.lower(),) not in STOP_WORDS}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from search.text.filler import FILLER
 from search.text.folding import spelt_out
 from search.text.patterns import Pattern
+from search.text.stop_words import STOP_WORDS
 from search.text.words import PART, tokens
 
 Splits = Callable[[str], Iterable[tuple[str, str]]]
@@ -37,7 +37,7 @@ def starts_like_no_hash(word: str) -> list[str]:
 def may_join(first: str, second: str) -> bool:
     """Not `not able`, which is not `notable`, or `1 2`, or the `view s` of `view's`."""
     return (
-        ((first,) not in FILLER or (first, second) == ("can", "not"))
+        ((first,) not in STOP_WORDS or (first, second) == ("can", "not"))
         and (len(second) > 1 or second.isdigit() or first.isdigit())
         and second not in NO_ENDINGS
         and not (first[-1].isdigit() and second[0].isdigit())

@@ -77,7 +77,7 @@ def test_a_mistyped_filter_is_pointed_out_above_close_matches(visit, items):
     assert visit(page.link("Search for")).query == "nginx upload timeout label:ui"
 
 
-def test_filler_does_not_choose_the_snippet(visit, make_item):
+def test_stop_words_do_not_choose_the_snippet(visit, make_item):
     make_item("Crash", description=f"When the day began. {'More. ' * 90} Then the disk was full.")
     assert visit(q="when the disk ").marks == ["disk"]
 

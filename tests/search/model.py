@@ -11,7 +11,7 @@ from itertools import chain, combinations, pairwise
 import Stemmer
 
 from search.query.tree import And, Is, Match, Not, Or, Range, Text, walk
-from search.text.filler import FILLER
+from search.text.stop_words import STOP_WORDS
 from search.text.variants import NO_ENDINGS
 from tracker.models import Item
 
@@ -131,7 +131,7 @@ def are_halves(first, second):
     if second in NO_ENDINGS:
         return False
     is_odd = (
-        (first,) in FILLER or (len(second) == 1 and (first[-1] + second).isalpha()) or is_number
+        (first,) in STOP_WORDS or (len(second) == 1 and (first[-1] + second).isalpha()) or is_number
     )
     return not is_odd and whole.isascii() and 4 <= len(whole) <= 60
 

@@ -176,7 +176,7 @@ def test_an_original_that_matches_moves_up(make_item, titles):
     assert titles("deadlock ") == ["Deadlock", "Original", "Deadlock elsewhere"]
 
 
-def test_filler_is_marked_only_if_it_is_all_or_was_quoted(make_item, searcher):
+def test_stop_words_are_marked_only_if_alone_or_quoted(make_item, searcher):
     def marked(query):
         pieces = searcher.search(query).highlighter.mark("When the app doesn't start")
         return [text for text, matched in pieces if matched]
