@@ -15,7 +15,7 @@ from search.memo import Memo
 from search.query.grammar import Grammar
 from search.query.tree import Is, Node
 
-FORMAT = 6
+FORMAT = 7
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 

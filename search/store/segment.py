@@ -308,7 +308,7 @@ def parts(spelling: str) -> list[tuple[str, int]]:
     lowered, length = spelling.lower(), len(spelling)
     return [
         (lowered[start:end], (0 if start else AT_START) | (0 if end < length else AT_END))
-        for start, end in runs.__wrapped__(spelling)
+        for start, end in runs(spelling)
     ]
 
 

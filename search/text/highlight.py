@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, compress
-from operator import not_
+from itertools import chain
 
 from search.text.folding import Folded
 from search.text.patterns import Pattern
@@ -31,24 +30,16 @@ class Highlighter:
     def mark(self, text: str) -> Pieces:
         return _cut(text, self._spans(text[:MOST_SCANNED], MOST_MARKS))
 
-    def mark_and_beyond(self, text: str) -> tuple[Pieces, "Highlighter"]:
-        """What `mark` and `beyond` give, for one reading of the text."""
-        found = self._spans(text[:MOST_SCANNED], MOST_MARKS)
-        return _cut(text, found), self._lacking(found)
-
     def beyond(self, text: str) -> "Highlighter":
         """A highlighter for the words that `text` lacks."""
-        return self._lacking(self._spans(text, 1))
+        found = zip(self._patterns, self._spans(text, 1), strict=True)
+        return Highlighter(pattern for pattern, spans in found if not spans)
 
     def occurs_in(self, text: str) -> bool:
         return any(self._spans(text[:MOST_SCANNED], 1))
 
-    def snippet(self, text: str, width: int = 160) -> Pieces | None:
-        """A marked line around the first match, or None if there is none."""
-        return self.mark(self.line(text, width)) or None
-
     def line(self, text: str, width: int = 160) -> str:
-        """The same line unmarked, or "" if there is no match."""
+        """The text around the first match, or "" if there is none."""
         position = self._first(text)
         if position is None:
             return ""
@@ -84,11 +75,6 @@ class Highlighter:
             # Step back a few words, for a phrase that lies across the cut.
             start = max(text.rfind(" ", start + WINDOW // 2, end - 100) + 1, end - 200)
         return None
-
-    def _lacking(self, found: list[list[Span]]) -> "Highlighter":
-        narrower = Highlighter(())
-        narrower._patterns = list(compress(self._patterns, map(not_, found)))
-        return narrower
 
 
 def _cut(text: str, found: list[list[Span]]) -> Pieces:

@@ -26,8 +26,6 @@ FIRST = 4
 """How many of a word's letters count as its first."""
 LAG = 2
 """A word has fewer rows than this many times its size."""
-SPARE = 8_000
-"""Places for new words. With these, a process need not copy the columns that it shares."""
 _COLUMNS = (
     *("sizes", "ends", "lengths", "letters", "first_letters", "heads", "sounds", "other_sounds"),
 )
@@ -53,69 +51,49 @@ class Nearby(NamedTuple):
     edits: Integers
     strays: NDArray[np.uint8]
     """How many of the typed word's distinct letters each one lacks."""
-    repeats: NDArray[np.uint8]
-    """How many of each one's letters came earlier in it too."""
 
 
 class Lexicon:
     """Words in ascending order of size, then those that have appeared or doubled since."""
 
-    def __init__(self, text: str, columns: Mapping[str, NDArray[Any]], by_head: Integers) -> None:
+    def __init__(self, text: str, columns: Mapping[str, NDArray[Any]]) -> None:
         self._text = text
         """The words, with spaces between them. A list of them would be slow to load."""
-        self._later_text = ""
-        """It goes on from that one, which is too long to copy for each new word."""
-        self._columns = dict(columns)
-        self._count = int(np.count_nonzero(columns["lengths"]))
-        self._sorted_sizes = columns["sizes"][: self._count]
-        self._by_head = by_head
-        """The places of the first so many words, in alphabetical order of their first bytes."""
+        self._columns = columns
+        self._sorted_sizes = columns["sizes"]
         self._newer: dict[str, int] = {}
 
     @classmethod
     def of(cls, sizes: Mapping[str, int]) -> Lexicon:
         words = sorted(filter(is_spelt, sizes), key=sizes.__getitem__)
-        return cls(" ".join(words), _describe(words, sizes), np.zeros(0, np.intp))
+        return cls(" ".join(words), _describe(words, sizes))
 
     @classmethod
     def load(cls, arrays: Mapping[str, NDArray[Any]]) -> Lexicon:
         text = arrays["words"].tobytes().decode()
-        columns = {name: arrays[f"word_{name}"] for name in _COLUMNS}
-        return cls(text, columns, arrays["words_by_head"])
+        return cls(text, {name: arrays[f"word_{name}"] for name in _COLUMNS})
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         columns = self._with_rows(0)[1]
         order = columns["sizes"].argsort(kind="stable")
-        words = np.frombuffer((self._text + self._later_text).encode(), np.uint8)
-        padded = {f"word_{name}": np.pad(each[order], (0, SPARE)) for name, each in columns.items()}
-        return {"words": words, "words_by_head": columns["heads"][order].argsort(), **padded}
+        words = np.frombuffer(self._text.encode(), np.uint8)
+        return {"words": words} | {f"word_{name}": each[order] for name, each in columns.items()}
 
     def add(self, sizes: Mapping[str, int]) -> None:
         self._newer.update((word, size) for word, size in sizes.items() if is_spelt(word))
 
     def extend(self, others: Sequence[Lexicon]) -> None:
         for other in others:
-            start, end = self._count, self._count + other._count
-            if (lacking := end - len(self._columns["ends"])) > 0:
-                room = (0, lacking + SPARE)
-                self._columns = {name: np.pad(each, room) for name, each in self._columns.items()}
-            for name, column in self._columns.items():
-                column[start:end] = other._columns[name]
-            self._columns["ends"][start:end] += len(self._text) + len(self._later_text) + 1
-            self._later_text += f" {other._text}"
-            self._count = end
+            new = {**other._columns, "ends": other._columns["ends"] + len(self._text) + 1}
+            self._columns = {name: np.append(old, new[name]) for name, old in self._columns.items()}
+            self._text += f" {other._text}"
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, int]]:
         """The longer words, each with a bound that its rows are below. The highest comes first."""
         columns = self._with_rows(0)[1]
         head = prefix.encode()[:8]
-        low = int.from_bytes(head.ljust(8, b"\0"))
-        high = int.from_bytes(head.ljust(8, b"\xff")) + 1
-        heads, known = columns["heads"], len(self._by_head)
-        edges = np.array([low, high], np.uint64)
-        start, end = heads[:known].searchsorted(edges, sorter=self._by_head).tolist()
-        later = known + (heads[known:] - edges[0] < high - low).nonzero()[0]
-        places = np.concatenate([self._by_head[start:end], later])
+        low, high = (np.uint64(int.from_bytes(head.ljust(8, end))) for end in (b"\0", b"\xff"))
+        places = np.flatnonzero((columns["heads"] >= low) & (columns["heads"] <= high))
         places = places.take(columns["sizes"].take(places).argsort()[::-1])
         for some in sliced(places, 32):  # Most callers stop after a few.
             sizes = columns["sizes"].take(some).tolist()
@@ -157,23 +135,18 @@ class Lexicon:
             self.extend([Lexicon.of(self._newer)])
             self._newer = {}
         start = int(self._sorted_sizes.searchsorted(np.int32(rows // LAG), "right"))
-        return start, {name: column[start : self._count] for name, column in self._columns.items()}
+        return start, {name: column[start:] for name, column in self._columns.items()}
 
     def _nearby(self, word: str, places: Integers, edits: Integers, length: int) -> Nearby:
-        letters, lengths, sizes = (
-            self._columns[name].take(places) for name in ("letters", "lengths", "sizes")
-        )
-        strays = np.bitwise_count(_letters(word) & ~letters)
-        repeats = lengths - np.bitwise_count(letters)
-        return Nearby(self._words(places), length, sizes * LAG, edits, strays, repeats)
+        strays = np.bitwise_count(_letters(word) & ~self._columns["letters"].take(places))
+        most_rows = self._columns["sizes"].take(places) * LAG
+        return Nearby(self._words(places), length, most_rows, edits, strays)
 
     def _words(self, places: Integers, length: int = LONGEST) -> list[str]:
         lengths = self._columns["lengths"].take(places)
         starts = self._columns["ends"].take(places) - lengths
         ends = starts + np.minimum(lengths, length)
-        text, later, cut = self._text, self._later_text, len(self._text)
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
-        return [text[a:b] if a < cut else later[a - cut : b - cut] for a, b in spans]
+        return [self._text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 def _edits(word: str, others: list[str]) -> Integers:

@@ -105,7 +105,8 @@ class _Candidate(NamedTuple):
     start: str
     """The part of the word that the typed one is taken for."""
     most_rows: int
-    weighed: bool = False
+    is_measured: bool = False
+    """Whether `least_cost` has its whole distance, or only the part that is quick to find."""
 
 
 class Speller:
@@ -118,7 +119,6 @@ class Speller:
     def __init__(self, lexicon: Lexicon, typed: Typed) -> None:
         self._typed = typed
         self._waiting = sorted(_candidates(lexicon, typed))
-        self._distances: dict[str, int] = {}
         self._asked: list[_Candidate] = []
         self._costs: dict[str, float] = {}
 
@@ -128,10 +128,10 @@ class Speller:
         limit = min(self._costs.values(), default=math.inf) + MARGIN
         while self._waiting and len(self._asked) < most and self._waiting[0].least_cost <= limit:
             candidate = heappop(self._waiting)
-            if candidate.weighed:
+            if candidate.is_measured:
                 self._asked.append(candidate)
             elif (cost := self._cost(candidate, candidate.most_rows)) < math.inf:
-                heappush(self._waiting, candidate._replace(least_cost=cost, weighed=True))
+                heappush(self._waiting, candidate._replace(least_cost=cost, is_measured=True))
         return list(dict.fromkeys(candidate.word for candidate in self._asked))
 
     def learn(self, rows: Mapping[str, int]) -> None:
@@ -156,8 +156,7 @@ class Speller:
         typed, start, unfinished = self._typed, candidate.start, candidate.start != candidate.word
         if rows < typed.fewest_rows(unfinished=unfinished):
             return math.inf
-        if (away := self._distances.get(start)) is None:
-            away = self._distances[start] = distance(typed.word, start)
+        away = distance(typed.word, start)
         alike = not set(sounds(typed.word)).isdisjoint(sounds(start))
         if away > typed.reach(rows, sounds_alike=alike):
             return math.inf
@@ -170,10 +169,9 @@ def _candidates(lexicon: Lexicon, typed: Typed) -> Iterator[_Candidate]:
     found = [lexicon.near(word, most_edits, typed.fewest_rows(unfinished=False))]
     if typed.half_typed and len(word) >= SHORTEST_HALF_TYPED:
         found += lexicon.near_start(word, typed.fewest_rows(unfinished=True))
-    doubled = len(_REPEATS.findall(word))
-    for words, compared, most_rows, edits, strays, repeats in found:
+    for words, compared, most_rows, edits, strays in found:
         # As much of `distance` as can be told for all of them at once.
-        least_distance = edits + np.maximum(edits - doubled - repeats, 0) + STRAY * strays
+        least_distance = edits + STRAY * strays
         least_costs = least_distance - FREQUENCY * np.log2(most_rows)
         in_reach = least_distance <= typed.reach(most_rows, sounds_alike=True)
         for place in in_reach.nonzero()[0].tolist():

@@ -10,7 +10,6 @@ In scripts written without spaces each character is a word, and a run of them is
 
 import re
 import threading
-from functools import lru_cache
 
 import regex
 import Stemmer
@@ -61,8 +60,6 @@ def tidy(chunk: bytes) -> bytes:
 
 def tokens(text: str) -> list[tuple[str, ...]]:
     """Each token of the text, as its words in lower case."""
-    if text.isascii() and text.isalnum():
-        return [(text.lower(),)]
     return [tuple(token.split(".")) for token in spellings(text).lower().split()]
 
 
@@ -71,7 +68,6 @@ def spellings(text: str) -> str:
     return bare(b" ".join(map(tidy, chunks(without_breaks(text)))).decode())
 
 
-@lru_cache(maxsize=1 << 12)
 def runs(word: str) -> tuple[Span, ...]:
     """Where each run of a word's parts starts and ends, the whole word first."""
     whole = (0, len(word))

@@ -72,7 +72,7 @@ def highlighter(text):
         pieces = Highlighter([pattern]).mark(text)
         assert "".join(piece for piece, _ in pieces) == text
         assert any(marked for _, marked in pieces), pattern
-        assert Highlighter([pattern]).snippet(text), pattern
+        assert Highlighter([pattern]).line(text), pattern
 
 
 TARGETS = {target.__name__: target for target in (parser, analyser, highlighter)}

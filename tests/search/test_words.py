@@ -123,6 +123,7 @@ def test_highlights(query, text, marked, make_item, searcher):
 def test_a_snippet_comes_from_where_a_long_text_matched(searcher):
     highlighter = searcher.search('"null pointer"').highlighter
     for words in range(395, 405):
-        snippet = highlighter.snippet("word " * words + "null pointer" + " word" * 1_000)
+        text = "word " * words + "null pointer" + " word" * 1_000
+        snippet = highlighter.mark(highlighter.line(text))
         assert ("null pointer", True) in snippet
         assert sum(len(piece) for piece, _ in snippet) < 220

@@ -95,7 +95,7 @@ def _from_heading(
     title, missing = [(row.title, False)], highlighter
     labels: tuple[str, ...] = ()
     if "title" in scopes:
-        title, missing = highlighter.mark_and_beyond(row.title)
+        title, missing = highlighter.mark(row.title), highlighter.beyond(row.title)
     if lacked:
         missing = missing.beyond(" ".join(lacked))
     if "labels" in scopes and missing.words and missing.occurs_in("\n".join(row.labels)):
