@@ -98,9 +98,7 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
         plan = Plan(context, chosen)
         selected = _ask_for_matches(plan, resolved, fields)
         merits = (
-            Merits(plan, resolved, frequencies)
-            if (page.rows or page.sectioning) and not query.sort
-            else None
+            Merits(plan, resolved) if (page.rows or page.sectioning) and not query.sort else None
         )
         frequencies.ask(plan)
         with plan.run() as reply:

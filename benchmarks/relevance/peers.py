@@ -8,7 +8,7 @@ from tantivy import Document, Index, SchemaBuilder
 from benchmarks.relevance.tracker import TOP, Tracker
 from benchmarks.speed.entries import read_items
 from search.matching.context import Context, answer
-from search.meaning.likeness import Question
+from search.meaning.likeness import add_nearest
 from search.store.columns import EXISTS
 from search.text.words import spellings
 
@@ -41,8 +41,8 @@ class Bm25:
 
 def by_meaning(tracker: Tracker, title: str, text: str = "") -> list[int]:
     def ask(context: Context) -> list[Any]:
-        columns = context.reader.columns
-        found = Question(context.reader.keys, title, text).ask(np.zeros(0, int), columns[EXISTS])
-        return columns.keys(found[0].take(np.argsort(-found[1]))) if found else []
+        keys, columns = context.reader.keys, context.reader.columns
+        rows, similarity = add_nearest(keys, np.zeros(0, int), columns[EXISTS], title, text)
+        return columns.keys(rows.take(np.argsort(-similarity)))
 
     return answer(tracker.viewer, ask)

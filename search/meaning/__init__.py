@@ -1,1 +1,1 @@
-"""How alike texts are in meaning, by a sentence model in the background process."""
+"""How similar texts are in meaning, by a sentence model in the background process."""

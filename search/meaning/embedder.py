@@ -13,7 +13,6 @@ from search.meaning import model
 from search.meaning.likeness import passage
 from search.meaning.model import Model, Vector
 from search.meaning.vectors import Vectors
-from search.memo import Memo
 from search.models import Embedding
 from search.schema import Index
 from search.store import files
@@ -25,7 +24,6 @@ from search.store.texts import Texts
 TEXTS = 2
 LOOKED_UP_AT_ONCE = 200
 MADE_AT_ONCE = 16
-MOST_REMEMBERED = 256
 
 
 def prune(index: Index, used: Iterable[int]) -> None:
@@ -64,7 +62,6 @@ class Embedder:
         self._versions, self._read_versions = np.zeros((2, capacity), np.uint64)
         """Of each row's texts, in the index and when they were last read here."""
         self._digests = np.zeros(capacity, np.int64)
-        self._remember = Memo(MOST_REMEMBERED)
         self._is_pruned = False
         self.done = self.total = 0
 
@@ -88,14 +85,10 @@ class Embedder:
         return self.done < self.total
 
     def vector(self, text: str) -> Vector:
-        """Of a question, which comes twice. It is the stored one if the text is a row's."""
+        """Of a question. If the text is a row's, as on an item's page, it is stored already."""
         digest = _digest(self._index, text)
-
-        def find() -> Vector:
-            stored = self._stored([digest]) if digest in self._digests else {}
-            return stored[digest] if stored else self._model.vector(text)
-
-        return self._remember(digest, find)
+        stored = self._stored([digest]) if digest in self._digests else {}
+        return stored[digest] if stored else self._model.vector(text)
 
     def _note_versions(self, texts: Texts) -> None:
         if texts is self._texts:

@@ -1,4 +1,4 @@
-"""Ask the model how alike some rows are to a text. With any trouble, there is just no answer."""
+"""Ask the model, in the background process, how similar some rows are to a text."""
 
 from contextlib import suppress
 
@@ -21,21 +21,17 @@ def passage(title: str, text: str = "") -> str:
     return whole.encode(errors="replace").decode()
 
 
-class Question:
-    """The model starts on the text at once, while the asker chooses rows to compare it with."""
+def add_nearest(
+    keys: Keys, rows: Integers, allowed: Mask, title: str, text: str = ""
+) -> tuple[Integers, Floats]:
+    """These rows and the allowed ones nearest in meaning, ascending, with their cosines.
 
-    def __init__(self, keys: Keys, title: str, text: str = "") -> None:
-        self._keys, self._about = keys, packing.from_value([*keys, passage(title, text)])
-        self._is_heard = False
-        if state.report(keys).state == state.State.READY:
-            with suppress(Unavailable):
-                questions.announce(keys, {"about": self._about})
-                self._is_heard = True
-
-    def ask(self, rows: Integers, allowed: Mask) -> tuple[Integers, Floats] | None:
-        """These rows and the most alike of those allowed, ascending, each with a cosine or NaN."""
-        question = {"about": self._about, "rows": rows, "allowed": np.packbits(allowed)}
+    A row with no vector gets NaN, and so do all if the model does not answer.
+    """
+    about = packing.from_value([*keys, passage(title, text)])
+    if state.report(keys).state == state.State.READY:
+        question = {"about": about, "rows": rows, "allowed": np.packbits(allowed)}
         with suppress(Unavailable):
-            if found := self._is_heard and questions.put(self._keys, question, SECONDS_TO_ANSWER):
-                return found["rows"], found["likeness"]
-        return None
+            if reply := questions.put(keys, question, SECONDS_TO_ANSWER):
+                return reply["rows"], reply["similarity"]
+    return rows, np.full(len(rows), np.nan)

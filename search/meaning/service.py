@@ -93,18 +93,15 @@ class _Service:
         return bool(self._model)
 
     def _answer(self, sentences: Model, question: Arrays) -> None:
-        """With nothing, while the rows have other numbers here than in the process that asks."""
+        """Replies with no rows if the asker is on another generation of the index."""
         installation, generation, text = packing.to_value(question["about"])
+        allowed = np.unpackbits(question["allowed"]).view(bool)
         reply: Arrays = {}
         for embedder in list(self._embedders.values()):
             if embedder.keys == Keys(installation, generation) and sentences.can_read(text):
-                vector = embedder.vector(text)
-                if "rows" in question:
-                    allowed = np.unpackbits(question["allowed"]).view(bool)
-                    found = embedder.vectors.compare(vector, question["rows"], allowed)
-                    reply = dict(zip(("rows", "likeness"), found, strict=True))
-        if "rows" in question:
-            questions.answer(question, reply)
+                found = embedder.vectors.compare(embedder.vector(text), question["rows"], allowed)
+                reply = dict(zip(("rows", "similarity"), found, strict=True))
+        questions.answer(question, reply)
 
     def _load_and_embed(self, folder: Path) -> None:
         if sys.platform == "linux":  # Elsewhere a priority is the whole process's.

@@ -33,10 +33,10 @@ class Vectors:
         among = np.flatnonzero(allowed[: len(self.present)] & self.present[: len(allowed)])
         near = _least(among, differing.take(among), BY_SIGNS)
         rows = distinct(np.append(rows, _least(near, -self._cosines(vector, near), NEAREST)))
-        likeness = np.full(len(rows), np.nan)
+        similarity = np.full(len(rows), np.nan)
         known = np.append(self.present, False).take(rows, mode="clip")
-        likeness[known] = self._cosines(vector, rows[known])
-        return rows, likeness
+        similarity[known] = self._cosines(vector, rows[known])
+        return rows, similarity
 
     def _cosines(self, vector: Vector, rows: Integers) -> Floats:
         read = (os.pread(self._file.fileno(), DIMENSIONS, n * DIMENSIONS) for n in rows.tolist())

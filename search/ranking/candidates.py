@@ -1,16 +1,14 @@
-"""The rows worth scoring when not every word is needed: by Redis's sets, and by the model."""
+"""Choose the rows that are worth scoring when a row need not have every word."""
 
 import math
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 
-from search.arrays import Floats, Integers, Mask, distinct
+from search.arrays import Floats, Integers, Mask
 from search.matching import ordering
 from search.matching.plan import Plan
-from search.meaning.likeness import Question
 from search.query.tree import Node
 from search.ranking import scorer
 from search.ranking.keywords import Keyword
@@ -18,7 +16,8 @@ from search.store.columns import LENGTHS
 from search.store.sets import union
 
 BY_WORDS = 80
-CONTENDERS = 4_000
+SHORTLIST = 4_000
+"""Only so many rows have their length and date looked at."""
 UNITS = 1_000
 """Whole numbers add up faster."""
 IN_TITLE = 0.5
@@ -26,58 +25,43 @@ IN_TITLE = 0.5
 MOST_IN_TITLE = 12
 LENGTH_POWER = 0.2
 """A longer text has more words by chance."""
-CODE_LENGTH_POWER = 0.02
-"""But traces are often in long logs."""
-
-
-class Candidates(NamedTuple):
-    rows: Integers
-    """Ascending."""
-    allowed: Mask
-    likeness: Floats | None = None
-    """Of each one's meaning, where the model has said."""
-
-    def with_rows(self, more: Integers) -> "Candidates":
-        return self._replace(rows=distinct(np.append(self.rows, more)))
-
-    def with_meaning(self, question: Question | None) -> "Candidates":
-        if found := question and question.ask(self.rows, self.allowed):
-            return Candidates(found[0], self.allowed, found[1])
-        return self
 
 
 def by_words(
     plan: Plan,
     keywords: Sequence[Keyword],
-    binding: Sequence[Node] = (),
+    required: Sequence[Node] = (),
     when: datetime | None = None,
     most: int = BY_WORDS,
-    is_code: bool = False,
-) -> Candidates:
-    """The visible rows that satisfy the binding clauses, and have most of the keywords' weight."""
+) -> tuple[Integers, Mask]:
+    """The rows with most of the keywords' weight, ascending, and all that they were chosen from.
+
+    Those are the visible rows that satisfy the required clauses.
+    """
     context, columns = plan.context, plan.context.reader.columns
-    titled = [] if is_code else keywords[:MOST_IN_TITLE]
-    plan.request.sets = [plan.among_visible(plan.sets_of(binding))]
+    titled = keywords[:MOST_IN_TITLE]
+    plan.request.sets = [plan.among_visible(plan.sets_of(required))]
     plan.request.ranks = [
-        *(union(map(plan.word, (each.word, *each.others))) for each in keywords),
-        *(union(map(plan.in_title, (each.word, *each.others))) for each in titled),
+        *(union(map(plan.word, each.patterns)) for each in keywords),
+        *(union(map(plan.in_title, each.patterns)) for each in titled),
     ]
     weights = [each.weight for each in keywords] + [IN_TITLE * each.weight for each in titled]
     with plan.run() as reply:
-        rows, allowed = reply.sets[0], np.zeros(len(columns), bool)
-        allowed[rows] = True
+        allowed = np.zeros(len(columns), bool)
+        allowed[reply.sets[0]] = True
         sums = reply.ranks(len(weights)).scores([math.ceil(UNITS * weight) for weight in weights])
-        # Most rows are out of the race before their length and date are looked at.
-        at_least = np.bincount(sums.astype(np.intp))[::-1].cumsum()
-        least = len(at_least) - 1 - int(at_least.searchsorted(max(CONTENDERS, most)))
-        places = np.flatnonzero(sums >= max(least, 1))
-        rows, power = rows.take(places), CODE_LENGTH_POWER if is_code else LENGTH_POWER
-        scores = sums.take(places) / UNITS / wordiness(columns[LENGTHS].take(rows), power)
-        if when and context.index.origin:
-            scores += scorer.closeness(context, context.index.origin, rows, when)
+        places = _highest(sums, max(SHORTLIST, most))
+        rows = reply.sets[0].take(places)
+        lengths = np.maximum(columns[LENGTHS].take(rows) / scorer.USUAL_TEXT, 1)
+        scores = sums.take(places) / UNITS / lengths**LENGTH_POWER
+        if when:
+            scores -= scorer.time_penalty(context, rows, when)
         best = ordering.page(context.index, columns, rows, scores, (), range(most))
-    return Candidates(np.sort(best), allowed)
+    return np.sort(best), allowed
 
 
-def wordiness(lengths: Integers, power: float = LENGTH_POWER) -> Floats:
-    return np.maximum(lengths / scorer.USUAL_TEXT, 1, dtype=np.float32) ** power
+def _highest(sums: Floats, most: int) -> Integers:
+    """The places of the highest so many whole numbers, with all ties, but of no zeros."""
+    at_least = np.bincount(sums.astype(np.intp))[::-1].cumsum()
+    lowest = len(at_least) - 1 - int(at_least.searchsorted(most))
+    return np.flatnonzero(sums >= max(lowest, 1))

@@ -1,4 +1,4 @@
-"""Close matches: what they may lack, what binds them, and how close is close enough."""
+"""Close matches: which clauses they may fail, and how close is close enough."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -23,31 +23,33 @@ from search.text.stop_words import is_stop_word
 
 FEWEST_KEYWORDS = 2
 LEAST_BY_WORDS = 0.2
-LEAST_LIKENESS = 0.45
+LEAST_SIMILARITY = 0.45
 LEAST_SEQUENCE = 2.5
-MOST_QUOTING = 40
+MOST_VERBATIM = 40
 """Rows that are read from SQL, to see whether they have a query's very text."""
 
 
-class Latitude(NamedTuple):
-    loose: list[Node]
-    """The clauses that a close match may fail: plain words."""
-    binding: list[Node]
+class Clauses(NamedTuple):
+    """A query's clauses, by whether a close match may fail them."""
+
+    optional: list[Node]
+    """The plain words."""
+    required: list[Node]
 
     @classmethod
-    def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Latitude":
+    def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Clauses":
         if pasted.is_code:
-            binding = _resolved(context, [*pasted.filters, *pasted.typed_around()])
+            required = _resolved(context, [*pasted.filters, *pasted.typed_around()])
             words = islice(dict.fromkeys(pasted.words), keywords.MOST_COUNTED)
-            return cls([*map(Text, words)], binding)
+            return cls([*map(Text, words)], required)
         found = cls([], [])
         for typed, clause in zip(resolved.query.clauses, resolved.clauses, strict=True):
-            (found.loose if _is_plain(typed) else found.binding).append(clause)
+            (found.optional if _is_plain(typed) else found.required).append(clause)
         return found
 
     @property
     def texts(self) -> list[Text]:
-        return [text for clause in self.loose for text in wanted(clause)]
+        return [text for clause in self.optional for text in wanted(clause)]
 
     @property
     def sentence(self) -> str:
@@ -55,16 +57,16 @@ class Latitude(NamedTuple):
 
     @property
     def is_description(self) -> bool:
-        """Nothing is close to one key, number or path."""
-        return len(self.loose) > 1 or self.sentence.isalpha()
+        """False for a lone key, number or path, which nothing is close to."""
+        return len(self.optional) > 1 or self.sentence.isalpha()
 
     def lacked(self, plan: Plan, rows: Integers) -> dict[int, list[str]]:
-        """For each row, the words that it lacks. Filler is named only if nothing else is."""
+        """For each row, the words that it lacks. Stop words are named only if no others are."""
         mask = np.zeros(len(plan.context.reader.columns), bool)
         mask[rows] = True
         found: dict[int, list[Text]] = {row: [] for row in rows.tolist()}
-        unnamed = (each for each in self.loose if isinstance(each, Text))
-        texts = list(dict.fromkeys(unnamed))[: keywords.MOST_COUNTED]
+        plain = (each for each in self.optional if isinstance(each, Text))
+        texts = list(dict.fromkeys(plain))[: keywords.MOST_COUNTED]
         if texts:
             among = plan.mask(lambda: mask)
             plan.request.sets = [intersection([among, plan.set_of(text)]) for text in texts]
@@ -75,14 +77,14 @@ class Latitude(NamedTuple):
         return {row: _named(lacked) for row, lacked in found.items()}
 
 
-def are_close(scores: Scores, likeness: Floats | None) -> Mask:
+def are_close(scores: Scores, similarity: Floats) -> Mask:
     by_words = (scores.words >= LEAST_BY_WORDS) & (scores.keywords_found >= FEWEST_KEYWORDS)
-    by_words |= scores.parts.get("sequence", 0) >= LEAST_SEQUENCE
-    return by_words if likeness is None else by_words | (likeness >= LEAST_LIKENESS)
+    by_sequence = scores.parts.get("sequence", 0) >= LEAST_SEQUENCE
+    return by_words | by_sequence | (similarity >= LEAST_SIMILARITY)
 
 
-def quoting(context: Context, pasted: Pasted, matches: Integers) -> Integers:
-    """The rows that have the typed text itself, the shortest first. Only filters bind them."""
+def verbatim(context: Context, pasted: Pasted, matches: Integers) -> Integers:
+    """The rows that have the typed text itself, the shortest first. Only filters are required."""
     index, reader, columns = context.index, context.reader, context.reader.columns
     if not (pasted.phrase and (pasted.has_syntax or pasted.is_code or len(matches) > 1)):
         return matches[:0]
@@ -94,7 +96,7 @@ def quoting(context: Context, pasted: Pasted, matches: Integers) -> Integers:
     rows = rows.take(np.lexsort([columns.tie_breakers(rows), columns[LENGTHS].take(rows)]))
     if not (pasted.has_syntax and len(rows)):
         return rows
-    keys = columns.keys(rows := rows[:MOST_QUOTING])
+    keys = columns.keys(rows := rows[:MOST_VERBATIM])
     texts = documents.read_texts(index, keys, index.texts)
     return rows[[any(pasted.is_in(each.decode()) for each in texts.get(key, ())) for key in keys]]
 
@@ -108,5 +110,5 @@ def _resolved(context: Context, clauses: Sequence[Node]) -> list[Node]:
 
 
 def _named(texts: list[Text]) -> list[str]:
-    telling = [each for each in texts if not all(map(is_stop_word, patterns(each)))]
-    return [each.text for each in telling or texts]
+    meaningful = [each for each in texts if not all(map(is_stop_word, patterns(each)))]
+    return [each.text for each in meaningful or texts]

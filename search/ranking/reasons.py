@@ -7,7 +7,7 @@ class Reason(NamedTuple):
     """The first of these that tells two rows apart decides, and then the more recent one leads."""
 
     is_named: bool
-    is_quoting: bool
+    is_verbatim: bool
     """It has the typed text itself."""
     branches: int
     """Of an OR, that it satisfies."""

@@ -5,7 +5,7 @@ A score is a sum of parts. docs/relevance.md says how the constants were chosen.
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +21,10 @@ MOST_READ, MOST_READ_FOR_CODE = 1_500, 20_000
 """Words of each text. Traces are often deep in long logs."""
 
 # BM25F
-SATURATION = 0.9
-LENGTH_EFFECT = 0.5
+K1, B = 0.9, 0.5
 TITLE_WEIGHT = 4
 USUAL_TITLE, USUAL_TEXT = 9, 150
+"""Lengths in words. They are fixed, so that hidden rows change no score."""
 INEXACT = 0.85
 """What another form, a correction or a part of a longer word counts for."""
 SCATTERED = 0.4
@@ -34,9 +34,6 @@ NEAR = 4
 
 SEQUENCE = 10
 MEANING = 1.1
-VOTERS = 20
-SAME_GROUP = 0.35
-"""What a row gains if all the voters, who are the best rows, share its value of the guard."""
 SAME_TIME = 20 * 24 * 3600e6
 TIME = 0.085
 """A row from a year away loses three times this."""
@@ -53,22 +50,22 @@ class Scores:
         *,
         is_code: bool = False,
     ) -> None:
-        """The rows are ascending, and at least one."""
+        """The rows are ascending."""
         self._context, self.rows = context, rows
         self._keywords = keywords
         self._hits = _Hits.of(context, keywords, rows, MOST_READ_FOR_CODE if is_code else MOST_READ)
         counts = self._sum(self._hits.worth)
-        near_counts = self._sum(self._hits.worth * _nearness(self._hits))
+        near_counts = self._sum(self._hits.worth * _proximity(self._hits))
         weights = np.array([each.weight for each in keywords])
         self.words = _saturated(SCATTERED * counts + (1 - SCATTERED) * near_counts) @ weights
         """From 0 to 1."""
         self.keywords_found = np.count_nonzero(counts, axis=1)
         apart = _saturated(SCATTERED * counts) @ weights
-        self.parts = {"words": apart, "nearness": self.words - apart}
+        self.parts = {"words": apart, "proximity": self.words - apart}
 
-    @property
-    def total(self) -> Floats:
-        return np.sum(list(self.parts.values()), axis=0).round(9)  # So that equal rows are equal.
+    def totals_of(self, rows: Integers) -> Floats:
+        totals = np.sum(list(self.parts.values()), axis=0).take(self.rows.searchsorted(rows))
+        return totals.round(9)  # So that equal rows tie.
 
     def parts_of(self, row: int) -> dict[str, float]:
         """Empty if it was not scored."""
@@ -91,30 +88,14 @@ class Scores:
         found = np.bincount(rows, worth.take(pairs), len(self.rows))
         self.parts["sequence"] = SEQUENCE * found / (worth.sum() or 1)
 
-    def add_meaning(self, likeness: Floats) -> None:
-        """A row with no vector yet is taken to be as alike as its words suggest."""
-        if (known := ~np.isnan(likeness)).any():
-            guess = np.interp(self.words, np.sort(self.words[known]), np.sort(likeness[known]))
-            self.parts["meaning"] = MEANING * np.where(known, likeness, guess)
+    def add_meaning(self, similarity: Floats) -> None:
+        """A row with no vector yet gets the similarity of rows with a like score for words."""
+        if (known := ~np.isnan(similarity)).any():
+            guess = np.interp(self.words, np.sort(self.words[known]), np.sort(similarity[known]))
+            self.parts["meaning"] = MEANING * np.where(known, similarity, guess)
 
     def add_time(self, when: datetime) -> None:
-        if origin := self._context.index.origin:
-            self.parts["time"] = closeness(self._context, origin, self.rows, when)
-
-    def add_votes(self) -> None:
-        """Call it last, since the parts so far choose the voters."""
-        if not (field := self._context.index.guard):
-            return
-        columns = self._context.reader.columns
-        voters = np.lexsort([columns.tie_breakers(self.rows), -self.total])[:VOTERS]
-        with self._context.reader.lock:
-            lookups, codes = columns.lookups, columns.codes(field).take(self.rows)
-            values, lengths = lookups.spread(codes)
-            votes = lookups.count(codes.take(voters)).take(values) / VOTERS
-            votes[lookups.order.fields.take(values) != lookups.names.index(field)] = 0
-        best = np.zeros(len(self.rows))
-        np.maximum.at(best, np.arange(len(best)).repeat(lengths), votes)
-        self.parts[field] = SAME_GROUP * (best - best.max())
+        self.parts["time"] = -time_penalty(self._context, self.rows, when)
 
     def _sum(self, values: Floats) -> Floats:
         """Of the hits' values, for each row and keyword."""
@@ -123,9 +104,12 @@ class Scores:
         return sums
 
 
-def closeness(context: Context, field: str, rows: Integers, when: datetime) -> Floats:
+def time_penalty(context: Context, rows: Integers, when: datetime) -> Floats:
+    """It grows with the time between `when` and each row's origin."""
+    if not (field := context.index.origin):
+        return np.zeros(len(rows))
     after = context.reader.columns.measure(field).take(rows) - microseconds(when)
-    return np.nan_to_num(-TIME * np.log1p(np.abs(after) / SAME_TIME) - LATER * (after > 0))
+    return np.nan_to_num(TIME * np.log1p(np.abs(after) / SAME_TIME) + LATER * (after > 0))
 
 
 class _Hits(NamedTuple):
@@ -143,29 +127,34 @@ class _Hits(NamedTuple):
         cls, context: Context, keywords: Sequence[Keyword], rows: Integers, most: int
     ) -> "_Hits":
         fields = len(context.index.texts)
-        sought = [(*each.word.spellings, *each.others) for each in keywords]
-        found = occurrences.find(context.reader.texts, rows, fields, list(chain(*sought)), most)
-        owners = np.array([n for n, each in enumerate(sought) for _ in each], int)
-        is_typed = np.diff(owners, prepend=-1) > 0
-        is_exact = found.is_exact & is_typed.take(found.patterns)
+        sought = [
+            (number, spelling)
+            for number, keyword in enumerate(keywords)
+            for spelling in (*keyword.word.spellings, *keyword.corrections)
+            if len(spelling.words) == 1
+        ]
+        found = occurrences.find(context.reader.texts, rows, fields, [w for _, w in sought], most)
+        owners = np.array([number for number, _ in sought], int)
+        is_typed = np.diff(owners, prepend=-1) > 0  # Each keyword's first spelling.
+        is_exact = found.is_exact & is_typed.take(found.words)
         usual = np.array([USUAL_TITLE, *[USUAL_TEXT] * (fields - 1)])
-        worth = 1 / (1 - LENGTH_EFFECT + LENGTH_EFFECT * found.lengths / usual)
+        worth = 1 / (1 - B + B * found.lengths / usual)
         worth[:, 0] *= TITLE_WEIGHT
         texts = found.positions // APART
         each = worth.take(texts) * np.where(is_exact, 1, INEXACT)
-        return cls(found.positions, texts // fields, owners.take(found.patterns), is_exact, each)
+        return cls(found.positions, texts // fields, owners.take(found.words), is_exact, each)
 
 
-def _nearness(hits: _Hits) -> Floats:
+def _proximity(hits: _Hits) -> Floats:
     """For each: 1 beside another keyword, and falling towards 0 further from one."""
-    positions, keywords, nearness = hits.positions, hits.keywords, np.zeros(len(hits.positions))
+    positions, keywords, proximity = hits.positions, hits.keywords, np.zeros(len(hits.positions))
     for step in (1, 2):
         between = np.maximum(positions[step:] - positions[:-step] - 1, 0)
         near = (keywords[step:] != keywords[:-step]) / (1 + between / NEAR) ** 2
-        np.maximum(nearness[step:], near, out=nearness[step:])
-        np.maximum(nearness[:-step], near, out=nearness[:-step])
-    return nearness
+        np.maximum(proximity[step:], near, out=proximity[step:])
+        np.maximum(proximity[:-step], near, out=proximity[:-step])
+    return proximity
 
 
 def _saturated(counts: Floats) -> Floats:
-    return counts / (counts + SATURATION)
+    return counts / (counts + K1)

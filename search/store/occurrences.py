@@ -1,6 +1,6 @@
 """Where some rows have some words, read from the segments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,8 @@ class Occurrences(NamedTuple):
     """In order of position. A row's texts are numbered in a run, by field."""
 
     positions: Integers
-    patterns: Integers
+    words: Integers
+    """The place of each one's word among those sought."""
     is_exact: Mask
     """Whether it is a whole word, in the pattern's own form."""
     lengths: Integers
@@ -29,39 +30,9 @@ class Occurrences(NamedTuple):
 
 
 def find(
-    texts: Texts, rows: Integers, fields: int, patterns: Sequence[Pattern], most: int
+    texts: Texts, rows: Integers, fields: int, words: Sequence[Pattern], most: int
 ) -> Occurrences:
-    """In each text's first `most` words. The rows are ascending. A phrase takes whole words."""
-    slots = [[Pattern((w,)) for w in each.words] if each.words[1:] else [each] for each in patterns]
-    words = list(dict.fromkeys(word for each in slots for word in each))
-    positions, which, is_exact, lengths = _find_words(texts, rows, fields, words, most)
-    if words == patterns:
-        return Occurrences(positions, which, is_exact, lengths)
-    # A word's first pattern takes its place. Any other, and a phrase, adds places of its own.
-    direct = np.full(len(words), -1)
-    places, numbers = [], []
-    for number, (first, *rest) in enumerate(slots):
-        if not rest and direct[words.index(first)] < 0:
-            direct[words.index(first)] = number
-            continue
-        own = np.flatnonzero(which == words.index(first))
-        for step, word in enumerate(rest, 1):
-            following = np.append(positions[is_exact & (which == words.index(word))], -1)
-            wanted = positions.take(own) + step
-            own = own[following.take(following[:-1].searchsorted(wanted)) == wanted]
-        places.append(own[is_exact.take(own)] if rest else own)
-        numbers.append(np.full(len(own), number))
-    places.append(np.flatnonzero(direct.take(which) >= 0))
-    numbers.append(direct.take(which.take(places[-1])))
-    order = np.concatenate(places).argsort(kind="stable")
-    chosen = np.concatenate(places).take(order)
-    return Occurrences(positions[chosen], np.concatenate(numbers)[order], is_exact[chosen], lengths)
-
-
-def _find_words(
-    texts: Texts, rows: Integers, fields: int, words: list[Pattern], most: int
-) -> Occurrences:
-    """It goes through the segments' texts as if they were end to end."""
+    """Of single words, in the first `most` words of each text. The rows are ascending."""
     sought, lengths = _Sought(words), np.zeros((len(rows), fields), np.intp)
     numbers, sizes, read = [np.zeros(0, np.intp)], list[int](), 0
     for segment, own, asked, places in texts.locate(rows, np.full(lengths.T.shape, bool(words))):
@@ -70,14 +41,24 @@ def _find_words(
         numbers.append(asked * fields + own)
         sizes += whole
         read += len(forms)
+    # Places so far count through the texts end to end, in the order that they were read.
     in_turn = np.concatenate(numbers)
     lengths.put(in_turn, sizes)
     edges = edges_of(np.minimum(lengths.take(in_turn), most)).astype(np.intp)
     hits, tags = sought.found()
     shifts = (in_turn * APART - edges[:-1]).take(edges[1:].searchsorted(hits, "right"))
     keys = np.sort(hits + shifts << 16 | tags)
-    keys = keys[np.diff(keys >> 1, prepend=-1) > 0]
+    keys = keys[np.diff(keys >> 1, prepend=-1) > 0]  # One for each word and place, exact if any is.
     return Occurrences(keys >> 16, (keys & 0xFFFF) >> 1, keys & 1 == 0, lengths)
+
+
+def _form_terms(word: Pattern) -> Iterator[tuple[int, bool]]:
+    """Each entry of a segment's `form_terms` that has the word, with whether only inexactly."""
+    typed = word.words[0]
+    for text in {typed, stem(typed)} if word.stemmed else {typed}:
+        hashed = hash_of(text[: terms.LONGEST]) << 3
+        for flags in range(2 * IS_STEM if word.stemmed else IS_STEM):
+            yield hashed | flags, flags != WHOLE or text != typed
 
 
 class _Sought:
@@ -85,11 +66,9 @@ class _Sought:
 
     def __init__(self, words: Sequence[Pattern]) -> None:
         entries = sorted(
-            (hash_of(text[: terms.LONGEST]) << 3 | flags, number << 1 | (flags != WHOLE or is_root))
+            (term, number << 1 | is_inexact)
             for number, word in enumerate(words)
-            for text in {word.words[0], stem(word.words[0]) if word.stemmed else word.words[0]}
-            for is_root in [text != word.words[0]]
-            for flags in range(2 * IS_STEM if word.stemmed else IS_STEM)
+            for term, is_inexact in _form_terms(word)
         )
         self._terms, self._tags = np.array(entries, np.int64).reshape(-1, 2).T.copy()
         self._signs = np.bitwise_or.reduce(sign_of(self._terms >> 3))
@@ -110,6 +89,7 @@ class _Sought:
     def found(self) -> tuple[Integers, Integers]:
         """The places that have a word, each with its number times two, plus one if inexactly."""
         own, places = (np.concatenate(each) for each in zip(*self._likely, strict=True))
+        # Most terms are ruled out by their top bits, which is quicker than searching for each.
         sieve = np.zeros(1 << 16, bool)
         sieve[self._terms >> 16] = True
         likely = sieve.take(own >> 16).nonzero()[0]

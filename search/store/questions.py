@@ -15,11 +15,6 @@ from search.store.packing import Arrays
 SECONDS_TO_LINGER = 5
 
 
-def announce(keys: Keys, question: Arrays) -> None:
-    """One that wants no answer."""
-    _push(keys.questions, packing.to_bytes(question))
-
-
 def put(keys: Keys, question: Arrays, seconds: float) -> Arrays | None:
     """The answer, or None if there is none in time."""
     name = keys.questions + get_random_string(12)

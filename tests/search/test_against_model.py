@@ -148,24 +148,6 @@ def test_a_kept_index_answers_as_a_rebuilt_one(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_ranking_only_the_contenders_changes_no_order(seed, monkeypatch):
-    world = World(f"{seed} contenders")
-    with upkeep.bulk(item_index, expected=1_200):
-        world.add_items(1_200)
-    upkeep.reindex(item_index)
-    queries = Queries(world.random, read_rows())
-    asked = [Query(queries.query().root) for _ in range(80)]
-    asked += sorted({title[:9] for title in Item.objects.values_list("title", flat=True)[:80]})
-
-    def orders():
-        return [Searcher(item_index).search(query, limit=80).pks for query in asked]
-
-    narrowed = orders()
-    monkeypatch.setattr("search.ranking.merits.FEW", 10_000)
-    assert orders() == narrowed
-
-
-@pytest.mark.parametrize("seed", SEEDS)
 def test_a_query_and_its_negation_add_up(seed):
     world = World(seed)
     world.add_items(200)
@@ -306,9 +288,9 @@ def compare_close(searcher, text, exact, model, random, note):
         if not (isinstance(clause, Text) and clause.match in LOOSE and not clause.scope)
     ]
     bound = {row.pk for row in model.matches(map(with_spellings, strict))}
-    quoting = {pk for pk, reason in found.reasons.items() if reason.is_quoting}
+    verbatim = {pk for pk, reason in found.reasons.items() if reason.is_verbatim}
     if not Pasted(text, item_index.grammar).is_code:
-        assert found.lacks.keys() - quoting <= bound, note
+        assert found.lacks.keys() - verbatim <= bound, note
     assert found.lacks.keys() <= {row.pk for row in model.rows}, note
     offset = random.randint(0, min(found.listed, 110))
     page = searcher.search(text, offset=offset, limit=7, close=True).pks

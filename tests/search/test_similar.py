@@ -70,12 +70,6 @@ def test_closed_items_and_other_projects_count(add, searcher, public_project):
     assert sorted(searcher.similar("Slow export")) == pks
 
 
-def test_the_project_of_most_close_matches_is_favoured(add, searcher, public_project):
-    usual = [add("Slow export", days=-days) for days in range(1, 9)]
-    stray = add("Slow export", project=public_project)
-    assert searcher.similar("Slow export", when=DAY) == [*usual, stray]
-
-
 def test_the_item_itself_takes_no_place(add, searcher):
     own, *others = [add("Slow export", days=-days) for days in range(4)]
     assert searcher.similar("Slow export", "", DAY, own, limit=2) == others[:2]
