@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from search.meaning import likeness
+from search.meaning import similarity
 from tracker.models import Project
 
 QUERY = "nginx upload timeout behind proxy "
@@ -46,7 +46,7 @@ def test_a_keystroke_leaves_the_model_out_and_its_links_keep_that_order(
     keystroke, visit, items, settings, tmp_path, monkeypatch
 ):
     settings.SEARCH_MODEL_DIR, asked = tmp_path, []
-    monkeypatch.setattr(likeness, "passage", lambda title, text: asked.append(title))
+    monkeypatch.setattr(similarity, "passage", lambda title, text: asked.append(title))
     page = keystroke(QUERY, caret=len(QUERY))
     assert "data-unrefined" in page.html
     assert "rank=words" in visit(page.link("Nginx upload timeout")).link("Results")
@@ -77,7 +77,7 @@ def test_a_mistyped_filter_is_pointed_out_above_close_matches(visit, items):
     assert visit(page.link("Search for")).query == "nginx upload timeout label:ui"
 
 
-def test_filler_does_not_choose_the_snippet(visit, make_item):
+def test_stop_words_do_not_choose_the_snippet(visit, make_item):
     make_item("Crash", description=f"When the day began. {'More. ' * 90} Then the disk was full.")
     assert visit(q="when the disk ").marks == ["disk"]
 

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from search import upkeep
-from search.meaning import likeness, service, state
+from search.meaning import service, similarity, state
 from search.meaning.model import Model
 from search.models import Embedding
 from search.text.prose import prose
@@ -89,7 +89,7 @@ def test_words_answer_when_the_model_does_not(items, settings, tmp_path, monkeyp
     keys = state.Status.of(item_index).keys
     assert state.report(keys).state == "unavailable"
     assert found("invoice sent twice yesterday") == [items[0].pk]
-    monkeypatch.setattr(likeness, "SECONDS_TO_ANSWER", 0.01)
+    monkeypatch.setattr(similarity, "SECONDS_TO_ANSWER", 0.01)
     state.Report("ready").publish(keys)  # As if its process had just been killed.
     assert found("invoice sent twice yesterday") == [items[0].pk]
 
