@@ -18,7 +18,7 @@ from search.models import IndexState, PendingChange
 from search.schema import Index, indexes
 from search.searcher import Searcher
 from search.store import files
-from search.store.connection import server_info
+from search.store.redis.connection import server_info
 
 
 @admin.action(description="Reindex selected %(verbose_name_plural)s", permissions=["change"])

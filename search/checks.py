@@ -16,7 +16,7 @@ from search.indexing.documents import route, steps
 from search.query.grammar import KEYWORDS
 from search.schema import Index, Text, indexes
 from search.store import files
-from search.store.connection import ALIAS
+from search.store.redis.connection import ALIAS
 from search.tracking import TrackedModel, TrackedQuerySet
 
 

@@ -19,7 +19,7 @@ from search.ranking.best import Closeness, Ranking
 from search.ranking.merits import Merits
 from search.ranking.reasons import Reason
 from search.store.columns import WAITS
-from search.store.sets import Set, intersection
+from search.store.redis.sets import Set, intersection
 from search.text.highlight import Highlighter
 from search.text.stop_words import without_stop_words
 from search.text.variants import with_umlauts

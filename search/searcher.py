@@ -31,7 +31,7 @@ from search.ranking import similar
 from search.ranking.best import Closeness
 from search.results import Page, Results, count_waiting, find_page
 from search.schema import Index
-from search.store.sets import intersection
+from search.store.redis.sets import intersection
 from search.suggesting import advice, completion
 from search.suggesting.advice import Relaxation
 from search.suggesting.completion import Completion

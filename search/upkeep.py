@@ -17,9 +17,10 @@ from search.indexing.jobs import Progress
 from search.indexing.status import Status, create_state, current
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index, indexes
-from search.store import files, writer
-from search.store.connection import check_server, has_listener, listen, require_no_timeout
+from search.store import files
 from search.store.reader import Reader
+from search.store.redis import writer
+from search.store.redis.connection import check_server, has_listener, listen, require_no_timeout
 
 T = TypeVar("T")
 SECONDS_BETWEEN_CHECKS = 1

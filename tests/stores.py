@@ -15,8 +15,8 @@ from django_redis import get_redis_connection
 from search import upkeep
 from search.models import FilePart, IndexState
 from search.schema import indexes
-from search.store import connection as redis_connection
 from search.store.reader import Reader
+from search.store.redis import connection as redis_connection
 
 MADE_BY_MIGRATE = (ContentType, Permission)
 

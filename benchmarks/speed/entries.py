@@ -10,7 +10,7 @@ from more_itertools import chunked
 
 from benchmarks.speed import corpus, report
 from search.indexing import documents
-from search.store.terms import LONGEST
+from search.store.redis.terms import LONGEST
 from search.text import words
 from search.text.folding import spelt_out
 from tracker.models import Item

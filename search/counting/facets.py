@@ -10,7 +10,7 @@ from search.matching.context import Context
 from search.matching.resolution import ResolvedQuery
 from search.query.tree import Is, selection
 from search.store.columns import Columns
-from search.store.lookups import Lookups
+from search.store.columns.lookups import Lookups
 from search.text.folding import fold
 
 MOST = 0.6

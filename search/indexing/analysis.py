@@ -1,4 +1,4 @@
-"""Turn texts into a segment. store/segment.py describes its arrays."""
+"""Turn texts into a segment. store/segments/segment.py describes its arrays."""
 
 from array import array
 from collections import defaultdict
@@ -11,11 +11,13 @@ from more_itertools import sliced
 from xxhash import xxh3_64_intdigest
 
 from search.arrays import Integers, distinct, edges_of, ranges
-from search.store import mapped, packing, vocabulary
-from search.store.packing import Arrays
-from search.store.segment import AT_END, AT_START, Located, SegmentInfo, parts, with_postings
-from search.store.terms import LONGEST, STEM, WORD
-from search.store.vocabulary import Vocabulary
+from search.store.files import mapped, packing
+from search.store.files.packing import Arrays
+from search.store.redis.feed import SegmentInfo
+from search.store.redis.terms import LONGEST, STEM, WORD
+from search.store.segments import vocabulary
+from search.store.segments.segment import AT_END, AT_START, Located, parts, with_postings
+from search.store.segments.vocabulary import Vocabulary
 from search.text.folding import bare, spelt_out
 from search.text.variants import starts_like_no_hash
 from search.text.words import VALUE_BREAK, chunks, stem, tidy

@@ -12,12 +12,12 @@ from search.indexing import analysis, backfill, documents, inversion, rebuild, s
 from search.indexing.status import Status
 from search.models import PendingChange
 from search.schema import Index
-from search.store import loader, terms
 from search.store.columns import EXISTS, WAITS
-from search.store.evaluation import evaluate
-from search.store.feed import Key
 from search.store.reader import Reader
-from search.store.sets import EMPTY, Request
+from search.store.redis import loader, terms
+from search.store.redis.evaluation import evaluate
+from search.store.redis.feed import Key
+from search.store.redis.sets import EMPTY, Request
 
 SETS_AT_ONCE = 200
 UNKNOWN = "?"

@@ -10,9 +10,9 @@ from search.indexing import compaction, sync
 from search.indexing.updates import Update
 from search.schema import Index
 from search.store.columns import EXISTS, WAITS, Wait
-from search.store.feed import Change, Key
 from search.store.reader import Reader
-from search.store.writer import Write
+from search.store.redis.feed import Change, Key
+from search.store.redis.writer import Write
 
 TEXTS_AT_ONCE = 50
 """Rows. Other writers get their turns in between."""

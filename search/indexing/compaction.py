@@ -9,13 +9,14 @@ from search.arrays import distinct
 from search.indexing import analysis, sync
 from search.indexing.status import Status
 from search.schema import Index
-from search.store import files, writer
+from search.store import files
 from search.store.columns import EXISTS, WAITS, Wait
-from search.store.feed import Change
 from search.store.reader import Reader
-from search.store.segment import MOST_ROWS, SegmentInfo
-from search.store.texts import fetch_built
-from search.store.writer import Write
+from search.store.redis import writer
+from search.store.redis.feed import Change, SegmentInfo
+from search.store.redis.writer import Write
+from search.store.segments.segment import MOST_ROWS
+from search.store.segments.texts import fetch_built
 
 SHARE = 8
 """A rebuild is due when edited texts, or deleted or waiting rows, come to one part in so many."""

@@ -7,12 +7,12 @@ import numpy as np
 
 from search.arrays import Integers
 from search.indexing import analysis
-from search.store import terms
-from search.store.layout import Layout
-from search.store.packing import Arrays
-from search.store.segment import Segment, with_postings
-from search.store.texts import Texts
-from search.store.writer import Moves
+from search.store.files.packing import Arrays
+from search.store.redis import terms
+from search.store.redis.layout import Layout
+from search.store.redis.writer import Moves
+from search.store.segments.segment import Segment, with_postings
+from search.store.segments.texts import Texts
 
 
 def add_moves(moves: Moves, texts: Texts, layout: Layout, segment: Arrays) -> Integers:

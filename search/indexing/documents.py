@@ -11,7 +11,7 @@ from django.db.models import JSONField, Model
 
 from search.query.ranges import microseconds
 from search.schema import Date, Field, Index, Lookup, Number, Text, paths
-from search.store.feed import Key
+from search.store.redis.feed import Key
 from search.text.words import VALUE_BREAK, without_breaks
 
 Found = defaultdict[Any, list[Any]]

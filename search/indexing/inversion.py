@@ -8,11 +8,11 @@ from itertools import chain, compress, count, pairwise, product
 import numpy as np
 
 from search.arrays import Integers, distinct, edges_of
-from search.store import terms
 from search.store.columns import EXISTS, Columns
-from search.store.layout import Layout
-from search.store.texts import Texts
-from search.store.vocabulary import PAST_ALL
+from search.store.redis import terms
+from search.store.redis.layout import Layout
+from search.store.segments.texts import Texts
+from search.store.segments.vocabulary import PAST_ALL
 
 AT_ONCE = 1_000_000
 """Postings in memory, besides two for each row. A term counts as ten."""

@@ -17,9 +17,9 @@ from search.errors import CatchingUp
 from search.indexing.status import Status, create_state
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index
-from search.store.connection import has_listener, listen
-from search.store.keys import Keys
 from search.store.reader import Reader
+from search.store.redis.connection import has_listener, listen
+from search.store.redis.keys import Keys
 
 Progress = Callable[[int, int], None]
 """Called with how much is done, and of what total."""

@@ -11,9 +11,10 @@ from xxhash import xxh32_hexdigest
 from search.errors import IndexLost
 from search.models import IndexState
 from search.schema import Index
-from search.store import feed, files
-from search.store.keys import Keys
+from search.store import files
 from search.store.reader import Reader
+from search.store.redis import feed
+from search.store.redis.keys import Keys
 
 _PENDING = "FROM search_pendingchange WHERE name = state.name AND held = %s"
 _STATUS = f"""

@@ -20,10 +20,11 @@ from search.indexing.status import Status, current
 from search.indexing.updates import Update
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index
-from search.store import feed, files, writer
-from search.store.feed import Key
+from search.store import files
 from search.store.reader import Reader
-from search.store.writer import Write
+from search.store.redis import feed, writer
+from search.store.redis.feed import Key
+from search.store.redis.writer import Write
 
 BATCH = 1_000
 MOST_AT_ONCE = 10_000

@@ -17,11 +17,11 @@ from more_itertools import chunked, constrained_batches
 from search.arrays import Integers
 from search.indexing import analysis, differences, documents
 from search.schema import Index, Lookup, Number
-from search.store import terms
 from search.store.columns import EXISTS, LENGTHS, WAITS, Wait, measure_column
-from search.store.feed import Change, Key, Values
 from search.store.reader import Reader
-from search.store.writer import MOST_COST, Moves, Write
+from search.store.redis import terms
+from search.store.redis.feed import Change, Key, Values
+from search.store.redis.writer import MOST_COST, Moves, Write
 from search.text.lexicon import is_spelt
 
 # Volumes of text, in bytes, with those of the texts that are replaced.

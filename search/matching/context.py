@@ -17,11 +17,12 @@ from search.indexing.status import Status
 from search.memo import Memo
 from search.query.grammar import Grammar
 from search.schema import Index
-from search.store import feed, files, writer
-from search.store.connection import has_listener, require_no_timeout
-from search.store.evaluation import Reply
+from search.store import files
 from search.store.reader import Reader
-from search.store.sets import Request
+from search.store.redis import feed, writer
+from search.store.redis.connection import has_listener, require_no_timeout
+from search.store.redis.evaluation import Reply
+from search.store.redis.sets import Request
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from more_itertools import iterate
 from search.matching.context import Context
 from search.matching.plan import Corrections, Plan
 from search.matching.words import any_form
-from search.store.sets import Set
+from search.store.redis.sets import Set
 from search.text import spelling
 from search.text.patterns import Pattern
 

@@ -27,9 +27,9 @@ from search.query.tree import (
     rewrite,
     walk,
 )
-from search.store import terms
-from search.store.layout import Layout
-from search.store.sets import Set
+from search.store.redis import terms
+from search.store.redis.layout import Layout
+from search.store.redis.sets import Set
 
 _OPERATIONS: dict[type, str] = {
     And: "intersection",

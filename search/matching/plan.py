@@ -11,10 +11,10 @@ from search.matching.context import Context
 from search.query.ranges import interval
 from search.query.tree import Among, And, Expanded, Is, Node, Not, Or, Range, Text, patterns
 from search.schema import Date, Day
-from search.store import terms
-from search.store.evaluation import Reply
-from search.store.sets import EMPTY, Request, Set, complement, intersection, union
-from search.store.texts import Search, Texts
+from search.store.redis import terms
+from search.store.redis.evaluation import Reply
+from search.store.redis.sets import EMPTY, Request, Set, complement, intersection, union
+from search.store.segments.texts import Search, Texts
 from search.text.patterns import Pattern
 
 Corrections = Mapping[Pattern, Sequence[str]]

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from search.store import terms
-from search.store.layout import Layout
-from search.store.sets import Set, intersection
+from search.store.redis import terms
+from search.store.redis.layout import Layout
+from search.store.redis.sets import Set, intersection
 from search.text.patterns import Pattern
 
 MOST_WORDS = 24

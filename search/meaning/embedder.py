@@ -17,9 +17,9 @@ from search.models import Embedding
 from search.schema import Index
 from search.store import files
 from search.store.columns import EXISTS
-from search.store.feed import Key
 from search.store.reader import Reader
-from search.store.texts import Texts
+from search.store.redis.feed import Key
+from search.store.segments.texts import Texts
 
 TEXTS = 2
 LOOKED_UP_AT_ONCE = 200

@@ -21,9 +21,10 @@ from search.meaning.embedder import Embedder, all_digests, prune
 from search.meaning.model import Model
 from search.meaning.state import Report, State
 from search.schema import Index, indexes
-from search.store import packing, questions
-from search.store.keys import Keys
-from search.store.packing import Arrays
+from search.store.files import packing
+from search.store.files.packing import Arrays
+from search.store.redis import questions
+from search.store.redis.keys import Keys
 
 SECONDS_BETWEEN_LOOKS = 0.5
 SECONDS_TO_RETRY = 30, 3600

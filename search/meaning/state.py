@@ -10,8 +10,8 @@ from django.conf import settings
 from search.errors import Unavailable
 from search.indexing.status import Status
 from search.schema import Index, indexes
-from search.store import questions
-from search.store.keys import Keys
+from search.store.redis import questions
+from search.store.redis.keys import Keys
 
 SECONDS_TO_LAST = 5
 SECONDS_TO_START = 60

@@ -77,7 +77,8 @@ class Ranking:
     def _rescore(self, rows: Integers) -> Integers:
         """These rows and any close matches, best first."""
         texts = self._clauses.texts if self._pasted.is_code else self._resolved.texts
-        words = keywords.weighted(self._context, keywords.of(texts, self._corrections))
+        words = keywords.of(texts, self._corrections)
+        words = keywords.weighted(self._context, words, count_unknown=not self._pasted.is_code)
         is_answered = self._matches.is_short and len(rows) > 0
         self.is_widened = self._allows_close and self._clauses.is_description and not is_answered
         if self.is_widened:

@@ -13,7 +13,7 @@ from search.query.tree import Node
 from search.ranking import scorer
 from search.ranking.keywords import Keyword
 from search.store.columns import LENGTHS
-from search.store.sets import union
+from search.store.redis.sets import union
 
 BY_WORDS = 80
 SHORTLIST = 4_000

@@ -17,7 +17,7 @@ from search.query.tree import Match, Node, Query, Text, all_of, patterns
 from search.ranking import keywords
 from search.ranking.scorer import Scores
 from search.store.columns import LENGTHS
-from search.store.sets import intersection
+from search.store.redis.sets import intersection
 from search.text.stop_words import is_stop_word
 
 FEWEST_KEYWORDS = 2

@@ -46,8 +46,11 @@ def _split(pattern: Pattern, corrections: Corrections) -> Iterator[Keyword]:
         yield from map(Keyword, [each for each in words if each.words not in STOP_WORDS] or words)
 
 
-def weighted(context: Context, keywords: list[Keyword]) -> list[Keyword]:
-    """The rarest of those that some visible row has, with weights that add up to 1."""
+def weighted(context: Context, keywords: list[Keyword], *, count_unknown: bool) -> list[Keyword]:
+    """The rarest of those that some visible row has, with weights that add up to 1 at most.
+
+    With `count_unknown`, the others still take their shares, so that nonsense scores little.
+    """
     rows, total = rows_having(context, {word for each in keywords for word in each.patterns})
     known = [
         each._replace(weight=each.weight * _idf(count, total))
@@ -55,7 +58,8 @@ def weighted(context: Context, keywords: list[Keyword]) -> list[Keyword]:
         if (count := max(rows[word] for word in each.patterns))
     ]
     kept = sorted(known, key=lambda each: -each.weight)[:MOST_KEPT]
-    whole = sum(each.weight for each in kept)
+    unknown = (len(keywords) - len(known)) * _idf(1, total) if count_unknown else 0
+    whole = unknown + sum(each.weight for each in kept)
     return [each._replace(weight=each.weight / whole) for each in kept]
 
 

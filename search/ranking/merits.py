@@ -16,8 +16,8 @@ from search.matching.resolution import ResolvedQuery
 from search.matching.words import any_form, set_of
 from search.query.tree import And, Node, Or, patterns, selection
 from search.schema import Index, paths
-from search.store.evaluation import Reply
-from search.store.sets import Set, union
+from search.store.redis.evaluation import Reply
+from search.store.redis.sets import Set, union
 from search.text.patterns import Pattern
 from search.text.stop_words import without_stop_words
 
@@ -68,9 +68,8 @@ class Merits:
         self._is_short = len(resolved.words) <= SHORT_QUERY
         for node in resolved.named:
             self._add(NAMED, plan.set_of(node))
-        for clause in resolved.clauses:
-            for branch in _branches(plan.context.index, clause):
-                self._add(BRANCH, plan.set_of(branch))
+        for branch in dict.fromkeys(_branches(plan.context.index, resolved.root)):
+            self._add(BRANCH, plan.set_of(branch))
         compounds = {patterns(each)[0]: each.compounds for each in resolved.texts if each.compounds}
         for word in self._words:
             corrections = map(any_form, plan.corrections.get(word, ()))

@@ -14,8 +14,8 @@ from search.arrays import Floats, Integers, Mask, distinct
 from search.matching.context import Context
 from search.query.ranges import microseconds
 from search.ranking.keywords import Keyword
-from search.store import occurrences
-from search.store.occurrences import APART
+from search.store.segments import occurrences
+from search.store.segments.occurrences import APART
 
 MOST_READ, MOST_READ_FOR_CODE = 1_500, 20_000
 """Words of each text. Traces are often deep in long logs."""

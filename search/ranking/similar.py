@@ -11,7 +11,7 @@ from search.meaning.similarity import add_nearest
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.keywords import Keyword
 from search.ranking.scorer import Scores
-from search.store.feed import Key
+from search.store.redis.feed import Key
 from search.text.prose import prose
 from search.text.stop_words import STOP_WORDS
 from search.text.words import PART, stem, tokens
@@ -31,7 +31,8 @@ def find(
     columns, when = context.reader.columns, when or context.now
     if not (words := _keywords(title[:MOST_READ], f"{prose(text)} {text[:MOST_READ]}")):
         return []
-    words, most = keywords.weighted(context, words), max(candidates.BY_WORDS, limit + 1)
+    words = keywords.weighted(context, words, count_unknown=False)
+    most = max(candidates.BY_WORDS, limit + 1)
     rows, allowed = candidates.by_words(Plan(context), words, when=when, most=most)
     rows, similarity = add_nearest(context.reader.keys, rows, allowed, title, text)
     scores = Scores(context, words, rows)

@@ -1,1 +1,4 @@
-"""The only code that talks to Redis or to the mapped files."""
+"""Where an index is kept: `redis` has its sets, and `files` hold its `segments` and `columns`.
+
+A `reader` is one process's view of them all.
+"""

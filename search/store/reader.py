@@ -8,16 +8,16 @@ from contextlib import contextmanager
 from functools import partial
 
 from search.schema import Index
-from search.store import files, packing
+from search.store import files
 from search.store.columns import Columns
-from search.store.evaluation import Reply, evaluate
-from search.store.feed import Change
-from search.store.keys import Keys
-from search.store.layout import Layout
-from search.store.mapped import MappedFile
-from search.store.segment import SegmentInfo
-from search.store.sets import Request
-from search.store.texts import Texts
+from search.store.files import packing
+from search.store.files.mapped import MappedFile
+from search.store.redis.evaluation import Reply, evaluate
+from search.store.redis.feed import Change, SegmentInfo
+from search.store.redis.keys import Keys
+from search.store.redis.layout import Layout
+from search.store.redis.sets import Request
+from search.store.segments.texts import Texts
 from search.text.lexicon import Lexicon
 
 ROWS_A_WRITE = 10

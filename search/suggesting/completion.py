@@ -22,7 +22,7 @@ from search.query.grammar import KEYWORDS, NAME, simplify
 from search.query.printer import quote
 from search.query.reading import read
 from search.query.tree import Node, Or
-from search.store.sets import intersection
+from search.store.redis.sets import intersection
 from search.text.folding import fold
 
 SHORTEST_WORD = 2

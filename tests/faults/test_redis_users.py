@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from search.store.connection import ACL_RULES
+from search.store.redis.connection import ACL_RULES
 from tests.faults.team import Team
 from tests.installation import CHECKOUT
 

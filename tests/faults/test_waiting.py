@@ -13,7 +13,7 @@ from search import CatchingUp, Unavailable, upkeep
 from search.indexing import sync
 from search.indexing.status import Status
 from search.models import IndexState
-from search.store import writer
+from search.store.redis import writer
 from tests.installation import eventually
 from tracker.models import ApiToken, Item
 from tracker.search_index import item_index, search_unattended, searcher_for

@@ -17,8 +17,10 @@ from search.query.pasting import Pasted
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Range, Text
 from search.searcher import Searcher, Sectioning
-from search.store import files, texts, writer
+from search.store import files
 from search.store.reader import Reader
+from search.store.redis import writer
+from search.store.segments import texts
 from tests.search.model import (
     LOOSE,
     Model,

@@ -8,7 +8,7 @@ from django_redis import get_redis_connection
 from search import upkeep
 from search.indexing import audit
 from search.indexing.status import Status
-from search.store import terms
+from search.store.redis import terms
 from tracker.models import Item
 from tracker.search_index import item_index
 

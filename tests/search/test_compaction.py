@@ -11,8 +11,9 @@ from search.indexing import audit, compaction
 from search.indexing.status import Status, current
 from search.models import FilePart
 from search.searcher import Searcher
-from search.store import files, texts
+from search.store import files
 from search.store.reader import Reader
+from search.store.segments import texts
 from tracker.models import Item
 from tracker.search_index import item_index, searcher_for
 

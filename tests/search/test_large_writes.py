@@ -12,8 +12,8 @@ from django_redis import get_redis_connection
 from search import upkeep
 from search.indexing import audit, compaction, sync
 from search.indexing.status import Status
-from search.store import writer
-from search.store.connection import listen
+from search.store.redis import writer
+from search.store.redis.connection import listen
 from tracker.models import ApiToken, Comment, Item, Label
 from tracker.search_index import item_index, searcher_for
 

@@ -13,8 +13,9 @@ from search.indexing import compaction
 from search.indexing.status import Status, current
 from search.meaning import service
 from search.models import Embedding, FilePart
-from search.store import files, texts
+from search.store import files
 from search.store.reader import Reader
+from search.store.segments import texts
 from tests.installation import eventually
 from tracker import actions
 from tracker.actions import comments, custom_fields, deleting

@@ -6,7 +6,7 @@ from search import QueryError
 from search.indexing.status import Status
 from search.matching import corrections, resolution
 from search.matching.plan import Plan
-from search.store import evaluation
+from search.store.redis import evaluation
 from tracker.search_index import item_index, searcher_for
 
 

@@ -17,7 +17,7 @@ from redis.commands.core import Script
 from redis.exceptions import NoPermissionError, NoScriptError
 
 from search.errors import IndexLost, Misconfigured, Unavailable
-from search.store.keys import PATTERN
+from search.store.redis.keys import PATTERN
 
 ALIAS = "search"
 OLDEST_VERSION = 7

@@ -10,13 +10,13 @@ import orjson
 from django.utils.crypto import get_random_string
 from more_itertools import constrained_batches
 
-from search.store import feed, packing, terms
-from search.store.connection import ask, connected, script
-from search.store.feed import Change
-from search.store.keys import Keys
-from search.store.layout import PACKED_BYTES
-from search.store.packing import Arrays
-from search.store.segment import SegmentInfo
+from search.store.files import packing
+from search.store.files.packing import Arrays
+from search.store.redis import feed, terms
+from search.store.redis.connection import ask, connected, script
+from search.store.redis.feed import Change, SegmentInfo
+from search.store.redis.keys import Keys
+from search.store.redis.layout import PACKED_BYTES
 
 MILLISECONDS_TO_LAST = 2_000
 SET_COST = 6

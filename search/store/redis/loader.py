@@ -7,10 +7,10 @@ import orjson
 
 from search.arrays import Integers, to_bitmap
 from search.errors import CatchingUp
-from search.store import feed, terms
-from search.store.connection import connected, script
-from search.store.keys import Keys
-from search.store.layout import PACKED_BYTES, Layout
+from search.store.redis import feed, terms
+from search.store.redis.connection import connected, script
+from search.store.redis.keys import Keys
+from search.store.redis.layout import PACKED_BYTES, Layout
 from search.text.words import stem
 
 BATCH = 20_000

@@ -21,9 +21,9 @@ from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers, Mask, ranges
 from search.schema import Index
-from search.store import packing
-from search.store.feed import Values
-from search.store.packing import Arrays
+from search.store.files import packing
+from search.store.files.packing import Arrays
+from search.store.redis.feed import Values
 from search.text.words import tokens
 
 MOST_WORDS = 12

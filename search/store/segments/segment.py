@@ -38,10 +38,11 @@ from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
 from search.memo import Memo
-from search.store import compounds, terms
-from search.store.mapped import MappedFile, runs_of
-from search.store.packing import Arrays
-from search.store.vocabulary import Vocabulary
+from search.store.files.mapped import MappedFile, runs_of
+from search.store.files.packing import Arrays
+from search.store.redis import terms
+from search.store.segments import compounds
+from search.store.segments.vocabulary import Vocabulary
 from search.text.folding import bare
 from search.text.patterns import Pattern
 from search.text.words import VALUE_BREAK, runs
@@ -54,19 +55,6 @@ READ_COST = 150
 
 Forms = range | Integers
 """Numbers of forms, ascending."""
-
-
-class SegmentInfo(NamedTuple):
-    name: str
-    size: int
-    """In bytes, without its postings."""
-    first_row: int
-    last_row: int
-
-    @classmethod
-    def of(cls, name: str, arrays: Arrays) -> SegmentInfo:
-        size = sum(each.nbytes for each in arrays.values())
-        return cls(name, size, arrays["rows"].item(0), arrays["rows"].item(-1))
 
 
 class Located(NamedTuple):

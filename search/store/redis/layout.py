@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from search.store import terms
-from search.store.sets import Set, union
-from search.store.terms import Wanted
+from search.store.redis import terms
+from search.store.redis.sets import Set, union
+from search.store.redis.terms import Wanted
 
 DENSITY = 256
 """A set with more than one row in this many is a bitmap."""

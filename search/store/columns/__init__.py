@@ -15,10 +15,10 @@ from search.arrays import Floats, Integers, Mask
 from search.errors import FieldUnfilled
 from search.memo import Memo
 from search.schema import Index, Rename
-from search.store import packing
-from search.store.feed import Change, Key, Values
-from search.store.lookups import Lookups
-from search.store.packing import Arrays
+from search.store.columns.lookups import Lookups
+from search.store.files import packing
+from search.store.files.packing import Arrays
+from search.store.redis.feed import Change, Key, Values
 
 KEYS = "keys"
 EXISTS = "exists"

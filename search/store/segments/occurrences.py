@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from search.arrays import Integers, Mask, edges_of, ranges
-from search.store import terms
-from search.store.segment import AT_END, AT_START, IS_STEM, Segment, hash_of, sign_of
-from search.store.texts import Texts
+from search.store.redis import terms
+from search.store.segments.segment import AT_END, AT_START, IS_STEM, Segment, hash_of, sign_of
+from search.store.segments.texts import Texts
 from search.text.patterns import Pattern
 from search.text.words import stem
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from search.arrays import Integers, distinct, edges_of
-from search.store.mapped import MappedFile, runs_of
-from search.store.packing import Arrays
-from search.store.vocabulary import Vocabulary
+from search.store.files.mapped import MappedFile, runs_of
+from search.store.files.packing import Arrays
+from search.store.segments.vocabulary import Vocabulary
 
 PRIME = 3_141_592_661
 SCATTER = 2_654_435_761

@@ -7,10 +7,10 @@ import numpy as np
 import orjson
 from django.utils.crypto import get_random_string
 
-from search.store import packing
-from search.store.connection import ask, connected
-from search.store.keys import Keys
-from search.store.packing import Arrays
+from search.store.files import packing
+from search.store.files.packing import Arrays
+from search.store.redis.connection import ask, connected
+from search.store.redis.keys import Keys
 
 SECONDS_TO_LINGER = 5
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 import orjson
 
 from search.arrays import Integers, from_bitmap, from_text
-from search.store import feed, terms
-from search.store.connection import ask_script
-from search.store.keys import Keys
-from search.store.ranks import Answer, Ranks
-from search.store.sets import Request
+from search.store.redis import feed, terms
+from search.store.redis.connection import ask_script
+from search.store.redis.keys import Keys
+from search.store.redis.ranks import Answer, Ranks
+from search.store.redis.sets import Request
 
 Members = bytes | list[bytes]
 """A bitmap, or a list whose one string has numbers with spaces between them."""

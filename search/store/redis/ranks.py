@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers, Mask, from_text
 from search.errors import IndexLost
-from search.store.connection import ask
+from search.store.redis.connection import ask
 
 Answer = bytes | list[list[bytes]]
 """For a few matches, a byte for each in each set. For more, each set as the parts of a union:

@@ -1,0 +1,1 @@
+"""Which words each row has, in what order."""
