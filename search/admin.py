@@ -17,7 +17,7 @@ from search.meaning import state as meaning
 from search.models import IndexState, PendingChange
 from search.schema import Index, indexes
 from search.searcher import Searcher
-from search.store import files
+from search.store.disk import files
 from search.store.redis.connection import server_info
 
 

@@ -15,7 +15,7 @@ from more_itertools import duplicates_everseen
 from search.indexing.documents import route, steps
 from search.query.grammar import KEYWORDS
 from search.schema import Index, Text, indexes
-from search.store import files
+from search.store.disk import files
 from search.store.redis.connection import ALIAS
 from search.tracking import TrackedModel, TrackedQuerySet
 

@@ -17,7 +17,7 @@ from search.indexing.jobs import Progress
 from search.indexing.status import Status, create_state, current
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index, indexes
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import writer
 from search.store.redis.connection import check_server, has_listener, listen, require_no_timeout

@@ -11,12 +11,18 @@ from more_itertools import sliced
 from xxhash import xxh3_64_intdigest
 
 from search.arrays import Integers, distinct, edges_of, ranges
-from search.store.files import mapped, packing
-from search.store.files.packing import Arrays
-from search.store.redis.feed import SegmentInfo
+from search.store.disk import mapped, packing
+from search.store.disk.packing import Arrays
 from search.store.redis.terms import LONGEST, STEM, WORD
 from search.store.segments import vocabulary
-from search.store.segments.segment import AT_END, AT_START, Located, parts, with_postings
+from search.store.segments.segment import (
+    AT_END,
+    AT_START,
+    Located,
+    SegmentInfo,
+    parts,
+    with_postings,
+)
 from search.store.segments.vocabulary import Vocabulary
 from search.text.folding import bare, spelt_out
 from search.text.variants import starts_like_no_hash

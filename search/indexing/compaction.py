@@ -9,13 +9,13 @@ from search.arrays import distinct
 from search.indexing import analysis, sync
 from search.indexing.status import Status
 from search.schema import Index
-from search.store import files
 from search.store.columns import EXISTS, WAITS, Wait
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import writer
-from search.store.redis.feed import Change, SegmentInfo
+from search.store.redis.feed import Change
 from search.store.redis.writer import Write
-from search.store.segments.segment import MOST_ROWS
+from search.store.segments.segment import MOST_ROWS, SegmentInfo
 from search.store.segments.texts import fetch_built
 
 SHARE = 8
@@ -67,7 +67,8 @@ def merge_edits(index: Index, reader: Reader) -> None:
     if len(rows) > MOST_ROWS:
         return
     located = texts.locate(rows, np.ones((fields, len(rows)), bool), among=run)
-    write = Write(Change(replaced=names), segment=analysis.gather(rows, fields, located))
+    merged = analysis.gather(rows, fields, located)
+    write = Write(Change(segment=SegmentInfo.of_edit(merged)[:], replaced=names), segment=merged)
 
     def unless_merged(now: Reader) -> list[Write]:
         return [write] if reader.is_intact() and set(run) <= set(now.texts.edits) else []

@@ -7,7 +7,7 @@ import numpy as np
 
 from search.arrays import Integers
 from search.indexing import analysis
-from search.store.files.packing import Arrays
+from search.store.disk.packing import Arrays
 from search.store.redis import terms
 from search.store.redis.layout import Layout
 from search.store.redis.writer import Moves

@@ -13,14 +13,13 @@ from search.indexing import analysis, documents, inversion, jobs, sync, updates,
 from search.indexing.analysis import RowTexts
 from search.indexing.status import Status
 from search.models import PendingChange, Task
-from search.store import files
 from search.store.columns import LENGTHS, Columns
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import connection, loader, terms
-from search.store.redis.feed import SegmentInfo
 from search.store.redis.keys import Keys
 from search.store.redis.layout import Layout
-from search.store.segments.segment import MOST_ROWS
+from search.store.segments.segment import MOST_ROWS, SegmentInfo
 from search.store.segments.texts import Texts
 from search.text.lexicon import Lexicon, is_spelt
 

@@ -11,7 +11,7 @@ from xxhash import xxh32_hexdigest
 from search.errors import IndexLost
 from search.models import IndexState
 from search.schema import Index
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import feed
 from search.store.redis.keys import Keys

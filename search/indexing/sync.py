@@ -20,7 +20,7 @@ from search.indexing.status import Status, current
 from search.indexing.updates import Update
 from search.models import IndexState, PendingChange, Task
 from search.schema import Index
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import feed, writer
 from search.store.redis.feed import Key

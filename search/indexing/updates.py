@@ -22,6 +22,7 @@ from search.store.reader import Reader
 from search.store.redis import terms
 from search.store.redis.feed import Change, Key, Values
 from search.store.redis.writer import MOST_COST, Moves, Write
+from search.store.segments.segment import SegmentInfo
 from search.text.lexicon import is_spelt
 
 # Volumes of text, in bytes, with those of the texts that are replaced.
@@ -197,6 +198,7 @@ class Update:
             change.columns[WAITS] = [int(row.wait) for row in rows]
         if edited := [(row.number, row.texts) for row in rows if row.texts]:
             write.segment = analysis.analyse(edited, len(self._index.texts))
+            change.segment = SegmentInfo.of_edit(write.segment)[:]
             gained = differences.add_moves(write.moves, texts, reader.layout, write.segment)
             lengths[[bool(row.texts) for row in rows]] += gained
             change.columns[LENGTHS] = lengths.tolist()

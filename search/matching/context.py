@@ -17,7 +17,7 @@ from search.indexing.status import Status
 from search.memo import Memo
 from search.query.grammar import Grammar
 from search.schema import Index
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import feed, writer
 from search.store.redis.connection import has_listener, require_no_timeout

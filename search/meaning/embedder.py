@@ -15,8 +15,8 @@ from search.meaning.similarity import passage
 from search.meaning.vectors import Vectors
 from search.models import Embedding
 from search.schema import Index
-from search.store import files
 from search.store.columns import EXISTS
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis.feed import Key
 from search.store.segments.texts import Texts

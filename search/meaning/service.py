@@ -21,8 +21,8 @@ from search.meaning.embedder import Embedder, all_digests, prune
 from search.meaning.model import Model
 from search.meaning.state import Report, State
 from search.schema import Index, indexes
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import packing
+from search.store.disk.packing import Arrays
 from search.store.redis import questions
 from search.store.redis.keys import Keys
 

@@ -7,7 +7,7 @@ import numpy as np
 from search.arrays import Floats, Integers, Mask
 from search.errors import Unavailable
 from search.meaning import state
-from search.store.files import packing
+from search.store.disk import packing
 from search.store.redis import questions
 from search.store.redis.keys import Keys
 from search.text.prose import prose

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from functools import partial
 
 from search.schema import Index
-from search.store import files
 from search.store.columns import Columns
-from search.store.files import packing
-from search.store.files.mapped import MappedFile
+from search.store.disk import files, packing
+from search.store.disk.mapped import MappedFile
 from search.store.redis.evaluation import Reply, evaluate
-from search.store.redis.feed import Change, SegmentInfo
+from search.store.redis.feed import Change
 from search.store.redis.keys import Keys
 from search.store.redis.layout import Layout
 from search.store.redis.sets import Request
+from search.store.segments.segment import SegmentInfo
 from search.store.segments.texts import Texts
 from search.text.lexicon import Lexicon
 

@@ -17,7 +17,7 @@ from search.query.pasting import Pasted
 from search.query.printer import to_text
 from search.query.tree import And, Match, Or, Query, Range, Text
 from search.searcher import Searcher, Sectioning
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import writer
 from search.store.segments import texts

@@ -2,16 +2,17 @@
 
 import os
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from django_redis import get_redis_connection
 
 from search import Unavailable, upkeep
-from search.indexing import audit, compaction
+from search.indexing import analysis, audit, compaction, workers
 from search.indexing.status import Status, current
 from search.models import FilePart
 from search.searcher import Searcher
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.segments import texts
 from tracker.models import Item
@@ -132,3 +133,14 @@ def test_a_folder_that_cannot_be_written_is_named_as_the_trouble(searcher, setti
     Reader.forget(item_index)
     with pytest.raises(Unavailable, match="cannot keep its files"):
         searcher.count("")
+
+
+def test_a_rebuilds_processes_give_way_only_while_search_answers(make_item, searcher, monkeypatch):
+    make_item("Null pointer")
+    monkeypatch.setattr(analysis, "HEAVY", 0)
+    monkeypatch.setattr(workers, "run", run := Mock(wraps=workers.run))
+    upkeep.reindex(item_index)
+    assert run.call_args.args[2] == workers.NICENESS
+    get_redis_connection("search").flushall()
+    assert searcher.count('"null pointer"') == 1
+    assert run.call_args.args[2] == 0

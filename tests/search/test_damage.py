@@ -10,8 +10,7 @@ from django.core.management import call_command
 from search import upkeep
 from search.indexing import analysis, audit, differences, inversion
 from search.indexing.status import Status
-from search.store import files
-from search.store.files import mapped
+from search.store.disk import files, mapped
 from search.store.segments import texts
 from tracker.models import Item
 from tracker.search_index import item_index

@@ -92,7 +92,16 @@ def test_hidden_items_are_no_close_matches(make_item, listed, public_project):
     assert listed("merger plan leaks early ", visitor) == listed("plan NOT leaked", visitor) == []
 
 
-@pytest.mark.parametrize("query", ["xqzv wkrp blorf", "menu xqzv wkrp", "WEB-999", "the of and"])
+@pytest.mark.parametrize(
+    "query",
+    [
+        "xqzv wkrp blorf",
+        "menu xqzv wkrp",
+        "menu flickers xqzv wkrp blorf zorp",
+        "WEB-999",
+        "the of and",
+    ],
+)
 def test_nonsense_finds_nothing(query, make_item, listed):
     make_item("Menu of web 999 flickers")
     assert all(isinstance(row, str) for row in listed(query))

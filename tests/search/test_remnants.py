@@ -13,7 +13,7 @@ from search.indexing import compaction
 from search.indexing.status import Status, current
 from search.meaning import service
 from search.models import Embedding, FilePart
-from search.store import files
+from search.store.disk import files
 from search.store.reader import Reader
 from search.store.segments import texts
 from tests.installation import eventually

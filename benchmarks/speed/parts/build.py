@@ -13,7 +13,7 @@ from benchmarks.speed.peers import fts5
 from benchmarks.speed.report import progress, ratio
 from search.indexing.status import Status
 from search.models import FilePart
-from search.store import files
+from search.store.disk import files
 from tracker.search_index import item_index
 
 MB = 1e6

@@ -16,8 +16,8 @@ from search.errors import FieldUnfilled
 from search.memo import Memo
 from search.schema import Index, Rename
 from search.store.columns.lookups import Lookups
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import packing
+from search.store.disk.packing import Arrays
 from search.store.redis.feed import Change, Key, Values
 
 KEYS = "keys"

@@ -21,8 +21,8 @@ from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers, Mask, ranges
 from search.schema import Index
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import packing
+from search.store.disk.packing import Arrays
 from search.store.redis.feed import Values
 from search.text.words import tokens
 

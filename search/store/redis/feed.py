@@ -6,12 +6,11 @@ The random number tells apart two histories that part ways, as after a failover.
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from search.errors import IndexLost
-from search.store.files.packing import Arrays
 from search.store.redis.connection import connected
 from search.store.redis.keys import Keys
 
@@ -21,19 +20,6 @@ Key = int | str
 """A primary key, as JSON can hold it."""
 Values = list[str] | None
 """A row's values of one lookup. None means that there is no such row."""
-
-
-class SegmentInfo(NamedTuple):
-    name: str
-    size: int
-    """In bytes, without its postings."""
-    first_row: int
-    last_row: int
-
-    @classmethod
-    def of(cls, name: str, arrays: Arrays) -> "SegmentInfo":
-        size = sum(each.nbytes for each in arrays.values())
-        return cls(name, size, arrays["rows"].item(0), arrays["rows"].item(-1))
 
 
 @dataclass(slots=True)

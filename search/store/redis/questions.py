@@ -7,8 +7,8 @@ import numpy as np
 import orjson
 from django.utils.crypto import get_random_string
 
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import packing
+from search.store.disk.packing import Arrays
 from search.store.redis.connection import ask, connected
 from search.store.redis.keys import Keys
 

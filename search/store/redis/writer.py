@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import orjson
-from django.utils.crypto import get_random_string
 from more_itertools import constrained_batches
 
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import packing
+from search.store.disk.packing import Arrays
 from search.store.redis import feed, terms
 from search.store.redis.connection import ask, connected, script
-from search.store.redis.feed import Change, SegmentInfo
+from search.store.redis.feed import Change
 from search.store.redis.keys import Keys
 from search.store.redis.layout import PACKED_BYTES
 
@@ -88,12 +87,12 @@ class Write:
     dense: set[str] = field(default_factory=set)
     """Terms whose sets are bitmaps however small, since most queries combine them."""
     segment: Arrays | None = None
+    """The one that the change names."""
 
     def apply(self, keys: Keys, expected: str) -> str | None:
         """The new revision, or None if `expected` is no longer the last."""
-        name, revision = f"edit-{get_random_string(12).lower()}", feed.next_revision(expected)
-        if self.segment:
-            self.change.segment = SegmentInfo.of(name, self.segment)[:]
+        revision = feed.next_revision(expected)
+        segment = self.change.segment and keys.segment(self.change.segment[0])
         write = {
             "expected": expected,
             "revision": revision,
@@ -101,7 +100,7 @@ class Write:
                 (term, joins, terms.is_filed(term), term in self.dense, [*map(str, rows)])
                 for (term, joins), rows in self.moves.items()
             ],
-            "segment": bool(self.segment) and keys.segment(name),
+            "segment": segment or False,
             "replaced": list(map(keys.segment, self.change.replaced)),
             "time": int(time.time()),
             "most_in_bucket": MOST_IN_BUCKET,
@@ -110,7 +109,7 @@ class Write:
         }
         with connected() as client:
             if self.segment:  # Not through the script: Lua hashes every byte that it touches.
-                client.set(keys.segment(name), packing.compress(self.segment), ex=SECONDS_TO_LINGER)
+                client.set(segment, packing.compress(self.segment), ex=SECONDS_TO_LINGER)
             names = keys.sets, keys.meta, keys.feed, keys.buckets
             done = script("write")(names, [orjson.dumps(write), orjson.dumps(self.change)])
         return revision if done else None

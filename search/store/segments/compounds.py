@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from search.arrays import Integers, distinct, edges_of
-from search.store.files.mapped import MappedFile, runs_of
-from search.store.files.packing import Arrays
+from search.store.disk.mapped import MappedFile, runs_of
+from search.store.disk.packing import Arrays
 from search.store.segments.vocabulary import Vocabulary
 
 PRIME = 3_141_592_661

@@ -30,6 +30,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from secrets import token_hex
 from typing import NamedTuple
 from zlib import crc32
 
@@ -38,8 +39,8 @@ from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
 from search.memo import Memo
-from search.store.files.mapped import MappedFile, runs_of
-from search.store.files.packing import Arrays
+from search.store.disk.mapped import MappedFile, runs_of
+from search.store.disk.packing import Arrays
 from search.store.redis import terms
 from search.store.segments import compounds
 from search.store.segments.vocabulary import Vocabulary
@@ -55,6 +56,23 @@ READ_COST = 150
 
 Forms = range | Integers
 """Numbers of forms, ascending."""
+
+
+class SegmentInfo(NamedTuple):
+    name: str
+    size: int
+    """In bytes, without its postings."""
+    first_row: int
+    last_row: int
+
+    @classmethod
+    def of(cls, name: str, arrays: Arrays) -> SegmentInfo:
+        size = sum(each.nbytes for each in arrays.values())
+        return cls(name, size, arrays["rows"].item(0), arrays["rows"].item(-1))
+
+    @classmethod
+    def of_edit(cls, arrays: Arrays) -> SegmentInfo:
+        return cls.of(f"edit-{token_hex(6)}", arrays)
 
 
 class Located(NamedTuple):

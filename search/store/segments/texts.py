@@ -14,14 +14,12 @@ from zstandard import ZstdError
 from search.arrays import Integers, Mask
 from search.errors import IndexLost
 from search.memo import Memo
-from search.store import files
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import files, packing
+from search.store.disk.packing import Arrays
 from search.store.redis.connection import ask
-from search.store.redis.feed import SegmentInfo
 from search.store.redis.keys import Keys
 from search.store.segments import compounds
-from search.store.segments.segment import Located, Segment, with_postings
+from search.store.segments.segment import Located, Segment, SegmentInfo, with_postings
 from search.text.patterns import Pattern
 
 LARGEST_UNMAPPED = 100_000

@@ -7,8 +7,8 @@ import numpy as np
 
 from search.arrays import Integers
 from search.memo import Memo
-from search.store.files.mapped import MappedFile, runs_of
-from search.store.files.packing import Arrays
+from search.store.disk.mapped import MappedFile, runs_of
+from search.store.disk.packing import Arrays
 
 PAST_ALL = "\U0010ffff"
 REMEMBERED = 64

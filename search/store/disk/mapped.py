@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64
 
-from search.store.files import packing
-from search.store.files.packing import Arrays
+from search.store.disk import packing
+from search.store.disk.packing import Arrays
 
 CHECKSUM_BYTES = 8
 

@@ -19,9 +19,9 @@ from zstandard import ZstdError
 
 from search.errors import CatchingUp, IndexLost, Unavailable
 from search.models import FilePart
-from search.store.files import mapped, packing
-from search.store.files.mapped import MappedFile
-from search.store.files.packing import Arrays
+from search.store.disk import mapped, packing
+from search.store.disk.mapped import MappedFile
+from search.store.disk.packing import Arrays
 
 PART_BYTES = 4 << 20
 LOCK = "lock"

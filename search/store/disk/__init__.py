@@ -1,0 +1,1 @@
+"""Files of arrays: how they are laid out, mapped, and made again from their originals in SQL."""
