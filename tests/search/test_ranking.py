@@ -97,7 +97,7 @@ def test_hidden_items_are_no_close_matches(make_item, listed, public_project):
     [
         "xqzv wkrp blorf",
         "menu xqzv wkrp",
-        "menu flickers xqzv wkrp blorf zorp",
+        "menu flickers xq wk bl zo qq vv kk zz",
         "WEB-999",
         "the of and",
     ],
