@@ -1,6 +1,6 @@
 """Count the matches that have each value."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,6 @@ from search.query.tree import Is, selection
 from search.store.columns import Columns
 from search.store.columns.lookups import Lookups
 from search.text.folding import fold
-
-MOST = 0.6
-"""With such a share of all rows, it is quicker to count the others."""
 
 
 class FacetValue(NamedTuple):
@@ -29,14 +26,8 @@ Facets = dict[str, list[FacetValue]]
 def tally(columns: Columns, rows: Integers, fields: Sequence[str]) -> Integers:
     """For each value of these fields, how many of the rows have it."""
     groups = {columns.lookups.group_of(field): field for field in fields}.values()
-    if len(rows) < MOST * columns.size:
-        return columns.lookups.merged(_tally(columns, rows, groups))
-    left_out = np.ones(columns.size, bool)
-    left_out[rows] = False
-    whole = columns.remember(
-        tuple(groups), lambda: _tally(columns, np.arange(columns.size), groups)
-    )
-    return columns.lookups.merged(whole - _tally(columns, left_out.nonzero()[0], groups))
+    codes = np.concatenate([columns.codes(field).take(rows) for field in groups], dtype=np.intp)
+    return columns.lookups.merged(columns.lookups.count(codes))
 
 
 def tally_filters(context: Context, rows: Integers, fields: Sequence[str]) -> Integers:
@@ -53,11 +44,6 @@ def tally_filters(context: Context, rows: Integers, fields: Sequence[str]) -> In
 def _once_called(context: Context, rows: Integers, field: str, name: str | None) -> int:
     renames = context.index.renames_of(Is(field, name))
     return int(context.reader.columns.renamed(renames).take(rows).sum()) if renames else 0
-
-
-def _tally(columns: Columns, rows: Integers, fields: Iterable[str]) -> Integers:
-    codes = [columns.codes(field).take(rows) for field in fields]
-    return columns.lookups.count(np.concatenate(codes, dtype=np.intp))
 
 
 def listed(

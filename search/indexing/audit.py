@@ -17,7 +17,7 @@ from search.store.reader import Reader
 from search.store.redis import loader, terms
 from search.store.redis.evaluation import evaluate
 from search.store.redis.feed import Key
-from search.store.redis.sets import EMPTY, Request
+from search.store.redis.sets import Request
 
 SETS_AT_ONCE = 200
 UNKNOWN = "?"
@@ -54,7 +54,7 @@ class _Audit:
         reader, columns = self._reader, self._reader.columns
         self._compare_rows()
         own, filed = loader.stored_terms(reader.keys)
-        unexpected = own | filed | set(map(terms.as_stem, reader.layout.roots))
+        unexpected = own | filed
         words = inversion.Inversion(
             reader.texts, reader.layout, lambda start, _: start in reader.layout.prefixes
         )
@@ -107,17 +107,9 @@ class _Audit:
         self, sets: Iterable[tuple[str, Integers]]
     ) -> Iterator[tuple[str, set[int], set[int]]]:
         for batch in map(dict, chunked(sets, SETS_AT_ONCE)):
-            # A stem's set may also have its root's rows, which are compared apart.
-            roots = self._reader.layout.roots
-            others = [
-                root if term != (root := terms.as_word(term)) and root in roots else EMPTY
-                for term in batch
-            ]
-            found = self._evaluate(Request(sets=[*batch, *others]))
-            for (term, rows), stored, more in zip(
-                batch.items(), found, found[len(batch) :], strict=False
-            ):
-                yield term, {*rows.tolist(), *more.tolist()}, set(stored.tolist())
+            found = self._evaluate(Request(sets=list(batch)))
+            for (term, rows), stored in zip(batch.items(), found, strict=True):
+                yield term, set(rows.tolist()), set(stored.tolist())
 
     def _evaluate(self, request: Request) -> list[Integers]:
         while True:

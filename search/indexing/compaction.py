@@ -37,7 +37,7 @@ def is_rebuild_due(reader: Reader) -> bool:
     return (
         edits > SMALL_EDITS + built // SHARE
         or columns.size - int(columns[EXISTS].sum()) > FEW_DELETED + columns.size // SHARE
-        or reader.fed > SHORT_FEED + columns.size
+        or reader.feed_length > SHORT_FEED + columns.size
         or reader.layout.is_outgrown(columns.size)
         or is_too_many(columns.waiting, reader.layout.size)
         or Wait.REBUILD in columns[WAITS]

@@ -33,7 +33,7 @@ def add_moves(moves: Moves, texts: Texts, layout: Layout, segment: Arrays) -> In
             continue
         # A row stays in a set for as long as any of its texts has the term.
         for other, fields, asked, places in unchanged if not terms.is_in_title(term) else ():
-            if (has := other.with_terms(layout.contents(term), {*fields.tolist()})) is not None:
+            if (has := other.with_terms([terms.contents(term)], {*fields.tolist()})) is not None:
                 leaving.difference_update(rows[asked[has[fields, places]]].tolist())
         if leaving:
             moves[term, False] = list(leaving)

@@ -119,7 +119,7 @@ class _Build:
             calls = ((partial(Lexicon.of, some), len(some) > FEW_WORDS) for some in words)
             lexicon.extend(list(workers.run(calls, self._folder, self._niceness)))
             revision = store.finish()
-        layout = Layout(self._layout.size, frozenset(self._prefixes), frozenset(store.roots))
+        layout = Layout(self._layout.size, frozenset(self._prefixes))
         return Reader(keys, revision, layout, columns, lexicon, texts)
 
     def _segments(self) -> Iterator[tuple[Callable[[], tuple[SegmentInfo, bytes]], bool]]:

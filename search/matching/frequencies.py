@@ -69,14 +69,6 @@ class Frequencies:
         self._correctable = self._single if context.viewer.corrects else []
         self._asked: list[Pattern] = []
 
-    @property
-    def total(self) -> int:
-        return self._known.total or 0
-
-    def rows(self, word: Pattern) -> int | None:
-        """Phrases and tokens of several words are not counted."""
-        return self._known.rows.get(word)
-
     def ask(self, plan: Plan) -> bool:
         """Whether there is anything left to count."""
         needed = dict.fromkeys([*map(corrections.as_typed, self._single), *self._single])
@@ -96,7 +88,7 @@ class Frequencies:
 
     def corrections(self) -> Corrections:
         """Call it under the reader's lock, once the counts are read."""
-        known, total = self._known.corrections, self.total
+        known, total = self._known.corrections, self._known.total or 0
         rows = {
             w: corrections.rows_as_typed(w, self._known.rows)
             for w in self._correctable

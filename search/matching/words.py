@@ -1,7 +1,5 @@
 """Which of Redis's sets answer a pattern."""
 
-from functools import lru_cache
-
 from search.store.redis import terms
 from search.store.redis.layout import Layout
 from search.store.redis.sets import Set, intersection
@@ -20,7 +18,6 @@ def has_sets(pattern: Pattern, fields: tuple[int, ...]) -> bool:
     return terms.decide(pattern) and not any(fields)
 
 
-@lru_cache(maxsize=1 << 10)
 def set_of(layout: Layout, pattern: Pattern, *, title: bool = False) -> Set:
     """The rows that have each of its words as typed, in whatever order."""
     if pattern.words[1:]:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import replace
-from functools import lru_cache
 
 from search.errors import QueryError
 from search.query.filters import Grouping, Order, Scope
@@ -26,9 +25,7 @@ MOST_CHARACTERS = 10_000
 MOST_NESTING = 32
 
 
-@lru_cache(maxsize=32)
 def parse(text: str, grammar: Grammar) -> Query:
-    """Each keystroke parses the filters and the words before the caret again."""
     if len(text) > MOST_CHARACTERS:
         raise QueryError(
             f"This query has {len(text):,} characters. The limit is {MOST_CHARACTERS:,}."

@@ -39,7 +39,7 @@ class Reader:
     ) -> None:
         self.keys, self.revision, self.layout = keys, revision, layout
         self.columns, self.lexicon, self.texts = columns, lexicon, texts
-        self.fed = 0
+        self.feed_length = 0
         """A measure of all that the feed has brought since the rebuild, in rows."""
         self.lock = threading.RLock()
         """Held from a read until its reply has been used, so that both show one moment."""
@@ -82,7 +82,7 @@ class Reader:
         reader = cls(
             keys,
             about["revision"],
-            Layout(about["size"], frozenset(about["prefixes"]), frozenset(about["roots"])),
+            Layout(about["size"], frozenset(about["prefixes"])),
             Columns.load(index, file.arrays),
             Lexicon.load(file.arrays),
             Texts(keys, [SegmentInfo(*each) for each in about["built"]]),
@@ -99,7 +99,6 @@ class Reader:
         about = {
             "revision": self.revision,
             "size": self.layout.size,
-            "roots": list(self.layout.roots),
             "prefixes": list(self.layout.prefixes),
             "built": list(map(tuple, self.texts.built)),
         }
@@ -129,7 +128,7 @@ class Reader:
     def _apply(self, change: Change) -> None:
         self.columns.apply(change)
         self.lexicon.add(change.words)
-        self.fed += ROWS_A_WRITE + len(change.rows)
+        self.feed_length += ROWS_A_WRITE + len(change.rows)
         if change.segment:
             self.texts = self.texts.with_edit(SegmentInfo(*change.segment), change.replaced)
 

@@ -1,12 +1,10 @@
 """The Redis of the django-redis cache called "search", and what it means when that fails."""
 
 import math
-import os
 import re
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -27,7 +25,6 @@ ACL_RULES = f"~{PATTERN} &{PATTERN} +@all -@dangerous +info"
 """All that a Redis user needs, as `ACL SETUSER` takes it."""
 
 _DENIED_IN_SCRIPT = re.compile("ACL failure in script|The user executing the script can't")
-_this_thread = threading.local()
 last_timeout = -math.inf
 
 
@@ -82,16 +79,11 @@ def script(name: str) -> Script:
 
 
 def ask(*command: Any) -> Any:
-    """Send a command that changes nothing. The pool would add a tenth to a keystroke's time."""
     with connected() as client:
-        with suppress(redis.ConnectionError):  # As after a restart.
-            connection = _own_client().connection
-            connection.send_command(*command)
-            return connection.read_response()
         return client.execute_command(*command)
 
 
-def ask_script(name: str, keys: Sequence[bytes], arguments: Sequence[bytes]) -> Any:
+def ask_script(name: str, keys: Sequence[str], arguments: Sequence[bytes]) -> Any:
     try:
         return ask("EVALSHA", script(name).sha, len(keys), *keys, *arguments)
     except Unavailable as error:
@@ -142,10 +134,3 @@ def check_server() -> None:
 @cache
 def _client() -> redis.Redis:
     return get_redis_connection(ALIAS)
-
-
-def _own_client() -> Any:
-    """It keeps one of the pool's connections for as long as this thread lives."""
-    if getattr(_this_thread, "process", None) != os.getpid():
-        _this_thread.client, _this_thread.process = _client().client(), os.getpid()
-    return _this_thread.client

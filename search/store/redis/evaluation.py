@@ -1,7 +1,6 @@
 """Have Redis work out the sets of a request."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import orjson
 
@@ -45,14 +44,10 @@ def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
         "most_changes": feed.AT_ONCE,
     }
     arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
-    last, mark, entries, sets, counts, ranked = ask_script("read", _script_keys(keys), arguments)
+    names = keys.sets, keys.meta, keys.feed, keys.buckets, keys.scratch
+    last, mark, entries, sets, counts, ranked = ask_script("read", names, arguments)
     changes, members = list(feed.decode(entries)), list(map(_numbers, sets))
     return Reply(last.decode(), mark.decode(), changes, members, counts, ranked)
-
-
-@lru_cache(maxsize=8)
-def _script_keys(keys: Keys) -> list[bytes]:
-    return [name.encode() for name in (keys.sets, keys.meta, keys.feed, keys.buckets, keys.scratch)]
 
 
 def _numbers(members: Members) -> Integers:

@@ -25,8 +25,6 @@ class Layout:
     """How many rows the rebuild found."""
     prefixes: frozenset[str] = frozenset()
     """The starts of terms that have a set for all their endings. Their own starts do too."""
-    roots: frozenset[str] = frozenset()
-    """The terms of words that are in their own stem's set too, so that one set serves a query."""
 
     @cached_property
     def capacity(self) -> int:
@@ -46,9 +44,7 @@ class Layout:
         return rows > self.capacity - (self.capacity - self.size) // 4
 
     def wider_terms(self, term: str) -> Iterator[str]:
-        """The sets that hold every row of a word's, because they are kept ready."""
-        if term in self.roots:
-            yield terms.as_stem(term)
+        """The prefixes of a word that are kept ready."""
         for end in range(len(terms.WORD) + 1, len(term) + 1):
             if term[:end] not in self.prefixes:
                 break
@@ -59,21 +55,9 @@ class Layout:
         starts = (term[:end] for end in range(len(terms.WORD) + 1, len(term)))
         return next((start for start in starts if start not in self.prefixes), term)
 
-    def contents(self, term: str) -> list[Wanted]:
-        """What puts a row in this set."""
-        if term.startswith("*"):
-            return [(term[1:], True)]
-        root = terms.as_word(term)
-        return [(each, False) for each in {term, root if root in self.roots else term}]
-
     def set_of(self, wanted: Sequence[Wanted]) -> Set:
         """The rows that have any of these."""
-        covered = {root for term, _ in wanted if term != (root := terms.as_word(term))} & self.roots
-        return union(
-            self._starting_with(term) if prefix else term
-            for term, prefix in wanted
-            if prefix or term not in covered
-        )
+        return union(self._starting_with(term) if prefix else term for term, prefix in wanted)
 
     def _starting_with(self, start: str) -> Set:
         return terms.prefix(start) if start in self.prefixes else ("prefix", start)

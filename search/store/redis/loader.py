@@ -7,11 +7,10 @@ import orjson
 
 from search.arrays import Integers, to_bitmap
 from search.errors import CatchingUp
-from search.store.redis import feed, terms
+from search.store.redis import feed
 from search.store.redis.connection import connected, script
 from search.store.redis.keys import Keys
 from search.store.redis.layout import PACKED_BYTES, Layout
-from search.text.words import stem
 
 BATCH = 20_000
 """About how many members go to Redis at once. Searches get their turns in between."""
@@ -29,10 +28,7 @@ class Loader:
 
     def __init__(self, keys: Keys, layout: Layout) -> None:
         self._keys, self._layout = keys, layout
-        self.roots: set[str] = set()
-        """As `Layout.roots`."""
         self._bucket_name, self._bucket = FIRST_BUCKET, list[str | bytes]()
-        self._bitmaps: set[str] = set()
         self._small: dict[str, Integers] = {}
         self._commands: list[Command] = []
         self._load = self._batches = 0
@@ -53,7 +49,6 @@ class Loader:
         """A set with a key of its own."""
         key, layout = self._keys.sets + term, self._layout
         if dense or len(rows) > layout.largest_set:
-            self._bitmaps.add(term)
             self._queue(("SET", key, to_bitmap(rows, layout.capacity)), layout.largest_set)
         else:
             self._small[term] = rows
@@ -63,13 +58,7 @@ class Loader:
         """A word or a stem. They must come in alphabetical order."""
         packed = _as_json(rows)[1:-1] if len(rows) <= PACKED_BYTES // 2 else None
         if packed is None or len(packed) > PACKED_BYTES:
-            root = terms.as_word(term)
-            takes_root = root != term and root in self._bitmaps and stem(root[2:]) == root[2:]
-            self.add(term, rows, dense=takes_root)
-            if takes_root:
-                key, root_key = self._keys.sets + term, self._keys.sets + root
-                self._queue(("BITOP", "OR", key, key, root_key), self._layout.largest_set)
-                self.roots.add(root)
+            self.add(term, rows)
             packed = b""
         if len(self._bucket) == 2 * BUCKET_SIZE:
             self._close_bucket()

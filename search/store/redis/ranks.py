@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from search.arrays import Floats, Integers, Mask, from_text
+from search.arrays import Floats, Integers, from_text
 from search.errors import IndexLost
 from search.store.redis.connection import ask
 
@@ -31,14 +31,6 @@ class Ranks(NamedTuple):
             return cls(_unions(answer, int(matches.max()) // 8 + 1), matches)
         flags = np.frombuffer(answer, np.uint8).reshape(count, len(matches))
         return cls(np.packbits(flags, axis=1), np.arange(len(matches)))
-
-    def take(self, places: Integers) -> Ranks:
-        """Of the matches in these places."""
-        return Ranks(self.bitmaps, self.bits.take(places))
-
-    def in_all(self, ranks: Sequence[int]) -> Mask:
-        common = np.bitwise_and.reduce(self.bitmaps.take(ranks, axis=0))
-        return np.unpackbits(common).view(bool).take(self.bits)
 
     def scores(self, weights: Sequence[int]) -> Floats:
         """For each match, the sum of the weights of the ranks that it is in."""

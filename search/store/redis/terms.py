@@ -39,14 +39,6 @@ def is_in_title(term: str) -> bool:
     return term.removeprefix("*")[0].isupper()
 
 
-def as_stem(term: str) -> str:
-    return term[0] + STEM[1] + term[2:]
-
-
-def as_word(term: str) -> str:
-    return term[0] + WORD[1] + term[2:]
-
-
 def is_filed(term: str) -> bool:
     """Whether it is a word or a stem, and so listed in a bucket. read.lua has the same rule."""
     return term[0] in "wW"
@@ -54,6 +46,11 @@ def is_filed(term: str) -> bool:
 
 def prefix(term: str) -> str:
     return f"*{term}"
+
+
+def contents(term: str) -> Wanted:
+    """What puts a row in this set."""
+    return term.removeprefix("*"), term.startswith("*")
 
 
 def decide(pattern: Pattern) -> bool:
