@@ -13,6 +13,7 @@ from search.query.tree import Node
 from search.ranking import scorer
 from search.ranking.keywords import Keyword
 from search.store.columns import LENGTHS
+from search.store.redis.ranks import weigh
 from search.store.redis.sets import union
 
 BY_WORDS = 80
@@ -49,7 +50,7 @@ def by_words(
     with plan.run() as reply:
         allowed = np.zeros(len(columns), bool)
         allowed[reply.sets[0]] = True
-        sums = reply.ranks(len(weights)).scores([math.ceil(UNITS * weight) for weight in weights])
+        sums = weigh(reply.sets[0], reply.ranks, [math.ceil(UNITS * each) for each in weights])
         places = _highest(sums, max(SHORTLIST, most))
         rows = reply.sets[0].take(places)
         lengths = np.maximum(columns[LENGTHS].take(rows) / scorer.USUAL_TEXT, 1)

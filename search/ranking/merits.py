@@ -17,6 +17,7 @@ from search.matching.words import any_form, set_of
 from search.query.tree import And, Node, Or, patterns, selection
 from search.schema import Index, paths
 from search.store.redis.evaluation import Reply
+from search.store.redis.ranks import weigh
 from search.store.redis.sets import Set, union
 from search.text.patterns import Pattern
 from search.text.stop_words import without_stop_words
@@ -79,10 +80,8 @@ class Merits:
             self._prefer_typed_spellings()
 
     def of(self, reply: Reply) -> Matches:
-        rows, merits = reply.sets[0], reply.ranks(len(self._weights)).scores(self._weights)
-        if not (rows[1:] > rows[:-1]).all():
-            order = rows.argsort()
-            rows, merits = rows.take(order), merits.take(order)
+        rows = reply.sets[0]
+        merits = weigh(rows, reply.ranks, self._weights)
         return Matches(rows, merits, len(self._words), self._is_short)
 
     def _prefer_typed_spellings(self) -> None:

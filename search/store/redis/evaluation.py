@@ -4,15 +4,12 @@ from dataclasses import dataclass
 
 import orjson
 
-from search.arrays import Integers, from_bitmap, from_text
+from search.arrays import Integers, from_bitmap
 from search.store.redis import feed, terms
 from search.store.redis.connection import ask_script
 from search.store.redis.keys import Keys
-from search.store.redis.ranks import Answer, Ranks
+from search.store.redis.ranks import Ranks
 from search.store.redis.sets import Request
-
-Members = bytes | list[bytes]
-"""A bitmap, or a list whose one string has numbers with spaces between them."""
 
 
 @dataclass(slots=True)
@@ -23,14 +20,11 @@ class Reply:
     changes: list[tuple[str, feed.Change]]
     """The writes after the one seen. If they stop short of `revision`, nothing was worked out."""
     sets: list[Integers]
+    """The members of each, ascending."""
     counts: list[int]
-    _ranks: Answer
+    ranks: Ranks
     changed: bool = False
     """Whether the reader had to take in any writes to get this reply."""
-
-    def ranks(self, count: int) -> Ranks:
-        """Of the first set's members, given how many ranks were asked for."""
-        return Ranks.of(self.sets[0], self._ranks, count)
 
 
 def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
@@ -46,9 +40,5 @@ def evaluate(keys: Keys, confirmed: str, seen: str, request: Request) -> Reply:
     arguments = [confirmed.encode(), seen.encode(), orjson.dumps(program), *request.bitmaps]
     names = keys.sets, keys.meta, keys.feed, keys.buckets, keys.scratch
     last, mark, entries, sets, counts, ranked = ask_script("read", names, arguments)
-    changes, members = list(feed.decode(entries)), list(map(_numbers, sets))
+    changes, members = list(feed.decode(entries)), list(map(from_bitmap, sets))
     return Reply(last.decode(), mark.decode(), changes, members, counts, ranked)
-
-
-def _numbers(members: Members) -> Integers:
-    return from_bitmap(members) if isinstance(members, bytes) else from_text(members[0])
