@@ -229,19 +229,27 @@ def _tidy(index: Index, *, is_busy: bool) -> bool:
     if not is_busy and compaction.is_too_many(sync.whole_rows_pending(index), status.size):
         sync.await_pending(index)
     else:
-        with suppress(IndexLost), files.damage_as_loss():
-            reader = sync.catch_up(index)[1]
-            backfill.fill_fields(index, reader)
-            if not is_busy:
-                backfill.index_texts(index, reader)
-            reader = current(index)[1]
-            compaction.merge_edits(index, reader)
-            compaction.mirror_files(index, reader)
+        try:
+            reader = _do_chores(index, is_busy=is_busy)
             is_due, is_whole = compaction.is_rebuild_due(reader), not reader.columns.waiting
+        except CatchingUp as error:  # Unless it is lost, it was rebuilt or redefined meanwhile.
+            is_due = isinstance(error, IndexLost)
     if is_due and not (is_busy or status.rebuild_wanted):
         unchanged = IndexState.objects.filter(generation=status.generation, job=status.job)
         unchanged.filter(name=index.name).update(rebuild_wanted=True)
     return is_whole
+
+
+@files.damage_as_loss()
+def _do_chores(index: Index, *, is_busy: bool) -> Reader:
+    reader = sync.catch_up(index)[1]
+    backfill.fill_fields(index, reader)
+    if not is_busy:
+        backfill.index_texts(index, reader)
+    reader = current(index)[1]
+    compaction.merge_edits(index, reader)
+    compaction.mirror_files(index, reader)
+    return reader
 
 
 def _is_rebuild_ahead(status: Status) -> bool:

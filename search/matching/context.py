@@ -60,7 +60,7 @@ class Context:
         self.viewer, self.index, self.grammar = viewer, viewer.index, viewer.grammar
         self.now, self._started = datetime.now(viewer.timezone), started
         self.status = status.require_built(self.index)
-        if status.is_pending(up_to=status.awaited) or (status.first_pending and self._is_left()):
+        if status.first_pending and (self._is_left() or status.is_pending(up_to=status.awaited)):
             raise CatchingUp
         self.importing = jobs.is_importing(status)
         self.reader = Reader.of(self.index, status.keys)

@@ -325,12 +325,12 @@ def compare_summaries(searcher, text, rows, field, zone, note):
 def compare_ranking(pks, rows, query, model, note):
     """More branches come first. In a short query, then the rows with every word in the title."""
     wanted = [node.children[0] for node in asked_for(query.root) if isinstance(node, Spellings)]
-    branches = [
+    branches = {
         branch
         for node in asked_for(query.root)
         if type(node) is Or and not any(ticked(node, field) for field in ONE_VALUE_EACH)
         for branch in node.children
-    ]
+    }
     by_pk = {row.pk: row for row in rows}
     ranked = [by_pk[pk] for pk in pks]
     satisfied = [sum(row in model.having(each) for each in branches) for row in ranked]

@@ -144,3 +144,20 @@ def test_a_rebuilds_processes_give_way_only_while_search_answers(make_item, sear
     get_redis_connection("search").flushall()
     assert searcher.count('"null pointer"') == 1
     assert run.call_args.args[2] == 0
+
+
+def test_upkeep_goes_on_when_another_process_rebuilds_during_a_merge(make_item, monkeypatch):
+    merge = compaction.merge_edits
+    monkeypatch.setattr(compaction, "merge_edits", Mock())
+    for _ in range(compaction.FEWEST_MERGED):
+        make_item("Null pointer")
+
+    def merge_too_late(index, reader):
+        monkeypatch.setattr(compaction, "merge_edits", Mock())
+        upkeep.reindex(index)
+        merge(index, reader)
+
+    monkeypatch.setattr(compaction, "merge_edits", merge_too_late)
+    assert not upkeep.maintain(item_index, may_rebuild=False)
+    assert not Status.of(item_index).rebuild_wanted
+    assert upkeep.maintain(item_index, may_rebuild=False)
