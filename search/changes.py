@@ -26,14 +26,13 @@ def record(index: Index, pks: Iterable[Any], paths: Iterable[str] = ()) -> None:
         joined = ",".join(sorted(paths))
         with transaction.atomic(savepoint=False), connection.cursor() as cursor:
             cursor.executemany(_INSERT, [(index.name, key, joined, False) for key in keys])
-            if not (after := _after_commit(index)):
-                transaction.on_commit(after := _AfterCommit(index))
-            after.changes += len(keys)
+            if not is_uncommitted(index):
+                transaction.on_commit(_AfterCommit(index))
 
 
 def is_uncommitted(index: Index) -> bool:
     """Whether the open transaction, if there is one, has changed any of the index's rows."""
-    return _after_commit(index) is not None
+    return any(callback == _AfterCommit(index) for _, callback, _ in connection.run_on_commit)
 
 
 @dataclass
@@ -41,17 +40,11 @@ class _AfterCommit:
     """The changes are safe in SQL by now, so nothing that goes wrong here may fail the save."""
 
     index: Index
-    changes: int = 0
 
     def __call__(self) -> None:
         try:
-            upkeep.after_commit(self.index, self.changes)
+            upkeep.after_commit(self.index)
         except Unavailable:
             pass
         except Exception:
             logger.exception("Changes to %s are left waiting.", self.index.name)
-
-
-def _after_commit(index: Index) -> _AfterCommit | None:
-    callbacks = (callback for _, callback, _ in connection.run_on_commit)
-    return next((c for c in callbacks if isinstance(c, _AfterCommit) and c.index is index), None)

@@ -22,9 +22,5 @@ class CatchingUp(Unavailable):
         super().__init__("Search is catching up with the database. Try again in a moment.")
 
 
-class FieldUnfilled(CatchingUp):
-    """The index does not have a new field for every row yet."""
-
-
 class IndexLost(CatchingUp):
     """The index is missing, outdated or not the one that SQL describes: it needs a rebuild."""

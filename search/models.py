@@ -24,7 +24,7 @@ class IndexState(models.Model):
     size = models.PositiveBigIntegerField(default=0)
     # The last write to Redis whose pending changes were deleted. A Redis without it is behind.
     revision = models.CharField(max_length=40, blank=True)
-    # Searches wait for the pending changes up to this id, since their writers no longer do.
+    # Searches wait for the pending changes up to this id: a writer gave up, or they are many.
     awaited = models.PositiveBigIntegerField(default=0)
     # Changes whenever the fields that are defined at run time do.
     fields_version = models.CharField(max_length=10, blank=True)

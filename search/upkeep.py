@@ -19,7 +19,6 @@ from search.models import IndexState, PendingChange, Task
 from search.schema import Index, indexes
 from search.store.disk import files
 from search.store.reader import Reader
-from search.store.redis import writer
 from search.store.redis.connection import check_server, has_listener, listen, require_no_timeout
 
 T = TypeVar("T")
@@ -37,14 +36,12 @@ SMALL_IMPORT = 200
 logger = logging.getLogger(__name__)
 
 
-def after_commit(index: Index, changes: int) -> None:
+def after_commit(index: Index) -> None:
     """Index a writer's changes. If that fails, searches wait for them."""
     try:
         require_no_timeout(since=time.monotonic() - SECONDS_TO_REST)
-        if changes > sync.BATCH:  # It takes several syncs, and no search should see half of it.
-            sync.await_pending(index)
         status = Status.of(index)
-        with writer.flag(status.keys.writing):
+        with listen([status.keys.writers]):
             is_served = has_listener(status.keys.upkeep)
             if not is_served and jobs.is_importing(status):  # That ends by indexing.
                 raise CatchingUp

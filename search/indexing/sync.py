@@ -41,7 +41,7 @@ def catch_up(index: Index, seconds: float = math.inf) -> tuple[Status, Reader]:
     while status.is_pending(up_to=first.last_pending) or not is_confirmed:
         if time.monotonic() > deadline:
             raise CatchingUp
-        with writer.flag(status.keys.turn) as is_mine:
+        with writer.turn(status.keys) as is_mine:
             is_synced = is_mine and _sync(index)
         if not is_synced:
             time.sleep(SECONDS_BETWEEN_TRIES)
@@ -68,7 +68,7 @@ def append(index: Index, reader: Reader, make: Callable[[Reader], Iterable[Write
     `make` is called again if another write comes first.
     """
     while catch_up(index)[0].keys == reader.keys:
-        with writer.flag(reader.keys.turn) as is_mine:
+        with writer.turn(reader.keys) as is_mine:
             status, now = current(index)
             is_ready = is_mine and (status.keys, status.revision) == (reader.keys, now.revision)
             if is_ready and _write(index, status, now, status.revision, make(now), []):
@@ -86,6 +86,8 @@ def _sync(index: Index) -> bool:
         # A bulk edit records each row once for every field, and one reading serves them all.
         again = pending.filter(key__in={key for _, key, _ in changes})
         changes = list(again.values_list("pk", "key", "paths")[:MOST_AT_ONCE])
+        if pending[len(changes) :].exists():  # No search should see half of a large write.
+            await_pending(index)
     changed: defaultdict[Key, set[str]] = defaultdict(set)
     to_python = index.model._meta.pk.to_python
     for _, key, paths in changes:
@@ -115,6 +117,8 @@ def _write(
         if not (following := reader.is_intact() and write.apply(reader.keys, revision)):
             return False
         reader.refresh(revision := following)
+        if write.segment:  # This makes a large one's file, which a search would have to wait for.
+            reader.texts.segments()
     if not _confirm(index, status, revision, answered):
         return False
     writer.mark_confirmed(reader.keys, revision)

@@ -1,4 +1,4 @@
-"""An index as one viewer sees it. Nothing here writes: upkeep does, and is waited for briefly."""
+"""An index as one viewer sees it. A search only reads, and waits briefly for any repair."""
 
 import time
 from collections.abc import Callable, Collection
@@ -19,7 +19,7 @@ from search.query.grammar import Grammar
 from search.schema import Index
 from search.store.disk import files
 from search.store.reader import Reader
-from search.store.redis import feed, writer
+from search.store.redis import feed
 from search.store.redis.connection import has_listener, require_no_timeout
 from search.store.redis.evaluation import Reply
 from search.store.redis.sets import Request
@@ -73,8 +73,9 @@ class Context:
         """What has been worked out for the questions so far."""
 
     def read(self, request: Request) -> Reply:
-        require_no_timeout(self._started)
-        reply = self.reader.read(self.status.revision, request)
+        with self.reader.lock:
+            require_no_timeout(self._started)  # Whoever had the lock may have met a frozen Redis.
+            reply = self.reader.read(self.status.revision, request)
         if self._is_behind(reply):  # Usually a write has been confirmed since.
             self.status = Status.of(self.index)
             if self.status.keys != self.reader.keys or self._is_behind(reply):
@@ -83,8 +84,7 @@ class Context:
 
     def _is_left(self) -> bool:
         """Whether the pending changes have no writer to see to them, as when it was killed."""
-        is_own = changes.is_uncommitted(self.index)
-        return not (is_own or writer.is_at_work(self.status.keys, self.status.revision))
+        return not (changes.is_uncommitted(self.index) or has_listener(self.status.keys.writers))
 
     def _is_behind(self, reply: Reply) -> bool:
         """Whether SQL once had a later revision than this one, as before it was restored."""
@@ -102,6 +102,7 @@ class Session:
         self._status = status if pinned else None
 
     def answer(self, question: Callable[[Context], T]) -> T:
+        """A patient viewer, such as a command, does whatever upkeep is needed first."""
         if not self._viewer.patient or changes.is_uncommitted(self._index):
             return upkeep.when_ready(self._index, lambda: self._ask(question))
         with suppress(CatchingUp):

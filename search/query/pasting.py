@@ -43,6 +43,7 @@ class Pasted:
         self._grammar = grammar
         self._sort: list[Sort] = []
         self._group: str | None = None
+        self._scope = ""
         self.filters: list[Node] = []
         """Not `state: closed`, with a space, which is likelier to be from an error."""
         self.text = _FILTERS.sub(self._unless_filter, typed)
@@ -67,9 +68,9 @@ class Pasted:
 
     def as_plain_words(self) -> Query:
         """For a paste that is no query, as with `type:'button'` in it."""
-        words = parse(as_plain_text(self.text), self._grammar).clauses
-        root, paste = all_of([*self.filters, *words]), Paste(self.text.lstrip(), words)
-        return Query(root, tuple(self._sort), self._group, paste=paste)
+        words = parse(self._scope + as_plain_text(self.text), self._grammar).clauses
+        paste = Paste(self._scope + self.text.lstrip(), words)
+        return Query(all_of([*self.filters, *words]), tuple(self._sort), self._group, paste=paste)
 
     @cached_property
     def words(self) -> list[str]:
@@ -87,6 +88,7 @@ class Pasted:
                 self.filters += query.clauses
                 self._sort += query.sort
                 self._group = query.group or self._group
+                self._scope += f"{found[0]} " if found[0].lower().startswith("in:") else ""
                 return " "
         return found[0]
 

@@ -24,7 +24,7 @@ from search.query.tree import (
     words_in,
 )
 
-_NEEDS_QUOTES = re.compile(rf"[\s,(){QUOTES}]|\*\Z|\A:|\A\Z")
+_NEEDS_QUOTES = re.compile(rf"[\s,;()\[\]{{}}{QUOTES}]|\*\Z|\A:|\A\Z")
 _CARET = "\0"  # Marks the end of a word still being typed. Parsed text never holds this.
 
 

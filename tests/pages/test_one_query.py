@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tracker.models import SavedSearch
+from tracker.search_index import searcher_for
 
 TRACE = (
     "GatewayError: upstraem failed status:500 at /srv/app/proxy.js:12 in "
@@ -37,6 +38,18 @@ def test_a_tick_beside_a_trace_can_be_taken_back(traced, keystroke):
     ticked = keystroke(TRACE, tick="+status:qa")
     assert ticked.facet("status")["qa"] == (1, True)
     assert keystroke(ticked.query, tick="-status:qa").query == TRACE
+
+
+@pytest.mark.parametrize("label", ["[ui]", "{api}", "a;b", "wont(fix)", 'a"b', "x:y"])
+def test_any_value_can_be_ticked_beside_a_trace(label, traced, make_item, keystroke):
+    item = make_item("Proxy", description=TRACE, labels=[label])
+    shown = keystroke(TRACE, tick=f"+label:{label}")
+    assert (shown.keys, shown.facet("label")[label]) == ([item.key], (1, True))
+
+
+def test_a_scope_before_a_trace_holds(traced, keystroke, jeff):
+    assert searcher_for(jeff).counts([f"in:title {TRACE}", f"in:body {TRACE}"]) == [0, 2]
+    assert keystroke(f"in:body {TRACE}", sort="key-asc").query == f"sort:key-asc in:body {TRACE}"
 
 
 @pytest.mark.parametrize("url", ["/board", "/insights", "/explain", "/items/bulk-edit"])

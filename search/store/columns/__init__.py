@@ -12,7 +12,7 @@ from more_itertools import map_reduce
 from numpy.typing import NDArray
 
 from search.arrays import Floats, Integers, Mask
-from search.errors import FieldUnfilled
+from search.errors import CatchingUp
 from search.memo import Memo
 from search.schema import Index, Rename
 from search.store.columns.lookups import Lookups
@@ -118,7 +118,7 @@ class Columns:
 
     def require(self, field: str) -> None:
         if not self.is_filled(field):
-            raise FieldUnfilled
+            raise CatchingUp
 
     def keys(self, rows: Integers) -> list[Key]:
         return self[KEYS].take(rows).tolist()

@@ -54,9 +54,9 @@ class Keys(NamedTuple):
         return f"{self.sets}!turn"
 
     @property
-    def writing(self) -> str:
-        """STRING: present while a writer is indexing what it has committed."""
-        return f"{self.shared}!writing"
+    def writers(self) -> str:
+        """The channel on which a writer listens while it indexes what it has committed."""
+        return f"{self.shared}writers"
 
     @property
     def upkeep(self) -> str:

@@ -50,11 +50,6 @@ class Layout:
                 break
             yield terms.prefix(term[:end])
 
-    def first_gathered_prefix(self, term: str) -> str:
-        """Its shortest start that has no set, and so is gathered from buckets."""
-        starts = (term[:end] for end in range(len(terms.WORD) + 1, len(term)))
-        return next((start for start in starts if start not in self.prefixes), term)
-
     def set_of(self, wanted: Sequence[Wanted]) -> Set:
         """The rows that have any of these."""
         return union(self._starting_with(term) if prefix else term for term, prefix in wanted)

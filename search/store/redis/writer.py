@@ -12,7 +12,7 @@ from more_itertools import constrained_batches
 from search.store.disk import packing
 from search.store.disk.packing import Arrays
 from search.store.redis import feed, terms
-from search.store.redis.connection import ask, connected, script
+from search.store.redis.connection import connected, script
 from search.store.redis.feed import Change
 from search.store.redis.keys import Keys
 from search.store.redis.layout import PACKED_BYTES
@@ -28,24 +28,16 @@ SECONDS_TO_LINGER = 60
 
 
 @contextmanager
-def flag(key: str) -> Iterator[bool]:
-    """Whether nobody else has raised it. This saves effort; revisions keep the index right."""
+def turn(keys: Keys) -> Iterator[bool]:
+    """Whether no other sync is at work. This saves effort; revisions keep the index right."""
     with connected() as client:
-        mine = bool(client.set(key, "", nx=True, px=MILLISECONDS_TO_LAST))
+        mine = bool(client.set(keys.turn, "", nx=True, px=MILLISECONDS_TO_LAST))
     try:
         yield mine
     finally:
         if mine:
             with connected() as client:
-                client.delete(key)
-
-
-def is_at_work(keys: Keys, confirmed: str) -> bool:
-    """Whether a writer is indexing its changes, or has yet to confirm them."""
-    return (
-        bool(ask("EXISTS", keys.writing))
-        or ask("HGET", keys.meta, "revision") != confirmed.encode()
-    )
+                client.delete(keys.turn)
 
 
 def mark_confirmed(keys: Keys, revision: str) -> None:

@@ -10,12 +10,19 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, features
 
 LOG_BYTES = 4 * 2**20
 
 
+class DatabaseFeatures(features.DatabaseFeatures):
+    # Django would check this in a transaction, so a thread's first read could wait for a writer.
+    supports_json_field = True
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = DatabaseFeatures
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         connection = super().get_new_connection(conn_params)
         connection.execute("PRAGMA wal_autocheckpoint=0")

@@ -4,6 +4,7 @@
 
 local sets, meta, feed, buckets, scratch = unpack(KEYS)
 local call = redis.call
+local AT_ONCE = 16 -- BITOP is only fast with up to so many operands.
 redis.set_repl(redis.REPL_NONE)
 
 local state = call('HMGET', meta, 'revision', 'capacity', 'confirmed')
@@ -81,11 +82,10 @@ local function of_prefix(start)
 end
 
 local function combine(operation, operands)
-  -- BITOP is only fast with up to 16 operands.
   local key = new_key()
-  call('BITOP', operation, key, unpack(operands, 1, math.min(16, #operands)))
-  for i = 17, #operands, 15 do
-    call('BITOP', operation, key, key, unpack(operands, i, math.min(i + 14, #operands)))
+  call('BITOP', operation, key, unpack(operands, 1, math.min(AT_ONCE, #operands)))
+  for i = AT_ONCE + 1, #operands, AT_ONCE - 1 do
+    call('BITOP', operation, key, key, unpack(operands, i, math.min(i + AT_ONCE - 2, #operands)))
   end
   return key
 end
@@ -138,8 +138,15 @@ operations['and'] = function(set)
   for i = 2, #set do
     if is_empty(evaluate(set[i])) then return new_union() end
   end
-  for i = 2, #set do operands[i - 1] = bitmap_of(evaluate(set[i])) end
-  return new_union(combine('AND', operands))
+  for i = 2, math.min(#set, AT_ONCE) do operands[i - 1] = bitmap_of(evaluate(set[i])) end
+  local key = combine('AND', operands)
+  for i = AT_ONCE + 1, #set do -- A paste has thousands, which must not each keep a bitmap.
+    local union = evaluate(set[i])
+    call('BITOP', 'AND', key, key, bitmap_of(union))
+    if union.key then call('DEL', union.key) end
+    union.key = nil
+  end
+  return new_union(key)
 end
 
 -- BITOP NOT would lose the rows past the end of a short bitmap.
