@@ -14,7 +14,7 @@ from search.store.reader import Reader
 from search.store.redis.feed import Change, Key
 from search.store.redis.writer import Write
 
-TEXTS_AT_ONCE = 50
+TEXTS_AT_ONCE = 200
 """Rows. Other writers get their turns in between."""
 
 

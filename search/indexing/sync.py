@@ -117,8 +117,7 @@ def _write(
         if not (following := reader.is_intact() and write.apply(reader.keys, revision)):
             return False
         reader.refresh(revision := following)
-        if write.segment:  # This makes a large one's file, which a search would have to wait for.
-            reader.texts.segments()
+        reader.texts.make_files()
     if not _confirm(index, status, revision, answered):
         return False
     writer.mark_confirmed(reader.keys, revision)

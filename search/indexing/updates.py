@@ -33,7 +33,7 @@ MOST_VOLUME = 600_000
 MOST_READ = 8_000_000
 BYTES_A_WORD = 7
 READ_AT_ONCE = 200
-# Of one row in a backfill, which keeps other writers waiting for a second or so.
+# Of one segment in a backfill, which keeps other writers waiting for a second or so.
 MOST_BACKFILL_VOLUME = 2_000_000
 MOST_BACKFILL_COST = 50 * MOST_COST
 MOST_NEW_WORDS = 40_000
@@ -92,7 +92,8 @@ class Update:
         """The fields that are `filling` are read whether or not they changed."""
         if not (rows := self._read(changed, filling)):
             yield Write()  # Another sync may have read these rows before they were deleted.
-        for some in constrained_batches(rows, WRITE_VOLUME, None, lambda row: row.volume, False):
+        volume = MOST_VOLUME if self._is_backfill else WRITE_VOLUME
+        for some in constrained_batches(rows, volume, None, lambda row: row.volume, False):
             yield from self._within_cost(some)
 
     def _read(self, changed: Changed, filling: Collection[str]) -> list[_Row]:
@@ -164,16 +165,16 @@ class Update:
         # One row may take longer, since the other way is to keep its author waiting.
         if write.moves.cost <= MOST_COST * (1 if rows[1:] else 2):
             yield write
+        elif self._is_backfill and _is_bearable(write.moves):
+            # Until the last step, the rows' sets are neither old nor new.
+            halfway = {WAITS: [int(Wait.REBUILD)] * len(rows)}
+            yield Write(Change(write.change.rows, write.change.keys, columns=halfway))
+            yield from (Write(moves=step) for step in write.moves.steps())
+            yield replace(write, moves=Moves())
         elif len(rows) > 1:
             parts = write.moves.cost // MOST_COST + 1
             for some in chunked(rows, max(len(rows) // parts, 1)):
                 yield from self._within_cost(some)
-        elif self._is_backfill and _is_bearable(write.moves):
-            # Until the last step, the row's sets are neither old nor new.
-            halfway = {WAITS: [int(Wait.REBUILD)]}
-            for step in write.moves.steps():
-                yield Write(Change(write.change.rows, write.change.keys, columns=halfway), step)
-            yield replace(write, moves=Moves())
         else:
             if rows[0].texts:
                 rows[0].put_off(self._later, keeping=SHORT_VOLUME)

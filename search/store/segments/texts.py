@@ -63,6 +63,12 @@ class Texts:
             self._opened[info.name] = segment
         return segment
 
+    def make_files(self) -> None:
+        """Those of large edits, which a search would otherwise have to wait for."""
+        for each in self.edits:
+            if each.size > LARGEST_UNMAPPED:
+                self.open(each)
+
     def is_intact(self) -> bool:
         """Whether nothing has written to the files of the segments that are open."""
         return all(each.file.is_intact() for each in self._opened.copy().values() if each.file)
