@@ -6,6 +6,9 @@ An entry is a hash above the lengths of the two words. The entries are sorted, a
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
+from heapq import nlargest
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +24,7 @@ SCATTER = 2_654_435_761
 PER_BUCKET = 16
 LONGEST_WORD = 30
 LONGEST_NUMBER = 4
+MOST_CHECKED = 4
 ENDINGS = "es"
 """Letters that a hash leaves off the end, so that a plural has that of its singular."""
 
@@ -45,6 +49,10 @@ class Compounds:
     def __init__(self, source: Arrays | MappedFile) -> None:
         self._entries, self._edges = runs_of(source, "compounds"), source["compounds_edges"]
 
+    def may_have(self, words: tuple[str, ...]) -> bool:
+        """False only if these words are never in a row."""
+        return all(lengths in self.lengths(wanted) for wanted, lengths in _entries(words))
+
     def lengths(self, wanted: int) -> list[tuple[int, int]]:
         """Those of the pairs with this hash."""
         place = wanted * (len(self._edges) - 1) >> 32
@@ -64,6 +72,14 @@ def _numbers(word: str) -> set[str]:
     if word.endswith("s"):
         return {word, word[:-1], word.removesuffix("es")}
     return {word, f"{word}es" if word.endswith(("x", "ch", "sh")) else f"{word}s"}
+
+
+@lru_cache(maxsize=16)
+def _entries(words: tuple[str, ...]) -> list[tuple[int, tuple[int, int]]]:
+    """Those of the longest few pairs, which are likely to be the rarest."""
+    pairs = [pair for pair in pairwise(words) if all(map(_is_filed, pair))]
+    pairs = nlargest(MOST_CHECKED, pairs, key=lambda pair: min(map(len, pair)))
+    return [(_scattered(_hash(a + b.rstrip(ENDINGS))), (len(a), len(b))) for a, b in pairs]
 
 
 def _is_filed(word: str) -> bool:

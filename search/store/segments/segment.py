@@ -35,8 +35,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
 from search.arrays import Integers, Mask, distinct, edges_of, ranges
+from search.memo import Memo
 from search.store.disk.mapped import MappedFile, runs_of
 from search.store.disk.packing import Arrays
 from search.store.redis import terms
@@ -48,6 +50,7 @@ from search.text.words import VALUE_BREAK, runs
 
 MOST_ROWS = 1 << 16
 AT_START, AT_END, IS_STEM = 1, 2, 4
+REMEMBERED = 64
 READ_COST = 150
 """Reading one more form's positions takes as long as checking so many."""
 
@@ -161,6 +164,7 @@ class Segment:
         self._form_terms, self._form_terms_edges = source["form_terms"], source["form_terms_edges"]
         self._form_signs = source["form_signs"]
         self.compounds = compounds.Compounds(source)
+        self._remember = Memo(REMEMBERED)
 
     def lengths(self) -> Integers:
         """For each field and row, how many words the text has."""
@@ -194,9 +198,11 @@ class Segment:
         """For each field and row, whether it has the pattern. None stands for no match at all."""
         if terms.decide(pattern):
             return self.with_terms(terms.of_word(pattern), fields)
-        if not len(positions := self._occurrences(pattern)):
+        # Each keystroke repeats the tokens and phrases before the one being typed.
+        bits = self._remember(pattern, lambda: self._texts_at(self._occurrences(pattern)))
+        if bits is None:
             return None
-        mask = self._texts_at(positions).reshape(self.digests.shape)
+        mask = np.unpackbits(bits, count=self.digests.size).view(bool).reshape(self.digests.shape)
         if len(fields) < len(self.fields):
             mask[[field for field in self.fields if field not in fields]] = False
         return mask
@@ -232,6 +238,9 @@ class Segment:
 
     def _occurrences(self, pattern: Pattern) -> Integers:
         """Start where the rarest word is, and look at its neighbours."""
+        whole = pattern.words[: len(pattern.words) - pattern.prefix] if pattern.phrase else ()
+        if not self.compounds.may_have(whole):
+            return np.zeros(0, np.intp)
         slots = []
         for place in range(len(pattern.words)):
             if not len(forms := self._forms(pattern, place)):
@@ -257,13 +266,15 @@ class Segment:
     def _are_joined(self, positions: Integers) -> Mask:
         return self._joins.take(positions >> 3) >> (positions & 7) & 1 != 0
 
-    def _texts_at(self, positions: Integers) -> Mask:
-        """For each text, whether it has any of these positions."""
+    def _texts_at(self, positions: Integers) -> NDArray[np.uint8] | None:
+        """A bit for each text, if there are any."""
+        if not len(positions):
+            return None
         blocks = positions >> 6
         begun = self._text_starts.take(blocks) << (63 - (positions & 63)).view(np.uint64)
         mask = np.zeros(self.digests.size + 1, bool)
         mask[self._texts_before.take(blocks).astype(np.intp) + np.bitwise_count(begun)] = True
-        return mask[1:]
+        return np.packbits(mask[1:])
 
     def _forms(self, pattern: Pattern, place: int) -> Forms:
         """Those that one word of a pattern accepts. Only a token's ends may be parts of words."""

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from search.arrays import Integers
+from search.memo import Memo
 from search.store.disk.mapped import MappedFile, runs_of
 from search.store.disk.packing import Arrays
 
 PAST_ALL = "\U0010ffff"
+REMEMBERED = 64
+"""Searches, since each keystroke of a phrase repeats its words."""
 BLOCK = 32
 HEAD = "S16"
 """The start of the first string of each block says which blocks to read."""
@@ -28,6 +31,7 @@ class Vocabulary:
         self._text, self._edges = runs_of(source, name), runs_of(source, f"{name}_edges")
         self._heads = source[f"{name}_heads"]
         self._length = len(source[f"{name}_edges"]) - 1
+        self._remember = Memo(REMEMBERED)
 
     def __len__(self) -> int:
         return self._length
@@ -37,7 +41,9 @@ class Vocabulary:
 
     def between(self, low: str, high: str) -> range:
         """The numbers of the strings from `low`, up to but without `high`."""
-        bounds = low.encode(), high.encode()
+        return self._remember((low, high), lambda: self._search(low.encode(), high.encode()))
+
+    def _search(self, *bounds: bytes) -> range:
         heads = np.array(bounds, HEAD)
         firsts = self._heads.searchsorted(heads, "left").tolist()
         ends = self._heads.searchsorted(heads, "right").tolist()
