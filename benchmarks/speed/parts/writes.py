@@ -22,9 +22,9 @@ from tracker.exports.item_format import records
 from tracker.search_index import item_index, searcher_for
 
 SAVES_A_TITLE = 3
-PAUSE_SECONDS = 0.03  # In which the background process indexes the last save.
+PAUSE_SECONDS = 0.03  # People's saves do not come back to back.
 MANY = 1_000
-BESIDE_SERVE = "A save, while `serve` indexes in the background"
+BESIDE_SERVE = "A save, indexed, beside `serve`"
 UNINDEXED = "A save, with no indexing"
 
 
@@ -34,7 +34,7 @@ def measure(bench: Bench) -> None:
     with site.running(bench):
         _saves(bench, "warm-up")
         taken = {BESIDE_SERVE: _saves(bench, "beside serve")}
-    taken["A save that indexes by itself"] = _saves(bench, "alone")
+    taken["A save, indexed, with no `serve`"] = _saves(bench, "alone")
     pks = [item.pk for item in bench.sample("many", MANY)]
     taken[f"Bulk edit of {len(pks):,} items, until searchable"] = [_bulk_edit(bench, pks)]
     taken[f"`import_items` of {len(pks):,} items, indexed"] = [_import(bench, pks)]

@@ -7,7 +7,7 @@ import orjson
 
 from search.arrays import Integers, to_bitmap
 from search.errors import CatchingUp
-from search.store.redis import feed
+from search.store.redis import feed, terms
 from search.store.redis.connection import connected, script
 from search.store.redis.keys import Keys
 from search.store.redis.layout import PACKED_BYTES, Layout
@@ -29,6 +29,7 @@ class Loader:
     def __init__(self, keys: Keys, layout: Layout) -> None:
         self._keys, self._layout = keys, layout
         self._bucket_name, self._bucket = FIRST_BUCKET, list[str | bytes]()
+        self._bitmaps: set[str] = set()
         self._small: dict[str, Integers] = {}
         self._commands: list[Command] = []
         self._load = self._batches = 0
@@ -49,6 +50,7 @@ class Loader:
         """A set with a key of its own."""
         key, layout = self._keys.sets + term, self._layout
         if dense or len(rows) > layout.largest_set:
+            self._bitmaps.add(term)
             self._queue(("SET", key, to_bitmap(rows, layout.capacity)), layout.largest_set)
         else:
             self._small[term] = rows
@@ -58,7 +60,8 @@ class Loader:
         """A word or a stem. They must come in alphabetical order."""
         packed = _as_json(rows)[1:-1] if len(rows) <= PACKED_BYTES // 2 else None
         if packed is None or len(packed) > PACKED_BYTES:
-            self.add(term, rows)
+            # A query unites a stem with its word, which is quickest if both are bitmaps.
+            self.add(term, rows, dense=terms.as_word(term) in self._bitmaps)
             packed = b""
         if len(self._bucket) == 2 * BUCKET_SIZE:
             self._close_bucket()

@@ -39,6 +39,10 @@ def is_in_title(term: str) -> bool:
     return term.removeprefix("*")[0].isupper()
 
 
+def as_word(term: str) -> str:
+    return term[0] + WORD[1] + term[2:]
+
+
 def is_filed(term: str) -> bool:
     """Whether it is a word or a stem, and so listed in a bucket. read.lua has the same rule."""
     return term[0] in "wW"
