@@ -39,7 +39,7 @@ logger = logging.getLogger(__name__)
 def after_commit(index: Index) -> None:
     """Index a writer's changes. If that fails, searches wait for them."""
     try:
-        require_no_timeout(since=time.monotonic() - SECONDS_TO_REST)
+        require_no_timeout(within=SECONDS_TO_REST)
         status = Status.of(index)
         with listen([status.keys.writers]):
             is_served = has_listener(status.keys.upkeep)

@@ -1,6 +1,5 @@
 """An index as one viewer sees it. A search only reads, and waits briefly for any repair."""
 
-import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from search.schema import Index
 from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis import feed
-from search.store.redis.connection import has_listener, require_no_timeout
+from search.store.redis.connection import has_listener
 from search.store.redis.evaluation import Reply
 from search.store.redis.sets import Request
 
@@ -56,9 +55,9 @@ class Viewer:
 class Context:
     """Raises CatchingUp if the index lacks a write whose writer has had a reply."""
 
-    def __init__(self, viewer: Viewer, status: Status, started: float) -> None:
+    def __init__(self, viewer: Viewer, status: Status) -> None:
         self.viewer, self.index, self.grammar = viewer, viewer.index, viewer.grammar
-        self.now, self._started = datetime.now(viewer.timezone), started
+        self.now = datetime.now(viewer.timezone)
         self.status = status.require_built(self.index)
         if status.first_pending and (self._is_left() or status.is_pending(up_to=status.awaited)):
             raise CatchingUp
@@ -73,9 +72,7 @@ class Context:
         """What has been worked out for the questions so far."""
 
     def read(self, request: Request) -> Reply:
-        with self.reader.lock:
-            require_no_timeout(self._started)  # Whoever had the lock may have met a frozen Redis.
-            reply = self.reader.read(self.status.revision, request)
+        reply = self.reader.read(self.status.revision, request)
         if self._is_behind(reply):  # Usually a write has been confirmed since.
             self.status = Status.of(self.index)
             if self.status.keys != self.reader.keys or self._is_behind(reply):
@@ -116,9 +113,7 @@ class Session:
     def _ask(self, question: Callable[[Context], T]) -> T:
         status, context = self._status, self._context
         self._status = self._context = None  # A second try starts afresh.
-        context = context or Context(
-            self._viewer, status or Status.of(self._index), time.monotonic()
-        )
+        context = context or Context(self._viewer, status or Status.of(self._index))
         found = question(context)
         self._context = context if self._is_pinned else None
         return found

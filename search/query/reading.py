@@ -9,6 +9,7 @@ from search.query.pasting import Pasted
 from search.query.tree import And, Match, Not, Or, Query, Text, patterns, walk
 from search.text.patterns import Pattern
 
+MOST_WORDS = 2_500
 MOST_COSTLY = 100
 MOST_OPEN_PHRASES = 3
 PHRASE_COST = 2
@@ -27,7 +28,9 @@ def read(text: str, grammar: Grammar) -> Query:
 
 
 def check_cost(query: Query, grammar: Grammar) -> None:
-    """Words side by side are cheap however many: each is only checked against the rarest."""
+    """Words side by side are cheap, so they have a limit of their own."""
+    if (words := len(set(query.clauses))) > MOST_WORDS:
+        raise QueryError(f"This query has {words:,} different words. The limit is {MOST_WORDS:,}.")
     plain = (Match.WORD, Match.TYPING, Match.QUOTED)
     leaves = {
         node

@@ -12,6 +12,7 @@ import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django_redis import get_redis_connection
+from redis import Redis
 from redis import TimeoutError as RedisTimeout
 
 from search import CatchingUp, Unavailable, upkeep
@@ -20,7 +21,7 @@ from search.indexing.status import Status
 from search.models import IndexState
 from search.store.reader import Reader
 from search.store.redis import writer
-from search.store.redis.connection import connected, listen
+from search.store.redis.connection import listen
 from tests.installation import eventually
 from tracker.models import ApiToken, Item
 from tracker.search_index import item_index, search_unattended, searcher_for
@@ -168,8 +169,7 @@ def test_searches_that_queue_at_a_frozen_redis_wait_for_it_once(make_item, jeff,
 
     def time_out(*_):
         tries.append(time.sleep(0.5))
-        with connected():
-            raise RedisTimeout
+        raise RedisTimeout
 
     def search(_):
         with closing(connection), pytest.raises(Unavailable, match="not answering"):
@@ -177,9 +177,9 @@ def test_searches_that_queue_at_a_frozen_redis_wait_for_it_once(make_item, jeff,
             together.wait()
             searcher.count("crash")
 
-    monkeypatch.setattr("search.store.redis.connection.last_timeout", -math.inf)
-    monkeypatch.setattr("search.store.reader.evaluate", time_out)
-    with ThreadPoolExecutor(4) as pool:
+    with monkeypatch.context() as patch, ThreadPoolExecutor(4) as pool:
+        patch.setattr("search.store.redis.connection.last_timeout", -math.inf)
+        patch.setattr(Redis, "execute_command", time_out)
         list(pool.map(search, range(4)))
     assert len(tries) == 1
 

@@ -88,6 +88,7 @@ def test_random_text(seed, size):
     [
         ("x" * (MOST_CHARACTERS + 1), "The limit is 10,000"),
         ("(" * (MOST_NESTING + 1) + "x", "32 deep at most"),
+        (" ".join(chr(0x4E00 + n) for n in range(2_501)), "2,501 different words"),
         (" OR ".join(f"w{n}" for n in range(101)), "The limit is 100"),
         (" ".join(f'"w{n} a"*' for n in range(4)), "At most 3 phrases"),
     ],

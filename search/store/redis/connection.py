@@ -20,6 +20,8 @@ from search.store.redis.keys import PATTERN
 ALIAS = "search"
 OLDEST_VERSION = 7
 SECONDS_TO_SUBSCRIBE = 2
+SECONDS_TO_REST = 0.5
+"""That readers leave a frozen Redis alone, so that those in line do not each wait for it."""
 NO_ANSWER = "Search is unavailable: Redis is not answering."
 ACL_RULES = f"~{PATTERN} &{PATTERN} +@all -@dangerous +info"
 """All that a Redis user needs, as `ACL SETUSER` takes it."""
@@ -53,9 +55,9 @@ def connected() -> Iterator[Any]:
         raise Unavailable(NO_ANSWER) from error
 
 
-def require_no_timeout(since: float) -> None:
-    """So that work which began at that time does not wait for a frozen Redis again and again."""
-    if last_timeout > since:
+def require_no_timeout(within: float) -> None:
+    """Raises Unavailable if this process has met a frozen Redis in the last so many seconds."""
+    if time.monotonic() - last_timeout < within:
         raise Unavailable(NO_ANSWER)
 
 
@@ -79,6 +81,8 @@ def script(name: str) -> Script:
 
 
 def ask(*command: Any) -> Any:
+    """Send a command that changes nothing."""
+    require_no_timeout(within=SECONDS_TO_REST)
     with connected() as client:
         return client.execute_command(*command)
 
