@@ -16,6 +16,8 @@ from search.store.reader import Reader
 from search.store.redis import feed
 from search.store.redis.keys import Keys
 
+LARGE_WRITE = 100
+"""Changes. So many take long enough to index that a list would visibly disagree with its rows."""
 _PENDING = "FROM search_pendingchange WHERE name = state.name AND held = %s"
 _STATUS = f"""
     SELECT installation || {{identity}}, generation, signature, size, revision, awaited,
@@ -68,6 +70,12 @@ class Status(NamedTuple):
     def is_pending(self, up_to: int | None) -> bool:
         """Whether the change with this id, or an earlier one, has yet to be indexed."""
         return self.first_pending is not None and self.first_pending <= (up_to or 0)
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether searches must wait for the pending changes, even with their writer at work."""
+        backlog = (self.last_pending or 0) - (self.first_pending or 0)
+        return backlog >= LARGE_WRITE or self.is_pending(up_to=self.awaited)
 
     def is_in_redis(self) -> bool:
         return feed.has(self.keys, self.revision)

@@ -59,7 +59,7 @@ class Context:
         self.viewer, self.index, self.grammar = viewer, viewer.index, viewer.grammar
         self.now = datetime.now(viewer.timezone)
         self.status = status.require_built(self.index)
-        if status.first_pending and (self._is_left() or status.is_pending(up_to=status.awaited)):
+        if status.first_pending and (self._is_left() or status.is_awaited):
             raise CatchingUp
         self.importing = jobs.is_importing(status)
         self.reader = Reader.of(self.index, status.keys)

@@ -132,6 +132,16 @@ def test_a_write_that_was_answered_and_not_indexed_is_never_passed_over(make_ite
     assert searcher_for(jeff).count("is:closed") == 1
 
 
+def test_a_large_write_is_waited_for(make_item, jeff, monkeypatch):
+    for _ in range(4):
+        make_item("Crash")
+    monkeypatch.setattr("search.indexing.status.LARGE_WRITE", 3)
+    monkeypatch.setattr(upkeep, "SECONDS_TO_WAIT", 0.1)
+    with stopped_in(writer.Write, "apply", close_all, monkeypatch), pytest.raises(CatchingUp):
+        searcher_for(jeff).count("is:open")
+    assert searcher_for(jeff).count("is:open") == 0
+
+
 def test_no_search_sees_half_of_a_large_write(make_item, jeff, monkeypatch):
     for _ in range(4):
         make_item("Crash")
