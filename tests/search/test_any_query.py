@@ -92,7 +92,7 @@ def test_random_text(seed, size):
         (" OR ".join(f"w{n}" for n in range(101)), "The limit is 100"),
         (" ".join(f'"w{n} a"*' for n in range(4)), "At most 3 phrases"),
     ],
-    ids=["length", "nesting", "cost", "open phrases"],
+    ids=["length", "nesting", "words", "cost", "open phrases"],
 )
 def test_a_query_past_a_limit_is_refused(text, message, searcher):
     with pytest.raises(QueryError, match=message):
