@@ -19,7 +19,13 @@ from search.models import IndexState, PendingChange, Task
 from search.schema import Index, indexes
 from search.store.disk import files
 from search.store.reader import Reader
-from search.store.redis.connection import check_server, has_listener, listen, require_no_timeout
+from search.store.redis.connection import (
+    check_server,
+    has_listener,
+    impatiently,
+    listen,
+    require_no_timeout,
+)
 
 T = TypeVar("T")
 SECONDS_BETWEEN_CHECKS = 1
@@ -39,7 +45,7 @@ logger = logging.getLogger(__name__)
 def after_commit(index: Index) -> None:
     """Index a writer's changes. If that fails, searches wait for them."""
     try:
-        require_no_timeout(within=SECONDS_TO_REST)
+        require_no_timeout(since=time.monotonic() - SECONDS_TO_REST)
         status = Status.of(index)
         with listen([status.keys.writers]):
             is_served = has_listener(status.keys.upkeep)
@@ -186,7 +192,7 @@ def when_ready(index: Index, read: Callable[[], T]) -> T:
     started, repairs = time.monotonic(), 0
     while True:
         try:
-            with files.read_only():
+            with files.read_only(), impatiently():
                 return read()
         except CatchingUp as error:
             waited = time.monotonic() - started

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -20,13 +21,12 @@ from search.store.redis.keys import PATTERN
 ALIAS = "search"
 OLDEST_VERSION = 7
 SECONDS_TO_SUBSCRIBE = 2
-SECONDS_TO_REST = 0.5
-"""That readers leave a frozen Redis alone, so that those in line do not each wait for it."""
 NO_ANSWER = "Search is unavailable: Redis is not answering."
 ACL_RULES = f"~{PATTERN} &{PATTERN} +@all -@dangerous +info"
 """All that a Redis user needs, as `ACL SETUSER` takes it."""
 
 _DENIED_IN_SCRIPT = re.compile("ACL failure in script|The user executing the script can't")
+_impatient_since = ContextVar("impatient_since", default=math.inf)
 last_timeout = -math.inf
 
 
@@ -55,10 +55,20 @@ def connected() -> Iterator[Any]:
         raise Unavailable(NO_ANSWER) from error
 
 
-def require_no_timeout(within: float) -> None:
-    """Raises Unavailable if this process has met a frozen Redis in the last so many seconds."""
-    if time.monotonic() - last_timeout < within:
+def require_no_timeout(since: float) -> None:
+    """Raises Unavailable if this process has met a frozen Redis since that time."""
+    if last_timeout > since:
         raise Unavailable(NO_ANSWER)
+
+
+@contextmanager
+def impatiently() -> Iterator[None]:
+    """Within, a timeout in any thread fails `ask`. So those in line do not each wait for Redis."""
+    token = _impatient_since.set(time.monotonic())
+    try:
+        yield
+    finally:
+        _impatient_since.reset(token)
 
 
 def _missing_permission(refusal: str) -> str:
@@ -82,7 +92,7 @@ def script(name: str) -> Script:
 
 def ask(*command: Any) -> Any:
     """Send a command that changes nothing."""
-    require_no_timeout(within=SECONDS_TO_REST)
+    require_no_timeout(_impatient_since.get())
     with connected() as client:
         return client.execute_command(*command)
 
