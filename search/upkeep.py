@@ -21,8 +21,8 @@ from search.store.disk import files
 from search.store.reader import Reader
 from search.store.redis.connection import (
     check_server,
+    failing_fast,
     has_listener,
-    impatiently,
     listen,
     require_no_timeout,
 )
@@ -192,7 +192,7 @@ def when_ready(index: Index, read: Callable[[], T]) -> T:
     started, repairs = time.monotonic(), 0
     while True:
         try:
-            with files.read_only(), impatiently():
+            with files.read_only(), failing_fast():
                 return read()
         except CatchingUp as error:
             waited = time.monotonic() - started
@@ -233,7 +233,7 @@ def _tidy(index: Index, *, is_busy: bool) -> bool:
         sync.await_pending(index)
     else:
         try:
-            reader = _do_chores(index, is_busy=is_busy)
+            reader = _index_and_compact(index, is_busy=is_busy)
             is_due, is_whole = compaction.is_rebuild_due(reader), not reader.columns.waiting
         except CatchingUp as error:  # Unless it is lost, it was rebuilt or redefined meanwhile.
             is_due = isinstance(error, IndexLost)
@@ -244,7 +244,8 @@ def _tidy(index: Index, *, is_busy: bool) -> bool:
 
 
 @files.damage_as_loss()
-def _do_chores(index: Index, *, is_busy: bool) -> Reader:
+def _index_and_compact(index: Index, *, is_busy: bool) -> Reader:
+    """While a job has the index, `is_busy`, the texts that were put off are left to it."""
     reader = sync.catch_up(index)[1]
     backfill.fill_fields(index, reader)
     if not is_busy:

@@ -51,6 +51,6 @@ def _sets(segment: Segment, layout: Layout) -> dict[str, set[int]]:
         for number, (start, end) in zip(used.tolist(), pairwise(starts), strict=True):
             name, members = names[number], rows[start:end]
             for term in (name,) if field else (name, terms.in_title(name)):
-                for each in (term, *layout.wider_terms(term)):
+                for each in (term, *layout.kept_prefixes(term)):
                     found[each].update(members)
     return found

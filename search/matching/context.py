@@ -53,13 +53,14 @@ class Viewer:
 
 
 class Context:
-    """Raises CatchingUp if the index lacks a write whose writer has had a reply."""
+    """Raises CatchingUp if the index lacks a write that is large, answered or abandoned."""
 
     def __init__(self, viewer: Viewer, status: Status) -> None:
         self.viewer, self.index, self.grammar = viewer, viewer.index, viewer.grammar
         self.now = datetime.now(viewer.timezone)
         self.status = status.require_built(self.index)
-        if status.first_pending and (self._is_left() or status.is_awaited):
+        # Redis is asked first, so that an outage is reported as one and not as catching up.
+        if status.first_pending and (self._is_abandoned() or status.is_awaited):
             raise CatchingUp
         self.importing = jobs.is_importing(status)
         self.reader = Reader.of(self.index, status.keys)
@@ -79,7 +80,7 @@ class Context:
                 raise CatchingUp
         return reply
 
-    def _is_left(self) -> bool:
+    def _is_abandoned(self) -> bool:
         """Whether the pending changes have no writer to see to them, as when it was killed."""
         return not (changes.is_uncommitted(self.index) or has_listener(self.status.keys.writers))
 

@@ -26,7 +26,7 @@ ACL_RULES = f"~{PATTERN} &{PATTERN} +@all -@dangerous +info"
 """All that a Redis user needs, as `ACL SETUSER` takes it."""
 
 _DENIED_IN_SCRIPT = re.compile("ACL failure in script|The user executing the script can't")
-_impatient_since = ContextVar("impatient_since", default=math.inf)
+_fail_fast_since = ContextVar("fail_fast_since", default=math.inf)
 last_timeout = -math.inf
 
 
@@ -62,13 +62,16 @@ def require_no_timeout(since: float) -> None:
 
 
 @contextmanager
-def impatiently() -> Iterator[None]:
-    """Within, a timeout in any thread fails `ask`. So those in line do not each wait for Redis."""
-    token = _impatient_since.set(time.monotonic())
+def failing_fast() -> Iterator[None]:
+    """Within, `ask` fails at once if any thread's command has timed out since the block began.
+
+    Otherwise searches that wait for one lock would each wait for a frozen Redis in turn.
+    """
+    token = _fail_fast_since.set(time.monotonic())
     try:
         yield
     finally:
-        _impatient_since.reset(token)
+        _fail_fast_since.reset(token)
 
 
 def _missing_permission(refusal: str) -> str:
@@ -92,7 +95,7 @@ def script(name: str) -> Script:
 
 def ask(*command: Any) -> Any:
     """Send a command that changes nothing."""
-    require_no_timeout(_impatient_since.get())
+    require_no_timeout(_fail_fast_since.get())
     with connected() as client:
         return client.execute_command(*command)
 

@@ -43,7 +43,7 @@ class Layout:
     def is_outgrown(self, rows: int) -> bool:
         return rows > self.capacity - (self.capacity - self.size) // 4
 
-    def wider_terms(self, term: str) -> Iterator[str]:
+    def kept_prefixes(self, term: str) -> Iterator[str]:
         """The prefixes of a word that are kept ready."""
         for end in range(len(terms.WORD) + 1, len(term) + 1):
             if term[:end] not in self.prefixes:

@@ -16,7 +16,7 @@ MANY_A_BYTE = 2
 
 
 def weigh(matches: Integers, ranks: Ranks, weights: Sequence[int]) -> Floats:
-    """The matches are ascending."""
+    """For each match, the total weight of the sets that it is in. The matches are ascending."""
     if not len(matches):
         return np.zeros(0)
     length = matches.item(-1) // 8 + 1
