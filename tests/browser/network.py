@@ -15,11 +15,22 @@ def delay(page, milliseconds=200):
     session.send("Network.emulateNetworkConditions", {"latency": milliseconds, **unlimited})
 
 
+def intercept(page, url, handle, times=None):
+    """As `page.route`, but it returns only once the page's own requests pass through the routes.
+
+    The probe's route stays, so that interception is not switched off under a request either.
+    """
+    page.route(url, handle, times=times)
+    page.route("**/probe", lambda route: route.fulfill(status=204))
+    while page.evaluate("fetch('/probe').then((reply) => reply.status)") != 204:
+        page.wait_for_timeout(10)
+
+
 @contextmanager
 def held(page, url, then="continue_"):
     """The next request for `url` waits for the block to end, however slow the machine is."""
     routes = []
-    page.route(url, lambda route: routes.append(route), times=1)
+    intercept(page, url, lambda route: routes.append(route), times=1)
     yield
     while not routes:
         page.wait_for_timeout(10)
@@ -34,7 +45,7 @@ def lost_reply(page, url):
         route.fetch()
         route.abort()
 
-    page.route(url, lose, times=1)
+    intercept(page, url, lose, times=1)
     yield
     expect(page.locator(".toast.error")).to_contain_text("Can’t reach Flyswat")
     page.wait_for_timeout(PAUSE)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import PAUSE, delay
+from tests.browser.network import PAUSE, delay, intercept
 from tracker import actions
 from tracker.models import Item
 
@@ -35,7 +35,7 @@ def test_a_card_is_dragged_and_that_is_undone(page, board):
 
 
 def test_a_card_goes_back_if_the_move_fails(page, board):
-    page.route("**/items/quick-edit", lambda route: route.abort())
+    intercept(page, "**/items/quick-edit", lambda route: route.abort())
     drag(page, page.locator("#WEB-1"), board("qa"))
     expect(page.locator(".toast.error")).to_be_visible()
     expect(board("new").locator(".row")).to_have_count(2)

@@ -6,7 +6,7 @@ from urllib.parse import quote_plus
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import PAUSE, delay, held
+from tests.browser.network import PAUSE, delay, held, intercept
 from tests.browser.test_searching import tick
 from tracker import actions
 from tracker.models import Item
@@ -169,7 +169,7 @@ def test_a_tick_low_in_the_sidebar_stays_under_the_pointer(page, start, make_ite
 
 def test_a_failed_search_leaves_stale_rows_out_of_reach_and_retries(page, start):
     start("/?q=fault#WEB-2", 2)
-    page.route(SEARCH, lambda route: route.fulfill(status=502, content_type="text/html"))
+    intercept(page, SEARCH, lambda route: route.fulfill(status=502, content_type="text/html"))
     page.locator("#q").fill("#1")
     expect(page.get_by_text("These results are out of date")).to_be_visible()
     expect(page.locator(".toast.error")).to_contain_text("error 502")

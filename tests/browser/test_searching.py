@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from search import CatchingUp
 from search.searcher import Searcher
+from tests.browser.network import intercept
 from tracker.models import Comment
 
 
@@ -61,7 +62,7 @@ def test_typing_refreshes_everything_but_the_box(page, box):
 
 def test_the_newest_request_wins(page, box):
     held = []
-    page.route(re.compile(r"q=login"), lambda route: held.append(route))
+    intercept(page, re.compile(r"q=login"), lambda route: held.append(route))
     with page.expect_request(re.compile(r"q=login")):
         box.fill("login")
     box.fill("timeout")
@@ -262,7 +263,7 @@ def test_rows_below_the_fold_are_drawn_once_the_typing_stops(page, box, make_ite
 
 
 def test_a_failed_request_is_reported_and_the_next_one_works(page, box):
-    page.route(re.compile(r"q=login"), lambda route: route.abort())
+    intercept(page, re.compile(r"q=login"), lambda route: route.abort())
     box.fill("login")
     expect(page.locator(".toast")).to_contain_text("Can’t reach Flyswat")
     expect(box).to_have_value("login")

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import held
+from tests.browser.network import held, intercept
 from tracker import actions
 
 GIVE_FILE = """async (textarea, how) => {
@@ -38,7 +38,7 @@ def test_a_screenshot_is_attached_before_it_can_be_sent(page, item, box, how):
 
 
 def test_a_comment_that_waits_its_turn_is_not_sent_in_the_middle_of_an_upload(page, item, box):
-    page.route("**/attachments", lambda route: None)
+    intercept(page, "**/attachments", lambda route: None)
     with held(page, "**/quick-edit"):
         page.keyboard.press("e")
         box.fill("Look")
@@ -76,7 +76,7 @@ def test_an_upload_goes_on_after_a_key_leaves_the_page(page, box, back_in_time):
 def test_an_unload_asks_first_and_then_names_the_file_that_it_lost(page, box, path, how):
     asked = []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
-    page.route("**/attachments", lambda route: None)
+    intercept(page, "**/attachments", lambda route: None)
     page.goto(f"/items/{path}")
     box.clear()
     box.press_sequentially("Look")

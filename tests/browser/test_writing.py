@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import held
+from tests.browser.network import held, intercept
 from tracker import actions
 
 
@@ -132,7 +132,7 @@ def test_an_open_comment_editor_outlives_a_refresh_of_the_timeline(page, item, j
     ids=["offline", "server error"],
 )
 def test_a_failed_request_is_shown_and_can_be_repeated(page, item, box, fail, message):
-    page.route("**/comments", fail, times=1)
+    intercept(page, "**/comments", fail, times=1)
     box.fill("Careful words")
     box.press("Control+Enter")
     expect(page.locator(".toast.error")).to_contain_text(message)
