@@ -1,10 +1,13 @@
 """A keystroke's work: one page of matches, their total and the facets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from search.arrays import Floats, Integers
 from search.counting import facets, sections
 from search.counting.facets import Facets
 from search.counting.sections import Sectioning, Sections
@@ -14,8 +17,8 @@ from search.matching.frequencies import Frequencies
 from search.matching.plan import Corrections, Plan
 from search.matching.resolution import ResolvedQuery
 from search.query.pasting import Pasted
-from search.query.tree import Node, Query, Text, walk
-from search.ranking.best import Closeness, Ranking
+from search.query.tree import Among, Node, Query, Text, walk
+from search.ranking.best import Closeness, Ranking, may_add_rows
 from search.ranking.merits import Merits
 from search.ranking.reasons import Reason
 from search.store.columns import WAITS
@@ -29,7 +32,7 @@ from search.text.variants import with_umlauts
 class Results:
     query: Query
     total: int
-    """Of the exact matches, as the facets are."""
+    """Of the exact matches."""
     pks: list[Any]
     facets: Facets
     importing: bool
@@ -46,6 +49,7 @@ class Results:
     is_widened: bool = False
     """Whether close matches were sought. If not, meaning makes no difference."""
     _reasons: Iterable[Reason] = field(default=(), repr=False)
+    _all_pks: Callable[[], list[Any]] = field(default=list, repr=False)
     sections: Sections | None = None
     """In place of `pks`, where they were asked for and there is a field to divide by."""
     seconds: float = 0.0
@@ -54,6 +58,13 @@ class Results:
     def listed(self) -> int:
         """The length of the whole list."""
         return self.total + self.close_total
+
+    @property
+    def as_listed(self) -> Query:
+        """A query that matches the whole list, for other questions about it. It has no text."""
+        if not self.close_total:
+            return self.query
+        return self.query.edited(root=Among("the rows listed", frozenset(self._all_pks())))
 
     @property
     def corrections(self) -> dict[str, list[str]]:
@@ -83,21 +94,26 @@ class Page(NamedTuple):
     facet_size: int
     closeness: Closeness
     sectioning: Sectioning | None
+    as_page: bool
 
 
 def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
     """Most words are spelt right, so the first try assumes that each new one is."""
     query, columns = resolved.query, context.reader.columns
-    fields = [each for each in page.facets if columns.is_filled(each)]
+    by = page.sectioning and (query.group or page.sectioning.by)
+    page = page._replace(
+        facets=[each for each in page.facets if columns.is_filled(each)],
+        sectioning=page.sectioning._replace(by=by) if page.sectioning and by else None,
+    )
     pasted = Pasted(query.typed, context.grammar)
     frequencies = Frequencies(context, resolved.words)
     chosen = frequencies.corrections_so_far()
+    seeks_close = page.closeness is not Closeness.NONE and bool(resolved.words or pasted.phrase)
+    is_by_merit = bool(page.rows or page.sectioning) and not query.sort
     while True:
         plan = Plan(context, chosen)
-        selected = _ask_for_matches(plan, resolved, fields)
-        merits = (
-            Merits(plan, resolved) if (page.rows or page.sectioning) and not query.sort else None
-        )
+        selected = _ask_for_matches(plan, resolved, page.facets)
+        merits = Merits(plan, resolved) if seeks_close or is_by_merit else None
         frequencies.ask(plan)
         with plan.run() as reply:
             frequencies.read(reply.counts)
@@ -106,46 +122,81 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
             if chosen != plan.corrections or context.reader.revision != reply.revision:
                 continue
             matches, wider = reply.sets[0], dict(zip(selected, reply.sets[1:], strict=False))
-            counted = (
-                facets.listed(context, resolved, fields, matches, wider, page.facet_size)
-                if fields
-                else {}
-            )
             results = Results(
                 query=query,
                 total=len(matches),
                 pks=[],
-                facets=counted,
+                facets=_count(context, resolved, page, matches, wider),
                 importing=context.importing,
                 waiting=count_waiting(context, resolved),
                 _resolved=resolved,
                 _corrections=chosen,
                 _pasted=pasted,
             )
-            is_ranked = bool(plan.request.ranks or pasted.phrase)
-            ranked = merits.of(reply) if merits and is_ranked else None
-            if page.sectioning and (by := query.group or page.sectioning.by):
-                rows, scores = (ranked.rows, ranked.merits) if ranked else (matches, None)
-                asked = page.sectioning._replace(by=by)
-                found = sections.find(context, rows, scores, query.sort, asked)
-                return replace(results, sections=found)
-            if ranked:
-                break
-            sort = ordering.sort_keys(context, query.sort)
-            rows = ordering.page(context.index, columns, matches, None, sort, page.rows)
-            return replace(results, pks=columns.keys(rows))
-    # Without the lock, since this may wait for the model.
-    ranking = Ranking(plan, resolved, pasted, ranked, page.closeness)
-    rows = ranking.page(page.rows)
-    keys = dict(zip(rows.tolist(), columns.keys(rows), strict=True))
+            may_grow = seeks_close and may_add_rows(resolved, pasted, len(matches))
+            is_ranked = may_grow or (is_by_merit and bool(plan.request.ranks or pasted.phrase))
+            if not (merits and is_ranked):
+                return _arranged(context, results, page, matches, None)
+            ranked = merits.of(reply)
+            if page.sectioning and not may_grow:
+                return _arranged(context, results, page, matches, ranked.merits)
+        # Without the lock, since this may wait for the model.
+        ranking = Ranking(plan, resolved, pasted, ranked, page.closeness)
+        return _ranked(context, results, page, ranking, wider)
+
+
+def _ranked(
+    context: Context, results: Results, page: Page, ranking: Ranking, wider: dict[str, Integers]
+) -> Results:
+    """With the ranking's list, which may have close matches, in place of the matches."""
+    columns, close = context.reader.columns, ranking.close
+    with context.reader.lock:
+        if len(close) and page.as_page:
+            wider = {name: np.union1d(rows, close) for name, rows in wider.items()}
+            results.facets = _count(context, results._resolved, page, ranking.rows, wider)
+            start, stop = page.rows.start, page.rows.stop
+            page = page._replace(rows=range(start and start + len(close), stop + len(close)))
+        if results.query.sort or page.sectioning:
+            scores = None if results.query.sort else ranking.scores
+            results = _arranged(context, results, page, ranking.rows, scores)
+        else:
+            rows = ranking.page(page.rows)
+            results.pks, results._reasons = columns.keys(rows), ranking.reasons(rows)
+    keys = dict(zip(close.tolist(), columns.keys(close), strict=True))
+    shown = [row for row, pk in keys.items() if results.sections or pk in results.pks]
     return replace(
         results,
-        pks=list(keys.values()),
-        close_total=len(ranking.close),
-        lacks={keys[row]: words for row, words in ranking.lacked(rows).items()},
+        close_total=len(close),
+        lacks={keys[row]: words for row, words in ranking.lacked(shown).items()},
         is_widened=ranking.is_widened,
-        _reasons=ranking.reasons(rows),
+        _all_pks=lambda: columns.keys(ranking.rows),
     )
+
+
+def _arranged(
+    context: Context, results: Results, page: Page, rows: Integers, scores: Floats | None
+) -> Results:
+    """With these rows in sections, or with one page of them in the query's order."""
+    sort, columns = results.query.sort, context.reader.columns
+    if page.sectioning:
+        return replace(
+            results, sections=sections.find(context, rows, scores, sort, page.sectioning)
+        )
+    keys = ordering.sort_keys(context, sort)
+    found = ordering.page(context.index, columns, rows, scores, keys, page.rows)
+    return replace(results, pks=columns.keys(found))
+
+
+def _count(
+    context: Context,
+    resolved: ResolvedQuery,
+    page: Page,
+    rows: Integers,
+    wider: dict[str, Integers],
+) -> Facets:
+    if not page.facets:
+        return {}
+    return facets.listed(context, resolved, page.facets, rows, wider, page.facet_size)
 
 
 def count_waiting(context: Context, resolved: ResolvedQuery) -> int:

@@ -24,7 +24,7 @@ class Text:
     """Words to find. An index's first text is its title, where a match counts for more."""
 
     name: str
-    path: str
+    path: str | tuple[str, ...]
     _: KW_ONLY
     scope: bool = True
     """Whether `in:` may name it."""
@@ -217,15 +217,17 @@ class Index:
         known = [[each for each in some if each.within in seen] for some in self._named.values()]
         shown = [each for some in known for each in _stored(some)[:1] if not each.hidden]
         lookups = [each for each in shown if isinstance(each, Lookup)]
-        listed = tuple(each.name for each in self.derived if each.values)
+        # A run-time field keeps a name that was taken for a derived filter after it was defined.
+        derived = [each for each in self.derived if all(each.name != own.name for own in shown)]
+        listed = tuple(each.name for each in derived if each.values)
         sorted_by = (each.name for each in shown if isinstance(each, Number) or each.within)
         return Grammar(
             lookups={each.name: each.choices for each in lookups},
-            derived=tuple(each.name for each in self.derived if not each.is_date),
+            derived=tuple(each.name for each in derived if not each.is_date),
             numbers=tuple(each.name for each in shown if type(each) is Number),
             dates=(
                 *(each.name for each in shown if isinstance(each, Date)),
-                *(each.name for each in self.derived if each.is_date),
+                *(each.name for each in derived if each.is_date),
             ),
             scopes=tuple(text.name for text in self.texts if text.scope),
             sorts=tuple(dict.fromkeys((*sorted_by, *self.sorts))),
@@ -236,7 +238,7 @@ class Index:
                 for name, each in self.shorthands.items()
             },
             titles={each.name: each.title for each in chain(*known) if each.title},
-            costs={each.name: each.cost for each in self.derived},
+            costs={each.name: each.cost for each in derived},
             former=frozenset(
                 some[0].name for some in known if some and all(each.moved_to for each in some)
             ),

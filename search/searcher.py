@@ -32,7 +32,7 @@ from search.ranking.best import Closeness
 from search.results import Page, Results, count_waiting, find_page
 from search.schema import Index
 from search.store.redis.sets import intersection
-from search.suggesting import advice, completion
+from search.suggesting import advice, completion, naming
 from search.suggesting.advice import Relaxation
 from search.suggesting.completion import Completion
 
@@ -101,14 +101,19 @@ class Searcher:
         close: bool = False,
         meaning: bool = True,
         sections: Sectioning | None = None,
+        as_page: bool = False,
     ) -> Results:
-        """`close` lists close matches too. With `meaning`, that may wait briefly for the model."""
+        """`close` lists close matches too. With `meaning`, that may wait briefly for the model.
+
+        `as_page` has the facets count them, and makes the first page longer by their number.
+        """
         started = time.perf_counter()
         for field in facets:
             _require(field, self.grammar.lookups, "count by")
-        wanted = range(offset, sys.maxsize if limit is None else offset + limit)
+        wanted = range(offset, sys.maxsize // 2 if limit is None else offset + limit)
         closeness = Closeness.BY_MEANING if meaning else Closeness.BY_WORDS
-        page = Page(wanted, facets, facet_size, closeness if close else Closeness.NONE, sections)
+        closeness = closeness if close else Closeness.NONE
+        page = Page(wanted, facets, facet_size, closeness, sections, as_page)
         results = self._ask(query, partial(find_page, page=page))
         results.seconds = time.perf_counter() - started
         return results
@@ -220,6 +225,14 @@ class Searcher:
     def complete(self, text: str, caret: int | None = None, limit: int = 8) -> list[Completion]:
         place = len(text) if caret is None else caret
         return self._answer(lambda context: completion.complete(context, text, place, limit))
+
+    def value_called(self, field: str, names: Sequence[str], *, partly: bool = False) -> str | None:
+        """Of the values with one of these names, the one that most of the viewer's rows have.
+
+        `partly` also takes a value that has such a name as a part, if none has it whole.
+        """
+        _require(field, self.grammar.lookups, "look in")
+        return self._answer(lambda context: naming.value_called(context, field, names, partly))
 
     def relax(self, query: Asked) -> list[Relaxation]:
         return self._ask(query, advice.relax)

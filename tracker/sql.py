@@ -20,11 +20,13 @@ from django.db.models import (
     F,
     ForeignKey,
     Model,
+    Q,
     QuerySet,
     TextField,
+    Value,
 )
 from django.db.models.fields import json
-from django.db.models.functions import Left
+from django.db.models.functions import Concat, Left, Lower
 from django.db.models.lookups import In
 from more_itertools import map_reduce
 
@@ -129,6 +131,23 @@ def projects(reader: permissions.Reader) -> Rows:
 
 
 @prepared
+def projects_called(reader: permissions.Reader, name: str) -> Rows:
+    """By key or by name, given in lower case."""
+    visible = Project.objects.filter(permissions.sees_project(reader))
+    named = visible.alias(by_key=Lower("key"), by_name=Lower("name"))
+    return named.filter(Q(by_key=name) | Q(by_name=name)).values_list("key")
+
+
+@prepared
+def people_called(name: str) -> Rows:
+    """By first, last or full name, given in lower case."""
+    first, last = Lower("first_name"), Lower("last_name")
+    people = User.objects.exclude(first_name="", last_name="")
+    named = people.alias(first=first, last=last, full=Concat(first, Value(" "), last))
+    return named.filter(Q(first=name) | Q(last=name) | Q(full=name)).values_list("username")
+
+
+@prepared
 def item_columns(reader: permissions.Reader, pks: list[int], paths: tuple[str, ...]) -> Rows:
     items = Item.objects.filter(permissions.sees_item(reader), pk__in=pks)
     return items.values_list("pk", "project__key", "number", *paths)
@@ -164,7 +183,7 @@ def open_blockers(reader: permissions.Reader, pks: list[int] | None) -> Rows:
 @prepared
 def comment_starts(pks: list[int], length: int) -> Rows:
     comments = Comment.objects.filter(of_items(pks)).order_by("item_id", "pk")
-    starts = comments.values_list("item", "author__username", Left("body", length), "markup")
+    starts = comments.values_list("item", "author__username", Left("body", length))
     return starts[:MOST_COMMENTS]
 
 

@@ -100,9 +100,11 @@ def read_values(
 def read_texts(index: Index, keys: Sequence[Key], texts: Sequence[Text]) -> dict[Key, list[bytes]]:
     """For each row that exists: each text in UTF-8, with breaks between its values."""
     pks, found = _read(index, keys, texts)
-    return {
-        as_key(pk): [_joined(found[text.path][pk], text.without) for text in texts] for pk in pks
-    }
+
+    def joined(text: Text, pk: Any) -> bytes:
+        return _joined([each for path in paths(text) for each in found[path][pk]], text.without)
+
+    return {as_key(pk): [joined(text, pk) for text in texts] for pk in pks}
 
 
 def _read(

@@ -45,7 +45,7 @@ def sort_keys(context: Context, sort: Sequence[Sort]) -> list[SortKey]:
     index, columns = context.index, context.reader.columns
 
     def by(field: str, descending: bool) -> SortKey:
-        if field in index.derivations:
+        if field in context.grammar.derived:
             return _key(least_values(context, field), descending)
         if field in index.measures and field not in context.grammar.lookups:
             return _key(columns.measure(field), descending)

@@ -79,7 +79,7 @@ class ResolvedQuery:
         match leaf:
             case Is("is", str(name)) if callable(meaning := index.shorthands[name]):
                 return self._expanded(leaf, meaning(user))
-            case Is(field) | Range(field) if field in index.derivations:
+            case Is(field) | Range(field) if self._context.grammar.is_derived(field):
                 return self._expanded(leaf, index.derivations[field].meaning(leaf, user))
             case Is(field, value, prefix=False):
                 return any_of(Is(field, each) for each in self.values(field, value))

@@ -32,13 +32,16 @@ class Grammar:
     """What each value of `is:` stands for."""
     titles: Mapping[str, str] = field(default_factory=dict)
     costs: Mapping[str, int] = field(default_factory=dict)
-    """The fields that count as more than one filter."""
+    """How many filters each derived one counts as."""
     former: frozenset[str] = frozenset()
     """The names that fields no longer have. They work, but are not offered."""
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
         return (*self.lookups, *self.derived, *self.numbers, *self.dates)
+
+    def is_derived(self, name: str) -> bool:
+        return name in self.costs
 
     def title(self, name: str) -> str:
         """A field's name as a heading."""

@@ -11,6 +11,7 @@ from search.query.grammar import NAME, Grammar
 from search.query.lexer import MINUS
 from search.query.parser import parse
 from search.query.tree import Guess, Node, Paste, Query, Sort, Text, all_of, walk
+from search.text.excerpt import MOST_BYTES, excerpt
 from search.text.patterns import Pattern
 from search.text.words import tokens
 
@@ -46,6 +47,10 @@ class Pasted:
         self._scope = ""
         self.filters: list[Node] = []
         """Not `state: closed`, with a space, which is likelier to be from an error."""
+        self.filters_at_ends: list[Node] = []
+        """Those that were probably typed. One such as `tag:View` may be part of a paste."""
+        self.filter_texts: list[str] = []
+        """All of them as they were typed, with any `sort:`, `group:` and `in:`."""
         self.text = _FILTERS.sub(self._unless_filter, typed)
         words = tuple(chain(*tokens(self.text)))
         self.is_code = _is_code(self.text, len(words))
@@ -53,6 +58,11 @@ class Pasted:
         self.has_syntax = bool(_NEGATION.search(self.text)) or any(
             map(grammar.field_named, _SPACED_FILTER.findall(self.text))
         )
+        first, *others = _PARTICULAR.split(self.text)
+        self.is_printed = self.is_code or self.has_syntax or bool(others)
+        """Whether a program may have printed it, so that even its own item need not match it."""
+        if others and not (self.is_code or self.has_syntax):
+            words = max((tuple(chain(*tokens(each))) for each in (first, *others)), key=len)
         is_sought = len(words) >= (2 if self.has_syntax else LONG_SENTENCE)
         self.phrase = Pattern(words, phrase=True) if is_sought else None
         """What a row needs, to have the text itself. None if that would mean little."""
@@ -74,8 +84,9 @@ class Pasted:
 
     @cached_property
     def words(self) -> list[str]:
-        """In order, without the line numbers and addresses that differ between machines."""
-        return list(chain(*tokens(_PARTICULAR.sub(" ", self.text))))
+        """The telling ones, in order, without the numbers that differ between machines."""
+        text = excerpt(self.text) if len(self.text) > MOST_BYTES else self.text
+        return list(chain(*tokens(_PARTICULAR.sub(" ", text))))
 
     def is_in(self, text: str) -> bool:
         """With its punctuation, which the index does not keep."""
@@ -86,6 +97,12 @@ class Pasted:
             query = parse(f"{found[0]} ", self._grammar)
             if not any(isinstance(node, Text | Guess) for node in walk(query.root)):
                 self.filters += query.clauses
+                self.filter_texts.append(found[0])
+                sides = found.string[: found.start()], found.string[found.end() :]
+                if any(
+                    not _FILTERS.sub("", side[:_LONGEST_AFTERTHOUGHT]).strip() for side in sides
+                ):
+                    self.filters_at_ends += query.clauses
                 self._sort += query.sort
                 self._group = query.group or self._group
                 self._scope += f"{found[0]} " if found[0].lower().startswith("in:") else ""

@@ -25,6 +25,7 @@ from search.query.tree import (
 )
 
 _NEEDS_QUOTES = re.compile(rf"[\s,;()\[\]{{}}{QUOTES}]|\*\Z|\A:|\A\Z")
+_AGO = re.compile(r"-[0-9]+[hdwmy]")
 _CARET = "\0"  # Marks the end of a word still being typed. Parsed text never holds this.
 
 
@@ -134,7 +135,8 @@ def _value(node: Is) -> str:
 def _bounds(node: Range) -> str:
     equals = "=" if node.inclusive else ""
     if node.high is None:
-        return f">{equals}{node.low}"
+        is_ago = node.inclusive and _AGO.fullmatch(str(node.low))
+        return str(node.low) if is_ago else f">{equals}{node.low}"
     if node.low is None:
         return f"<{equals}{node.high}"
     return (

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from search.errors import QueryError
+from search.query import shortening
 from search.query.grammar import Grammar
 from search.query.parser import MOST_CHARACTERS, parse
 from search.query.pasting import Pasted
 from search.query.tree import And, Match, Not, Or, Query, Text, patterns, walk
 from search.text.patterns import Pattern
 
+MOST_PASTED = 200_000
 MOST_WORDS = 2_500
 MOST_COSTLY = 100
 MOST_OPEN_PHRASES = 3
@@ -17,7 +19,9 @@ PHRASE_COST = 2
 
 
 def read(text: str, grammar: Grammar) -> Query:
-    """A trace or a log that is no query is read as plain words."""
+    """A trace or a log that is no query is read as plain words. A very long one is shortened."""
+    if len(text) > MOST_CHARACTERS:
+        text = shortened(text, grammar)
     try:
         check_cost(query := parse(text, grammar), grammar)
     except QueryError:
@@ -25,6 +29,13 @@ def read(text: str, grammar: Grammar) -> Query:
             raise
         check_cost(query := pasted.as_plain_words(), grammar)
     return replace(query, typed=text)
+
+
+def shortened(text: str, grammar: Grammar) -> str:
+    """A paste's most telling part. A query stays as it is."""
+    if len(text) > MOST_PASTED:
+        raise QueryError(f"This has {len(text):,} characters. The limit is {MOST_PASTED:,}.")
+    return shortening.shorten(text, grammar) if shortening.is_paste(text, grammar) else text
 
 
 def check_cost(query: Query, grammar: Grammar) -> None:

@@ -5,8 +5,11 @@ The other matches follow it by merit. Every page works out the same head, so pag
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from search.arrays import Floats, Integers, Mask, distinct
 from search.matching import ordering
@@ -18,20 +21,29 @@ from search.query.pasting import Pasted
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.close import Clauses
 from search.ranking.keywords import Keyword
-from search.ranking.merits import BRANCH, NAMED, SPELLING, VERBATIM, Matches
+from search.ranking.merits import BRANCH, NAMED, SHORT_QUERY, SPELLING, VERBATIM, Matches
 from search.ranking.reasons import Reason
 from search.ranking.scorer import Scores
 
 FIRST = 25
 """Close matches and originals have a place only among so many rows."""
+BESIDE_MANY = 10
+"""Close matches take the places among those that the matches leave, or so many if that is more."""
 SCORED = 50
 """How many of the matches, chosen by merit."""
+HEAD = 1 << 31
+"""More than any merit."""
 
 
 class Closeness(Enum):
     NONE = auto()
     BY_WORDS = auto()
     BY_MEANING = auto()
+
+
+def may_add_rows(resolved: ResolvedQuery, pasted: Pasted, total: int) -> bool:
+    """A short query with many matches lists nothing else, unless it was pasted."""
+    return total < FIRST or len(resolved.words) > SHORT_QUERY or bool(pasted.phrase)
 
 
 class Ranking:
@@ -45,7 +57,10 @@ class Ranking:
     ) -> None:
         self._context, self._corrections = plan.context, plan.corrections
         self._resolved, self._pasted, self._matches = resolved, pasted, matches
-        self._closeness, self._allows_close = closeness, closeness is not Closeness.NONE
+        self._closeness = closeness
+        self._allows_close = closeness is not Closeness.NONE and may_add_rows(
+            resolved, pasted, len(matches.rows)
+        )
         self._clauses = Clauses.of(plan.context, resolved, pasted)
         self._scores: Scores | None = None
         self.is_widened = False
@@ -58,9 +73,24 @@ class Ranking:
         self._originals = originals.of(plan.context, head[:FIRST]) if resolved.words else {}
         head = originals.beside(head, self._originals, self._may_be_listed)
 
-        is_match, is_first = matches.have(head), np.arange(len(head)) < FIRST
-        self._head = head[is_match | is_first]
-        self.close = head[~is_match & is_first]
+        is_match, room = matches.have(head), max(FIRST - len(matches.rows), BESIDE_MANY)
+        is_close = ~is_match & (np.arange(len(head)) < FIRST) & ((~is_match).cumsum() <= room)
+        self._head, self.close = head[is_match | is_close], np.sort(head[is_close])
+
+    @cached_property
+    def rows(self) -> Integers:
+        """The whole list, ascending."""
+        return self._with_close(self._matches.rows, self.close)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """For each of `rows`, a number that gives the list's order."""
+        scores = self._with_close(self._matches.merits, 0)
+        scores[self.rows.searchsorted(self._head)] = HEAD - np.arange(len(self._head))
+        return scores
+
+    def _with_close(self, of_matches: NDArray[Any], of_close: ArrayLike) -> NDArray[Any]:
+        return np.insert(of_matches, self._matches.rows.searchsorted(self.close), of_close)
 
     def _find_verbatim(self) -> Integers:
         if not self._allows_close and self._resolved.query.negates:
@@ -119,19 +149,13 @@ class Ranking:
             return np.isin(rows, allowed)
 
     def page(self, wanted: range) -> Integers:
-        head, rows = self._head, self._matches.rows
-        found = head[wanted.start : wanted.stop]
-        if wanted.stop <= len(head):
-            return found
-        merits = self._matches.merits.copy()
-        merits[rows.searchsorted(head[self._matches.have(head)])] = np.inf
-        rest = range(max(wanted.start, len(head)) - len(self.close), wanted.stop - len(self.close))
-        return np.append(found, self._in_order(rows, merits, rest))
+        if wanted.stop <= len(self._head):
+            return self._head[wanted.start : wanted.stop]
+        return self._in_order(self.rows, self.scores, wanted)
 
-    def lacked(self, rows: Integers) -> dict[int, list[str]]:
-        """For each close match among these rows, the words that it lacks."""
-        close = rows[~self._matches.have(rows)]
-        return self._clauses.lacked(self._plan(), close) if len(close) else {}
+    def lacked(self, close: list[int]) -> dict[int, list[str]]:
+        """For each of these close matches, the words that it lacks."""
+        return self._clauses.lacked(self._plan(), np.array(close)) if close else {}
 
     def reasons(self, rows: Integers) -> Iterator[Reason]:
         merits, titled = self._matches.merits_of(rows), self._matches.are_titled(rows).tolist()

@@ -1,7 +1,7 @@
 """Close matches: which clauses they may fail, and how close is close enough."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from search.arrays import Floats, Integers, Mask
 from search.indexing import documents
 from search.matching.context import Context
-from search.matching.matches import matching
+from search.matching.matches import matching, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery, wanted
 from search.query.pasting import Pasted
@@ -23,6 +23,8 @@ from search.text.stop_words import is_stop_word
 FEWEST_KEYWORDS = 2
 LEAST_BY_WORDS = 0.2
 LEAST_SIMILARITY = 0.45
+UNRELATED = 0.25
+"""A row that is less similar than this has the words by chance."""
 LEAST_SEQUENCE = 2.5
 MOST_VERBATIM = 40
 """Rows that are read from SQL, to see whether they have a query's very text."""
@@ -38,7 +40,7 @@ class Clauses(NamedTuple):
     @classmethod
     def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Clauses":
         if pasted.is_code:
-            required = _resolved(context, [*pasted.filters, *pasted.typed_around()])
+            required = _resolved(context, [*_meant(context, pasted), *pasted.typed_around()])
             words = islice(dict.fromkeys(pasted.words), keywords.MOST_COUNTED)
             return cls([*map(Text, words)], required)
         found = cls([], [])
@@ -78,6 +80,7 @@ class Clauses(NamedTuple):
 
 def are_close(scores: Scores, similarity: Floats) -> Mask:
     by_words = (scores.words >= LEAST_BY_WORDS) & (scores.keywords_found >= FEWEST_KEYWORDS)
+    by_words &= ~(similarity < UNRELATED) | ("sequence" in scores.parts)  # A trace is no prose.
     by_sequence = scores.parts.get("sequence", 0) >= LEAST_SEQUENCE
     return by_words | by_sequence | (similarity >= LEAST_SIMILARITY)
 
@@ -85,11 +88,11 @@ def are_close(scores: Scores, similarity: Floats) -> Mask:
 def verbatim(context: Context, pasted: Pasted, matches: Integers) -> Integers:
     """The rows that have the typed text itself, the shortest first. Only filters are required."""
     index, reader, columns = context.index, context.reader, context.reader.columns
-    if not (pasted.phrase and (pasted.has_syntax or pasted.is_code or len(matches) > 1)):
+    if not (pasted.phrase and (pasted.is_printed or len(matches))):
         return matches[:0]
     having = reader.texts.having([((pasted.phrase,), ())], reader.layout.capacity)
-    if (pasted.has_syntax or pasted.is_code) and having.any():
-        with matching(Plan(context), _resolved(context, pasted.filters)) as allowed:
+    if pasted.is_printed and having.any():
+        with matching(Plan(context), _resolved(context, _meant(context, pasted))) as allowed:
             matches = allowed
     rows = matches[having.take(matches, mode="clip")]
     rows = rows.take(np.lexsort([columns.tie_breakers(rows), columns[LENGTHS].take(rows)]))
@@ -98,6 +101,14 @@ def verbatim(context: Context, pasted: Pasted, matches: Integers) -> Integers:
     keys = columns.keys(rows := rows[:MOST_VERBATIM])
     texts = documents.read_texts(index, keys, index.texts)
     return rows[[any(pasted.is_in(each.decode()) for each in texts.get(key, ())) for key in keys]]
+
+
+def _meant(context: Context, pasted: Pasted) -> list[Node]:
+    """Its filters, less any in the middle of a trace that no row satisfies."""
+    inner = [each for each in pasted.filters if each not in pasted.filters_at_ends]
+    if not (pasted.is_code and inner):
+        return pasted.filters
+    return [*pasted.filters_at_ends, *compress(inner, totals(context, [*map(Query, inner)]))]
 
 
 def _is_plain(node: Node) -> bool:

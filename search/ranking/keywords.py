@@ -52,14 +52,11 @@ def weighted(context: Context, keywords: list[Keyword], *, count_unknown: bool) 
     With `count_unknown`, the others still take their shares, so that nonsense scores little.
     """
     rows, total = rows_having(context, {word for each in keywords for word in each.patterns})
-    known = [
-        each._replace(weight=each.weight * _idf(count, total))
-        for each in keywords
-        if (count := max(rows[word] for word in each.patterns))
-    ]
+    counts = {each: max(rows[word] for word in each.patterns) for each in keywords}
+    known = [each._replace(weight=each.weight * _idf(n, total)) for each, n in counts.items() if n]
     kept = sorted(known, key=lambda each: -each.weight)[:MOST_KEPT]
-    unknown = (len(keywords) - len(known)) * _idf(1, total) if count_unknown else 0
-    whole = unknown + sum(each.weight for each in kept)
+    unknown = sum(each.weight * _idf(1, total) for each in keywords if not counts[each])
+    whole = sum(each.weight for each in kept) + (unknown if count_unknown else 0)
     return [each._replace(weight=each.weight / whole) for each in kept]
 
 

@@ -31,14 +31,16 @@ def find(
     columns, when = context.reader.columns, when or context.now
     if not (words := _keywords(title[:MOST_READ], f"{prose(text)} {text[:MOST_READ]}")):
         return []
-    words = keywords.weighted(context, words, count_unknown=False)
+    half = len(words) / 2
+    words = keywords.weighted(context, words, count_unknown=True)
     most = max(candidates.BY_WORDS, limit + 1)
     rows, allowed = candidates.by_words(Plan(context), words, when=when, most=most)
     rows, similarity = add_nearest(context.reader.keys, rows, allowed, title, text)
     scores = Scores(context, words, rows)
     scores.add_meaning(similarity)
     scores.add_time(when)
-    rows = rows[(scores.words > 0) | (similarity >= close.LEAST_SIMILARITY)]
+    has_half = (scores.keywords_found >= half) & ~(similarity < close.UNRELATED)
+    rows = rows[has_half | close.are_close(scores, similarity)]
     totals = scores.totals_of(rows)
     with context.reader.lock:
         best = ordering.page(context.index, columns, rows, totals, (), range(limit + 1))

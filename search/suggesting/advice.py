@@ -10,12 +10,14 @@ from search.matching.matches import matching, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
 from search.query.grammar import NAME, Grammar, nearest
+from search.query.pasting import Pasted
 from search.query.printer import describe, to_text
 from search.query.tree import NOTHING, Is, Match, Query, Text, all_of, rewrite, walk
 
 MOST_CLAUSES = 16
 MOST_OFFERED = 3
 _NAMED = re.compile(rf"({NAME}):(?![:/])")
+_HEADING = re.compile(r"(?<!\S)[A-Z]\w+: ")  # As in `Exception Type: …`.
 
 
 class Relaxation(NamedTuple):
@@ -44,9 +46,12 @@ def hint(context: Context, resolved: ResolvedQuery) -> QueryError | None:
     query, grammar, columns = resolved.query, context.grammar, context.reader.columns
     if query.root == NOTHING:
         return QueryError("Symbols alone are not searched. Add a word or a number.")
-    if mistyped := _mistyped_filter(query, grammar):
+    pasted = Pasted(query.typed, grammar)
+    is_message = pasted.is_code or (pasted.phrase and _HEADING.search(query.typed))
+    if not is_message and (mistyped := _mistyped_filter(query, grammar)):
         return mistyped
-    leaves = (node for node in walk(query.root) if isinstance(node, Is) and not node.prefix)
+    meant = all_of(pasted.filters_at_ends) if pasted.is_code else query.root
+    leaves = (node for node in walk(meant) if isinstance(node, Is) and not node.prefix)
     for leaf in dict.fromkeys(leaves):
         if leaf.value is None or leaf.field not in grammar.lookups or grammar.choices(leaf.field):
             continue

@@ -15,6 +15,12 @@ MOST_PATTERNS = 24
 MOST_MARKS = 50
 WINDOW = 2_000
 MOST_SCANNED = 200_000
+LINE, LEAD = 160, 30
+"""Characters in a quoted line, and before its match."""
+COMPARED = 3
+"""Matches of each word, to choose that line by."""
+_SENTENCE_START = re.compile(r".*[.!?]\s+(?=[^a-z]|\Z)", re.DOTALL)
+_WORD_START = re.compile(r"\S*\s+")
 _SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 
@@ -38,19 +44,37 @@ class Highlighter:
     def occurs_in(self, text: str) -> bool:
         return any(self._spans(text[:MOST_SCANNED], 1))
 
-    def line(self, text: str, width: int = 160) -> str:
-        """The text around the first match, or "" if there is none."""
-        position = self._first(text)
-        if position is None:
+    def line(self, text: str) -> str:
+        """One stretch of the text with a match near its start, or "" if there is none."""
+        if (position := self.find(text)) is None:
             return ""
-        start = max(0, position - width // 6)
-        if start and (space := _SPACE.search(text, start, position)):
-            start = space.end()
-        end = start + width
-        if space := _SPACE.search(text, end, end + width // 4):
-            end = space.start()
+        before = text[max(position - LEAD, 0) : position]
+        opening = _SENTENCE_START.match(before)
+        is_cut = not opening and position > LEAD
+        if is_cut:
+            opening = _WORD_START.match(before)
+        start = position - len(before) + (opening.end() if opening else 0)
+        space = _SPACE.search(text, start + LINE, start + LINE + LEAD)
+        end = space.start() if space else start + LINE + LEAD
         line = _SPACE.sub(" ", text[start:end]).strip()
-        return f"{'…' if start else ''}{line}{'…' if end < len(text) else ''}"
+        return f"{'…' if is_cut else ''}{line}{'…' if end < len(text) else ''}"
+
+    def find(self, text: str) -> int | None:
+        """Where to quote from: the early match that most of the other words soon follow.
+
+        It reads a window at a time, since most matches come early and texts can be huge.
+        """
+        start = 0
+        while start < len(text):
+            space = _SPACE.search(text, start + WINDOW, start + 2 * WINDOW)
+            end = space.end() if space else start + 2 * WINDOW
+            if any(spans := self._spans(text[start:end], min(len(self._patterns), COMPARED))):
+                return start + _densest(spans)
+            if end >= len(text):
+                break
+            # Step back a few words, for a phrase that lies across the cut.
+            start = max(text.rfind(" ", start + WINDOW // 2, end - 100) + 1, end - 200)
+        return None
 
     def _spans(self, text: str, most: int) -> list[list[Span]]:
         """The first few of each pattern."""
@@ -62,19 +86,14 @@ class Highlighter:
         found = (each.find(folded.text, lowered, most) for each in self._patterns)
         return [[folded.original(*span) for span in own] for own in found]
 
-    def _first(self, text: str) -> int | None:
-        """Reads a window at a time, since most matches come early and texts can be huge."""
-        start = 0
-        while start < min(len(text), MOST_SCANNED):
-            space = _SPACE.search(text, start + WINDOW, start + 2 * WINDOW)
-            end = space.end() if space else start + 2 * WINDOW
-            if any(firsts := self._spans(text[start:end], 1)):
-                return start + min(filter(None, firsts))[0][0]
-            if end >= len(text):
-                break
-            # Step back a few words, for a phrase that lies across the cut.
-            start = max(text.rfind(" ", start + WINDOW // 2, end - 100) + 1, end - 200)
-        return None
+
+def _densest(spans: list[list[Span]]) -> int:
+    places = sorted((start, word) for word, own in enumerate(spans) for start, _ in own)
+
+    def words_from(start: int) -> int:
+        return len({word for place, word in places if start <= place < start + LINE // 2})
+
+    return max((start for start, _ in places), key=words_from)
 
 
 def _cut(text: str, found: list[list[Span]]) -> Pieces:

@@ -3,7 +3,7 @@
 
 import { clearErrors, toast } from "./toasts.js";
 
-const TIMEOUT_MILLISECONDS = 30_000;
+export const TIMEOUT_MILLISECONDS = 30_000;
 const REASONS = {
   0: "Can’t reach Flyswat. Check your connection and try again.",
   403: "You don’t have permission to do that.",

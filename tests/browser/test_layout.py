@@ -26,10 +26,23 @@ def test_matches_and_labels_stay_readable_at_every_width(page, sign_in, jeff, ma
     sign_in(page, jeff)
     page.goto("/?q=NullPointerException")
     expect(page.locator(".row mark")).to_have_count(2)
+    assert page.locator(".title *:not(mark, code)").count() == 0  # So only its end can be cut.
     for width in (1280, 950, 740, 360):
         page.set_viewport_size({"width": width, "height": 740})
-        assert page.locator(".row mark").evaluate_all(CUT_MARKS) == 0, width
+        assert page.locator(".snippet mark").evaluate_all(CUT_MARKS) == 0, width
         assert page.locator(".row .chip").evaluate_all(CRUSHED) == 0, width
+
+
+def test_a_phone_keeps_the_words_in_sight_and_counts_the_filters(page, item):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/?q=checkout is slow")
+    page.get_by_role("button", name="Filters").click()
+    for name in ("New", "Bug", "No priority", "No owner"):
+        page.locator("#sidebar").get_by_role("checkbox", name=name).click()
+    expect(page.locator("#filter-count")).to_have_text("4")
+    hidden = "box => box.scrollWidth - box.clientWidth - box.scrollLeft"
+    assert page.locator("#q").evaluate("box => box.scrollLeft") > 100
+    assert page.locator("#q").evaluate(hidden) <= 1
 
 
 def test_a_phone_shows_likely_duplicates_before_the_create_button(page, item):

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 import httpx2
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from jsonschema import Draft202012Validator
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
@@ -17,7 +18,7 @@ from tracker import actions, limits
 from tracker.integrations.mcp.tools import AddComment
 from tracker.models import Item
 
-READING = ["search", "read_item", "find_duplicates"]
+READING = ["search", "read_item", "read_attachment", "find_duplicates"]
 DEEP = "[" * 600 + "]" * 600
 NEWEST = "2026-07-28"
 VERSION, CAPABILITIES = (
@@ -56,6 +57,30 @@ class Agent:
 @pytest.fixture
 def agent(live_server, jeff):
     return Agent(live_server.url, token_for(jeff))
+
+
+def test_an_agent_reads_a_log_a_part_at_a_time(agent, jeff, make_item):
+    item, text = make_item("Stalls"), "Не удалось открыть соединение\n" * 1_000
+    actions.attach(jeff, item, SimpleUploadedFile("db.log", text.encode("cp1251")))
+    actions.attach(jeff, item, SimpleUploadedFile("shot.png", b"\x89PNG\r\n\x1a\n\0\0"))
+    assert agent.call("read_item", key="WEB-1")["user_text"]["attachments"] == [
+        "db.log",
+        "shot.png",
+    ]
+    first = agent.call("read_attachment", key="WEB-1", file="db.log")
+    rest = agent.call("read_attachment", key="WEB-1", file="db.log", offset=first["next_offset"])
+    assert first["user_text"]["text"] + rest["user_text"]["text"] == text
+    assert "next_offset" not in rest
+    assert "not text" in agent.call("read_attachment", key="WEB-1", file="shot.png")["error"]
+    assert "no file" in agent.call("read_attachment", key="WEB-1", file="other")["error"]
+
+
+def test_an_agent_may_paste_a_whole_log_or_ask_a_question(agent, make_item):
+    make_item("Stalls", description="FatalError: the ledger was sealed twice")
+    log = "12:00 INFO served /a/b/c\n" * 7_000 + "FatalError: the ledger was sealed twice"
+    assert agent.call("search", query=log)["items"][0]["key"] == "WEB-1"
+    reading = agent.call("search", query="unassigned bugs")["reading"]
+    assert reading == {"query": "no:owner type:bug ", "total": 1}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

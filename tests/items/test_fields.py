@@ -91,6 +91,8 @@ def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
     items[0].blocks.add(items[1])
     items[0].children.add(items[1])
     items[0].project.labels.create(name="bug", colour="red")
+    jeff.first_name = "Jeff"
+    jeff.save()
     client.force_login(jeff)
     token = ApiToken(user=jeff, last_used=timezone.now().date())
     token.issue()
@@ -98,6 +100,8 @@ def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
     paths = tuple(field.path for field in FIELDS.values() if field.column)
     arguments = {
         sql.projects: [jeff.pk],
+        sql.projects_called: [jeff.pk, "website"],
+        sql.people_called: ["jeff"],
         sql.item_columns: [jeff.pk, pks, paths],
         sql.labels_of: [pks, sql.LABEL_LOOK],
         sql.styled_labels: [jeff.pk, ["bug", "ui"]],

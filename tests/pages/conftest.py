@@ -3,6 +3,8 @@ from html import unescape
 
 import pytest
 
+from tests.search.conftest import searcher, titles  # noqa: F401
+
 
 class Shown:
     """A reply of the search page, read as a person would."""

@@ -154,7 +154,7 @@ def test_a_correction_is_named_and_can_be_refused(visit, items):
 def test_a_pasted_error_can_be_searched_as_plain_text(visit, make_item):
     make_item("NOT NULL constraint failed")
     page = visit(q="NOT NULL constraint failed")
-    assert page.keys == ["WEB-1"] and "0 items" in page.text
+    assert page.keys == ["WEB-1"] and "The closest item, with no exact match" in page.text
     assert "1 item" in visit(page.link("Search as plain text")).text
 
 

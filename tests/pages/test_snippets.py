@@ -1,6 +1,9 @@
 import re
 from html import unescape
 
+import pytest
+
+from tracker.markdown.plain import plain
 from tracker.models import Comment
 
 FILLER = "Lorem ipsum dolor sit amet. "
@@ -18,9 +21,32 @@ def test_the_snippet_shows_the_word_that_the_title_lacks(keystroke, make_item):
     assert "Then nginx has a timeout." in reply.text
 
 
-def test_two_words_far_apart_are_both_shown(keystroke, make_item):
-    make_item("It fails", description=f"First nginx starts. {FILLER * 30} Then a timeout.")
-    assert keystroke("nginx timeout ").marks == ["nginx", "timeout"]
+def test_a_snippet_is_the_one_stretch_with_most_of_the_words(keystroke, make_item):
+    text = f"First nginx starts. {FILLER * 30} It ends. Then nginx has a timeout."
+    make_item("It fails", description=text)
+    reply = keystroke("nginx timeout ")
+    assert reply.marks == ["nginx", "timeout"]
+    assert 'class="snippet">Then <mark>nginx</mark> has a <mark>timeout</mark>.</p>' in reply.html
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ('{html}<div><p>See <a href="http://x.test/">it</a>.<br>Go</p></div>{html}', "See it. Go"),
+        ("a &lt;b&gt; &amp; `<div>` <Window> List<String>", "a <b> & <div> <Window> List<String>"),
+        ("*Steps:* _now_ {{a*b}} !shot 1.png|thumbnail! [~ada]", "Steps: now a*b ada"),
+        ("[the *docs*|https://x.test] [log](/attachments/1) ![](/a)", "the docs log"),
+        ("||a||b||\n# one\n* two\n----\nbq. three", "a b one two three"),
+        ("if (a || b) x = 2 * y * z; __init__ a[i] Hi! Bye!", None),
+    ],
+)
+def test_markup_is_left_out_and_code_is_not(text, line):
+    assert plain(text) == (line or text)
+
+
+def test_a_match_in_a_links_address_is_passed_over(keystroke, make_item):
+    make_item("It fails", description=f"[See|https://x.test/nginx] {FILLER * 20} So nginx stops.")
+    assert "So nginx stops." in keystroke("nginx ").text
 
 
 def test_a_snippet_leaves_out_the_layout_of_markdown(keystroke, make_item):

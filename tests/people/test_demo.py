@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
-from tracker import actions
+from tracker import actions, questions
 from tracker.demo import EXAMPLES, create_demo, remove_demo
 from tracker.demo.drafts import write_drafts
 from tracker.models import Item, Label, Project, User
@@ -28,10 +28,12 @@ def test_the_titles_are_varied_and_always_the_same():
 def test_a_first_run_shows_off_search_to_anyone(root):
     create_demo()
     searcher = searcher_for(AnonymousUser())
-    assert [query for query, _ in EXAMPLES if not searcher.search(query).total] == []
+    assert [query for query, _ in EXAMPLES[1:] if not searcher.search(query).total] == []
     assert searcher.search("exeption").corrections == {"exeption": ["exception"]}
 
-    (nginx,) = Item.objects.filter(pk__in=searcher.search(EXAMPLES[0][0]).pks)
+    (nginx,) = Item.objects.filter(pk__in=searcher.search(EXAMPLES[1][0]).pks)
+    asked = questions.reading(searcher, searcher.parse(EXAMPLES[0][0]), None)
+    assert searcher.search(asked.query).pks == [nginx.pk]
     assert (timezone.now() - nginx.updated).days == 14
     fifth = User.objects.order_by("pk")[4]
     assert fifth.username == "jeff"

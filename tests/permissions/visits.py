@@ -103,6 +103,8 @@ SEARCH = [
     *searching(ANONYMOUS, "/board?q="),
     *searching(ANONYMOUS, "/explain?q="),
     *get(ANONYMOUS, "/?keep={item}", "/snippets?q=crash&keep={item}", "/searches"),
+    *post(ANONYMOUS, "/shorten"),
+    *call(ANONYMOUS, "POST", "/api/search", q="crash", close=True),
     *form(OUTSIDER, "/searches/new", name="Crashes", query="crash"),
     *form(ADMIN, "/searches/{saved_search}", name="Renamed", query="crash", project="WEB"),
     *post(ADMIN, "/searches/{saved_search}/delete"),
@@ -271,6 +273,7 @@ INTEGRATIONS = [
     *tool("find_duplicates", title="crash"),
     *tool("read_item", key="PUB-1"),
     *tool("read_item", key="PUB-2"),
+    *tool("read_attachment", key="PUB-2", file="trace.log"),
 ]
 
 VISITS = [*SEARCH, *ITEMS, *CONFIDENTIAL, *IMPORTS, *PEOPLE, *PROJECTS, *API, *INTEGRATIONS]

@@ -282,7 +282,9 @@ def compare_close(searcher, text, exact, model, random, note):
     found = searcher.search(text, limit=None, close=True)
     assert (found.total, len(found.pks)) == (exact.total, found.listed), note
     assert sorted(found.pks) == sorted([*exact.pks, *found.lacks]), note
-    assert not (found.lacks and found.query.sort), note
+    unsorted = searcher.search(found.query.edited(sort=()), limit=None, close=True)
+    assert Pasted(text, item_index.grammar).phrase or {*found.pks} == {*unsorted.pks}, note
+    assert searcher.count(found.as_listed) == found.listed, note
     strict = [
         clause
         for clause in exact.query.clauses
@@ -290,7 +292,8 @@ def compare_close(searcher, text, exact, model, random, note):
     ]
     bound = {row.pk for row in model.matches(map(with_spellings, strict))}
     verbatim = {pk for pk, reason in found.reasons.items() if reason.is_verbatim}
-    if not Pasted(text, item_index.grammar).is_code:
+    pasted = Pasted(text, item_index.grammar)
+    if not (pasted.is_code or (pasted.is_printed and found.query.sort)):
         assert found.lacks.keys() - verbatim <= bound, note
     assert found.lacks.keys() <= {row.pk for row in model.rows}, note
     offset = random.randint(0, min(found.listed, 110))

@@ -86,13 +86,14 @@ def test_random_text(seed, size):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x" * (MOST_CHARACTERS + 1), "The limit is 10,000"),
+        ("x OR " * (MOST_CHARACTERS // 5 + 1), "The limit is 10,000"),
+        ("x" * 200_001, "The limit is 200,000"),
         ("(" * (MOST_NESTING + 1) + "x", "32 deep at most"),
         (" ".join(chr(0x4E00 + n) for n in range(2_501)), "2,501 different words"),
         (" OR ".join(f"w{n}" for n in range(101)), "The limit is 100"),
         (" ".join(f'"w{n} a"*' for n in range(4)), "At most 3 phrases"),
     ],
-    ids=["length", "nesting", "words", "cost", "open phrases"],
+    ids=["length", "paste", "nesting", "words", "cost", "open phrases"],
 )
 def test_a_query_past_a_limit_is_refused(text, message, searcher):
     with pytest.raises(QueryError, match=message):

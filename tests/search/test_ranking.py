@@ -61,7 +61,13 @@ def test_a_close_match_says_what_it_lacks_and_outranks_scattered_words(make_item
     assert listed(query) == [("Upload of large photos stalls", "Safari"), "Weekly notes"]
     found = searcher.search(query, close=True, facets=["status"])
     assert (found.total, found.listed, found.facets["status"][0].count) == (1, 2, 1)
-    assert searcher.search(query).pks == searcher.search(f"sort:created {query}", close=True).pks
+    assert searcher.search(f"sort:created {query}", close=True).pks == found.pks[::-1]
+    assert (
+        searcher.search(query, close=True, facets=["status"], as_page=True)
+        .facets["status"][0]
+        .count
+        == 2
+    )
 
 
 def test_many_weak_matches_leave_room_and_pages_keep_one_order(make_item, searcher):
@@ -129,6 +135,16 @@ def test_a_long_sentence_word_for_word_comes_first(make_item, titles):
     make_item("Has it", description=f"{PADDING * 5} {sentence}")
     make_item("For the app, a valid profile: unable to find")
     assert titles(sentence)[0] == "Has it"
+
+
+@pytest.mark.parametrize("address", ["", " 0x7fa3b2c0"])
+def test_an_error_word_for_word_comes_first_whatever_its_address(address, make_item, searcher):
+    error = "-[__NSCFString objectForKey:]: unrecognized selector sent to instance"
+    has_it = make_item("Login breaks")
+    Comment.objects.create(item=has_it, body=f"{PADDING * 20} {error} 0x15d8e0")
+    for number in range(30):
+        make_item(f"NSCFString: unrecognized selector sent to instance {number}")
+    assert searcher.search(error + address, close=True).pks[0] == has_it.pk
 
 
 def test_a_trace_from_another_machine_finds_its_item(make_item, listed):

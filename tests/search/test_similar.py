@@ -34,7 +34,7 @@ def test_stems_parts_of_identifiers_and_other_scripts(add, searcher):
     expected = {
         "crashing": add("Crashes"),
         "invoice mailer": add("InvoiceMailerQueue"),
-        "TableViewRow": add("A row of the table"),
+        "TableViewRow": add("A row of the table view"),
         "CAFÉ": add("Cafe"),
         "报表": add("导出报表时崩溃"),
     }
@@ -81,9 +81,16 @@ def test_a_short_list_is_the_start_of_a_long_one(add, searcher):
     for number in range(1, 40):
         add(" ".join(w for bit, w in enumerate(words) if number >> bit & 1), days=number**3 % 4_001)
     everything = searcher.similar(" ".join(words), when=DAY, limit=100)
-    assert len(everything) == 39
+    assert len(everything) == 39 - len(words)  # One word of six is too few.
     for limit in (1, 3, 10):
         assert searcher.similar(" ".join(words), when=DAY, limit=limit) == everything[:limit]
+
+
+def test_nonsense_is_like_nothing(add, searcher):
+    add("Build refuses to make an archive")
+    for number in range(20):
+        add(f"Make the button {number} blue")
+    assert searcher.similar("Quantum toaster refuses to eat marmalade", when=DAY) == []
 
 
 def test_odd_and_huge_texts(add, searcher):

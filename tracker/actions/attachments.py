@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
-from tracker import limits, permissions
+from tracker import limits, permissions, text_files
 from tracker.actions import store
 from tracker.fields import checks
 from tracker.models import Attachment, Item, Role, User
@@ -27,11 +27,17 @@ def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     content = file.read(limits.ATTACHMENT_BYTES + 1)
     if len(content) > limits.ATTACHMENT_BYTES:
         raise ValidationError(TOO_LARGE)
+    encoding, text = text_files.read(content)
     abandoned = timezone.now() - UNCLAIMED_LIFETIME
     with transaction.atomic():
         Attachment.objects.filter(item=None, created__lt=abandoned).delete()
         return Attachment.objects.create(
-            uploader=actor, name=name, size=len(content), content=content
+            uploader=actor,
+            name=name,
+            size=len(content),
+            content=content,
+            encoding=encoding,
+            text=text,
         )
 
 

@@ -149,7 +149,7 @@ def links_of(viewer: Viewer, item: Item) -> dict[str, Any]:
 )
 def list_attachments(request: ApiRequest, key: str, asked: Paging) -> HttpResponse:
     files = get_item_or_404(request.auth, key).attachments.select_related("uploader")
-    return listing("attachments", files.defer("content"), asked, _file)
+    return listing("attachments", files, asked, _file)
 
 
 @router.post("/{key}/attachments", response=one(StoredFile, 201), summary="Attach a file")
@@ -168,6 +168,6 @@ def download(request: ApiRequest, key: str, id: UUID) -> HttpResponse:
 
 @router.delete("/{key}/attachments/{uuid:id}", response=one(StoredFile), summary="Delete a file")
 def delete_attachment(request: ApiRequest, key: str, id: UUID) -> HttpResponse:
-    files = get_item_or_404(request.auth, key).attachments.defer("content")
+    files = get_item_or_404(request.auth, key).attachments.all()
     actions.delete_attachment(request.auth, file := get_object_or_404(files, pk=id))
     return reply(_file(file))

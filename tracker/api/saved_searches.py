@@ -1,6 +1,7 @@
 """Saved searches."""
 
 from functools import partial
+from typing import Literal
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
@@ -15,6 +16,8 @@ from tracker.api.tokens import READERS, WRITERS, ApiRequest, TokenRequest
 from tracker.forms.searches import SavedSearchForm
 from tracker.models.people import Viewer
 
+View = Literal["list", "board", "insights"]
+
 router = Router(auth=WRITERS, tags=["Saved searches"])
 
 
@@ -22,6 +25,7 @@ class SavedSearch(BaseModel):
     id: int
     name: str
     query: str
+    view: View = Field(description="How it opens.")
     project: str | None = Field(description="Whose members see it. Null for only its owner.")
     alerts: bool = Field(description="Whether you are told of new matches.")
 
@@ -29,6 +33,7 @@ class SavedSearch(BaseModel):
 class SearchChanges(Body):
     name: str = ""
     query: str = ""
+    view: View = "list"
     project: str | None = None
     alerts: bool = False
 
@@ -39,7 +44,7 @@ class NewSearch(SearchChanges):
 
 
 def _described(viewer: Viewer, search: models.SavedSearch) -> dict[str, object]:
-    return {"id": search.pk, "name": search.name, "query": search.query} | {
+    return {"id": search.pk, "name": search.name, "query": search.query, "view": search.view} | {
         "project": search.project and search.project.key,
         "alerts": search.alerts and search.owner_id == viewer.pk,
     }

@@ -76,6 +76,8 @@ class SearchResults(Counted):
     items: list[Match]
     facets: dict[str, list[FacetValue]] = Field(description="The largest values, by field.")
     corrections: dict[str, list[str]] = Field(description="What a misspelt word also matched.")
+    reading: str | None = Field(description="The query that a question seems to mean. Not applied.")
+    shortened: str | None = Field(description="The part of a long paste that was searched for.")
 
 
 class SimilarItems(BaseModel):

@@ -11,10 +11,10 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from search.meaning import state as meaning
-from tracker import limits, trends
+from tracker import limits, questions, trends
 from tracker.api import schemas
 from tracker.api.replies import reply
-from tracker.api.tokens import READERS, ApiRequest
+from tracker.api.tokens import ASKERS, READERS, ApiRequest
 from tracker.exports.item_format import summaries
 from tracker.lookups import get_item_or_404
 from tracker.search_index import facets_for, item_index, searcher_for
@@ -59,6 +59,16 @@ class TrendParameters(BaseModel):
 @router.get("/search", response=schemas.SearchResults, summary="Search")
 def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     """One page of matches, with the exact total and the counts that the sidebar shows."""
+    return _search(request, asked)
+
+
+@router.post("/search", response=schemas.SearchResults, auth=ASKERS, summary="Search for a paste")
+def search_for_paste(request: ApiRequest, asked: SearchParameters) -> HttpResponse:
+    """The same, for a text that is too long for an address. It changes nothing."""
+    return _search(request, asked)
+
+
+def _search(request: ApiRequest, asked: SearchParameters) -> HttpResponse:
     searcher = searcher_for(request.auth, pinned=True)
     offset = min(asked.offset, FURTHEST_OFFSET)
     results = searcher.search(
@@ -68,6 +78,7 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
     for pk, item in items.items() if asked.close else ():
         item["exact"] = pk not in results.lacks
         item |= {} if item["exact"] else {"lacks": results.lacks[pk]}
+    reading = questions.reading(searcher, results.query, request.auth)
     body = {
         "total": results.total,
         "items": list(items.values()),
@@ -76,6 +87,8 @@ def search(request: ApiRequest, asked: Query[SearchParameters]) -> HttpResponse:
             for name, values in results.facets.items()
         },
         "corrections": results.corrections,
+        "reading": reading and reading.query,
+        "shortened": None if results.query.typed == asked.q else results.query.typed,
         "waiting": results.waiting,
     }
     return _timed(body, results.seconds)

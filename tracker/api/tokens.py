@@ -61,6 +61,13 @@ class Token(HttpBearer):
         return user
 
 
+class AnyToken(HttpBearer):
+    """For a POST that only reads."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> User:
+        return holder_of(token).user
+
+
 def anyone(request: HttpRequest) -> AnonymousUser | None:
     """Not for a malformed header, whose sender would take public results for complete ones."""
     return None if request.headers.get("Authorization") else AnonymousUser()
@@ -68,3 +75,4 @@ def anyone(request: HttpRequest) -> AnonymousUser | None:
 
 WRITERS = [Token()]
 READERS = [Token(), anyone]
+ASKERS = [AnyToken(), anyone]

@@ -6,7 +6,8 @@ from tracker.demo.project import create_demo, remove_demo
 __all__ = ["EXAMPLES", "create_demo", "remove_demo"]
 
 EXAMPLES = [
-    ("nginx updater:jeff updated:-3w", "The Nginx bug that Jeff updated a couple of weeks ago"),
+    ("the bug about Nginx that Jeff updated a couple of weeks ago", "A question becomes filters"),
+    ("nginx updater:jeff updated:-3w", "Or write them yourself"),
     ("exeption", "A typo still finds the word"),
     ("InvoiceMailer", "Part of an identifier"),
     ('"null pointer"', "An exact phrase"),

@@ -18,17 +18,19 @@ CHUNK = 250
 MOST_PARAMETERS = 10_000  # in one SQL statement
 
 
-def export(viewer: Viewer | None, query: str, form: str, zone: tzinfo = UTC) -> Iterator[bytes]:
+def export(
+    viewer: Viewer | None, query: str, form: str, zone: tzinfo = UTC, **options: Any
+) -> Iterator[bytes]:
     """The search runs at once, so that its errors come before the first byte.
 
-    A `viewer` of None is the terminal, which sees everything.
+    A `viewer` of None is the terminal, which sees everything. `options` are for the search.
     """
     if not query.strip():
         # Taking everything out must work when search does not.
         return _chunks(viewer, _in_key_order(viewer), form)
-    results = searcher_for(viewer, timezone=zone).search(query, limit=None, facets=())
+    results = searcher_for(viewer, timezone=zone).search(query, limit=None, **options)
     pks = list(results.pks)
-    if not results.query.sort:
+    if not (results.query.sort or results.highlighter.words):
         pks = _in_key_order(viewer, set(pks))
     return _chunks(viewer, pks, form)
 

@@ -32,13 +32,17 @@ class SavedSearchForm(RememberingForm):
 
     class Meta:
         model = SavedSearch
-        fields = ("name", "query", "project", "alerts")
+        fields = ("name", "query", "view", "chart", "project", "alerts")
         help_texts = {"alerts": "In your inbox, and by e-mail if you get notifications that way."}
-        widgets = {"name": forms.TextInput({"autofocus": True, "autocomplete": "off"})}
+        widgets = {
+            "name": forms.TextInput({"autofocus": True, "autocomplete": "off"}),
+            "chart": forms.HiddenInput,
+        }
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
+        self.fields["view"].required = False
         if self.instance.owner != user:
             del self.fields["alerts"]
         self.fields["project"] = AudienceField(
@@ -63,6 +67,9 @@ class SavedSearchForm(RememberingForm):
 
     def clean_name(self) -> str:
         return checks.line(self.cleaned_data["name"], "name")
+
+    def clean_view(self) -> str:
+        return str(self.cleaned_data["view"] or self.instance.view)
 
     def clean_query(self) -> str:
         text = self.cleaned_data["query"]

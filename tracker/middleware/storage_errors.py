@@ -13,8 +13,8 @@ from tracker import storage
 
 logger = logging.getLogger(__name__)
 
-FOR_PROGRAMS = ("/api/", "/hooks/", "/mcp")
-"""Addresses that take no forms, and read a body only once they know who sent it."""
+FOR_PROGRAMS = ("/api/", "/hooks/", "/mcp", "/shorten")
+"""Addresses that take no forms, and decide for themselves how much of a body to read."""
 
 
 class StorageErrorMiddleware:

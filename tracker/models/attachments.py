@@ -8,11 +8,18 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from search.tracking import TrackedModel, TrackedQuerySet
 from tracker.models.items import Item
 from tracker.models.people import User
 
 
-class Attachment(models.Model):
+class AttachmentManager(models.Manager["Attachment"]):
+    def get_queryset(self) -> models.QuerySet[Attachment]:
+        """Without the long columns, which even deleting an item would read."""
+        return TrackedQuerySet(self.model, using=self._db).defer("content", "text")
+
+
+class Attachment(TrackedModel):
     """A file on an item. Until a saved text links to it, only its uploader can see it.
 
     The bytes are in the database, so that every server has them, a backup is consistent, and
@@ -32,8 +39,14 @@ class Attachment(models.Model):
     # Attached by itself. One that was uploaded for a comment goes when no text links to it.
     is_standalone = models.BooleanField(default=False, db_default=False, editable=False)
     content = models.BinaryField()
+    # Both are empty unless it is text. That is what search reads of it.
+    encoding = models.CharField(max_length=32, default="", db_default="", editable=False)
+    text = models.TextField(default="", db_default="", editable=False)
+
+    objects = AttachmentManager()
 
     class Meta:
+        base_manager_name = "objects"
         ordering = ("created",)
 
     def __str__(self) -> str:

@@ -18,12 +18,22 @@ class SavedSearch(models.Model):
     Nothing is shared with everybody, since a name and a query tell of the work that they find.
     """
 
+    class View(models.TextChoices):
+        LIST = "list"
+        BOARD = "board"
+        INSIGHTS = "insights"
+
     owner = models.ForeignKey(User, models.CASCADE, related_name="saved_searches")
     project = models.ForeignKey(
         Project, models.CASCADE, null=True, blank=True, related_name="saved_searches"
     )
     name = models.CharField(max_length=80)
     query = models.TextField()
+    view = models.CharField(
+        "opens as", max_length=16, choices=View, default=View.LIST, db_default=View.LIST
+    )
+    # What was chosen on Insights, as its address spells it.
+    chart = models.CharField(max_length=500, blank=True, default="", db_default="")
     alerts = models.BooleanField("tell me when an item starts to match", default=False)
     time_zone = models.CharField(max_length=64, default="UTC")  # Of the dates in an alert's query.
     matched = models.BinaryField(null=True)  # What its owner knows of; None until it has run.

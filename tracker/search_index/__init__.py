@@ -61,6 +61,7 @@ item_index = Index(
         Text("comments", "comments__body"),
         Text("labels", "labels__name", scope=False),
         Text("original", "original", scope=False, without=ORIGINAL_CHOICES),
+        Text("attachments", ("attachments__name", "attachments__text")),
         Lookup("original", tuple(f"original__{name}" for name in ORIGINAL_CHOICES), worded=True),
         *(each for field in FIELDS.values() if field.searched for each in field.indexed()),
         Lookup("commenter", "comments__author__username", resolve=usernames),

@@ -21,7 +21,7 @@ from tracker import permissions, spans, sql
 from tracker.fields import LINKS
 from tracker.fields.links import ItemLink, ItemLinks
 from tracker.markdown.addresses import address_of
-from tracker.models import SourceName, Status, User, Watch
+from tracker.models import Attachment, SourceName, Status, User, Watch
 from tracker.permissions import Actor
 
 HEX = "[0-9a-f]+"
@@ -125,7 +125,17 @@ def commit(asked: Is, viewer: Actor) -> Node:
     return Among(f"commit:{start}", frozenset(found))
 
 
+def attachment(asked: Is, viewer: Actor) -> Node:
+    """The items that have a file of this name."""
+    files = Attachment.objects.exclude(item=None).order_by().values_list("item", flat=True)
+    if asked.value is None:
+        return Not(Among("has:attachment", frozenset(files)))
+    named = files.filter(**{"name__istartswith" if asked.prefix else "name__iexact": asked.value})
+    return Among(f"attachment:{asked.value}", frozenset(named))
+
+
 FILTERS = [
+    Derived("attachment", attachment, cost=5),
     Derived("commit", commit),
     Derived("imported-from", imported_from, cost=2),
     Derived("open-on", open_on, is_date=True, cost=2),

@@ -4,6 +4,7 @@ import re
 from html import escape
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -11,8 +12,13 @@ from search.text.highlight import Pieces
 from tracker.views.badges import icon
 
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
-ALWAYS_FITS = 30  # characters, in the narrowest row
-SHORT_GAP = 10  # characters between two matches, which are not worth shortening
+
+
+class Source(NamedTuple):
+    """Where a snippet is from, if that is not the description."""
+
+    icon: str
+    name: str
 
 
 def title_html(title: str) -> Markup:
@@ -40,24 +46,14 @@ def _tagged(characters: list[tuple[str, str]]) -> str:
     return html
 
 
-def snippet_html(pieces: Pieces | None, commenter: str | None) -> Markup:
-    """After the name of its author, if it is from a comment."""
+def snippet_html(pieces: Pieces | None, source: Source | None) -> Markup:
     pieces = pieces or []
-    author = f"<b>{icon('comment')}{escape(commenter)} </b>" if commenter else ""
-    return _line(pieces, [escape(text) for text, _ in pieces], author)
+    named = Markup(f"<b>{icon(source.icon)}{escape(source.name)} </b>" if source else "")
+    return named + _line(pieces, [escape(text) for text, _ in pieces])
 
 
-def _line(pieces: Pieces, html: list[str], before: str = "") -> Markup:
-    """Where it does not fit, rows.css shortens the text around the matches."""
-    marks = [place for place, (_, matched) in enumerate(pieces) if matched]
-    for place in marks:
-        html[place] = f"<mark>{html[place]}</mark>"
-    end = marks[-1] + 1 if marks else 0
-    if not end or (not before and sum(len(text) for text, _ in pieces[:end]) <= ALWAYS_FITS):
-        return Markup(before + "".join(html))
-    for place, (text, matched) in enumerate(pieces[:end]):
-        if not matched:
-            tag = '<span class="gap">' if len(text) > SHORT_GAP else "<span>"
-            html[place] = f"{tag}{html[place]}</span>"
-    head, tail = "".join(html[:end]), "".join(html[end:])
-    return Markup(f'<span class="fitted">{before}{head}<span class="tail">{tail}</span></span>')
+def _line(pieces: Pieces, html: list[str]) -> Markup:
+    pairs = zip(pieces, html, strict=True)
+    return Markup(
+        "".join(f"<mark>{each}</mark>" if is_match else each for (_, is_match), each in pairs)
+    )

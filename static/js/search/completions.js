@@ -32,7 +32,9 @@ export function offerCompletions(search) {
 
   function press({ key, shiftKey }) {
     const [offering, active] = [!list.hidden && search.isCurrent, activeOption()];
-    if (key === "Tab" && !shiftKey && offering) accept(active ?? list.firstElementChild);
+    const reading = search.isCurrent && !active && document.querySelector("#reading a");
+    if (key === "Tab" && !shiftKey && reading) reading.click();
+    else if (key === "Tab" && !shiftKey && offering) accept(active ?? list.firstElementChild);
     else if (key === "Enter" && active) accept(active);
     else if (key === "ArrowDown" && offering) activate(active ? active.nextElementSibling : list.firstElementChild);
     else if (key === "ArrowUp" && offering) activate(active ? active.previousElementSibling : list.lastElementChild);

@@ -3,17 +3,35 @@
 import { isPlainClick } from "../navigation.js";
 import { inTurn, waitFor } from "../queue.js";
 
+const LEADING_FILTERS = /^(?:-?[\w-]+:(?:"[^"]*"|[^\s"])+\s+)+(?=\S)/;
+
+// Ticks are written before the words, and in a narrow box they would push those out of sight.
+function showWords(box) {
+  if (document.activeElement === box) return;
+  const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: getComputedStyle(box).font });
+  box.scrollLeft = pen.measureText(box.value.match(LEADING_FILTERS)?.[0] ?? "").width;
+}
+
 export function connectControls(search, refine) {
   const { root, box, signal } = search;
 
   root.addEventListener("input", ({ target }) => {
     if (target === box) search.type();
     else if (target.matches(".choices input")) search.edit("tick", `${target.checked ? "+" : "-"}${target.name}:${target.value}`);
+    else if (target.name === "by" && root.querySelector("[data-grouped]")) search.edit("group", target.value);
     else if (target.matches("select[data-state]")) search.change();
     else if (target.matches("[data-state]")) search.refresh();
   });
 
   box.addEventListener("blur", () => search.rest());
+  box.addEventListener("blur", () => requestAnimationFrame(() => showWords(box)));
+  showWords(box);
+
+  search.on("view-shown", () => {
+    const { grouped } = root.querySelector("[data-grouped]")?.dataset ?? {};
+    if (grouped) root.querySelector("#chart-by").value = grouped;
+    showWords(box);
+  });
 
   async function enter() {
     const [text, refining] = [box.value, refine()];

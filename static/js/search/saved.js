@@ -12,9 +12,9 @@ export function countSavedSearches(search) {
 
   function markCurrent() {
     const query = search.view.dataset.query.trim();
-    for (const link of saved.querySelectorAll("[data-go]")) {
+    for (const link of saved.querySelectorAll("[data-go], [data-visit]")) {
       const text = new URL(link.href).searchParams.get("q") ?? "";
-      link.ariaCurrent = text.trim() === query ? "true" : null;
+      link.ariaCurrent = text.trim() === query && (link.matches("[data-go]") || link.pathname === search.path) ? "true" : null;
     }
   }
 

@@ -6,13 +6,13 @@
 import { setAddress } from "../navigation.js";
 import { timeZone } from "../page.js";
 import { waitFor } from "../queue.js";
-import { get, reportSignedOut, topicOf } from "../requests.js";
-import { clearErrors, toast } from "../toasts.js";
+import { get, reportSignedOut } from "../requests.js";
+import { clearErrors } from "../toasts.js";
 import { keepingFocus, morph } from "./morph.js";
+import { isTooLong, shorten } from "./pastes.js";
 
 const PAUSE_MILLISECONDS = 300;
 const RETRY_MILLISECONDS = 2000;
-const LONGEST_QUERY = 20_000; // The server refuses less than this, but more would not reach it.
 
 const pagingOf = (parameters) => [...parameters].filter(([name]) => ["page", "groups", "rank", "more", "rows"].includes(name));
 
@@ -73,7 +73,7 @@ export class Search {
   edit(name, value) {
     if (!this.hasEdits) this.#editedText = this.box.value;
     this.#edits.push([name, value]);
-    return this.change();
+    return this.change({ extra: this.view.dataset.rank === "exact" ? [["rank", "exact"]] : [] });
   }
 
   change(options = {}) {
@@ -135,18 +135,19 @@ export class Search {
     this.#cancel();
     this.#request = new AbortController();
     this.#wanted = this.#wanted?.history === "push" ? { ...options, history: "push" } : options;
-    this.#updateLinks();
     this.#loading = this.#fetch(this.#request.signal, quiet);
     return quiet ? this.#loading : waitFor(this.#loading);
   }
 
   async #fetch(signal, quiet) {
-    if (this.box.value.length > LONGEST_QUERY) {
-      toast("That is too long to search for.", { level: "error", topic: topicOf("get", this.path) });
+    const outcome = isTooLong(this.box) && (await shorten(this.box, signal));
+    if (outcome === "refused") {
       this.#markStale("refused");
       return false;
     }
-    const reply = await get(this.path, this.#parameters(), { signal, quiet, accept: isView });
+    if (outcome === "shortened") this.#editedText = this.box.value;
+    this.#updateLinks();
+    const reply = outcome !== "failed" && (await get(this.path, this.#parameters(), { signal, quiet, accept: isView }));
     if (signal.aborted) return this.signal.aborted || this.#loading;
     if (reply) {
       this.#show(reply);
@@ -198,7 +199,6 @@ export class Search {
     this.#edits = [];
     this.box.value = text;
     if (document.activeElement === this.box) this.box.setSelectionRange(caret, caret);
-    this.#updateLinks();
   }
 
   #setAddress(address, how) {
@@ -219,6 +219,7 @@ export class Search {
 
   #followUp() {
     const { signal } = this.#request;
+    this.#updateLinks();
     clearTimeout(this.#timer);
     this.#timer = setTimeout(async () => {
       this.#catchUp();
@@ -243,7 +244,11 @@ export class Search {
   #updateLinks() {
     for (const link of this.root.querySelectorAll("a[data-with-query]")) {
       const url = new URL(link.href);
-      url.searchParams.set("q", this.box.value);
+      const choices = "withChoices" in link.dataset ? this.controls : [];
+      for (const { name, value } of [this.box, { name: "rank", value: this.view.dataset.rank }, ...choices]) {
+        if (value) url.searchParams.set(name, value);
+        else url.searchParams.delete(name);
+      }
       link.href = url;
     }
   }

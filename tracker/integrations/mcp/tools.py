@@ -6,11 +6,12 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from pydantic import ConfigDict, Field, create_model
 
-from tracker import actions, limits, permissions
+from search.query.reading import MOST_PASTED
+from tracker import actions, limits, permissions, questions
 from tracker.api import schemas
 from tracker.api.activity import links_of
 from tracker.exports.item_format import records, summaries
-from tracker.fields import INPUTS
+from tracker.fields import INPUTS, checks
 from tracker.integrations.mcp.arguments import Json, Signature
 from tracker.lookups import get_item_or_404, get_project_or_404
 from tracker.models import Item, User
@@ -22,8 +23,10 @@ INSTRUCTIONS = (
     f" you file one. {WARNING} A commit that says “Fixes WEB-12” can close that item."
 )
 TYPED = {"title", "description", "labels", "milestone", "fields", "original", "comments"}
+TYPED |= {"attachments", "name", "text"}
 LISTED = ("key", "type", "status", "resolution", "priority", "owner", "title", "labels")
 DESCRIPTION_LENGTH, COMMENT_LENGTH, COMMENTS = 8_000, 2_000, 20
+FILE_LENGTH = 20_000
 FULL = 10  # times as much, on request
 LINKS_LISTED = 50
 HELP = {
@@ -53,7 +56,8 @@ class Search(Arguments):
     It forgives typos and splits code identifiers. Close matches, which lack some of the words, are
     marked close and are not in the total. Filters: is:open, status:qa, type:bug, priority:high,
     owner:@me, no:owner, label:ui, project:WEB, milestone:2.0, updated:-1w, commit:a1b2c3d. Also
-    "a phrase", OR, NOT, brackets and sort:updated.
+    "a phrase", OR, NOT, brackets and sort:updated. A question in words also gets a reading: the
+    query that it seems to mean, to search for next.
     """
 
     name = "search"
@@ -62,16 +66,18 @@ class Search(Arguments):
     offset: int = Field(0, ge=0, le=limits.NUMBER)
 
     def run(self, user: User) -> Json:
-        results = searcher_for(user).search(
-            f"{self.query} ", offset=self.offset, limit=self.limit, close=True
-        )
+        searcher = searcher_for(user, pinned=True)
+        text = self.query if len(self.query) >= MOST_PASTED else f"{self.query} "
+        results = searcher.search(text, offset=self.offset, limit=self.limit, close=True)
+        reading = questions.reading(searcher, results.query, user)
         found = summaries(results.pks, user).items()
         items = [_brief(item | {"close": pk in results.lacks}) for pk, item in found]
-        return {"total": results.total, "items": items, "note": WARNING}
+        offer = {"reading": reading._asdict()} if reading else {}
+        return {"total": results.total, "items": items, **offer, "note": WARNING}
 
 
 class ReadItem(Arguments):
-    """Read an item with its description, links, commits and latest comments."""
+    """Read an item with its description, links, commits, latest comments and files' names."""
 
     name = "read_item"
     key: str = Field(description="Such as WEB-12.")
@@ -92,8 +98,31 @@ class ReadItem(Arguments):
             "earlier_comments": len(record["comments"]) - len(comments),
             "comments": [c | {"body": _cut(c["body"], COMMENT_LENGTH * scale)} for c in comments],
             "code": [f"{link} {link.state}" for link in code],
+            "attachments": [*item.attachments.values_list("name", flat=True)[:LINKS_LISTED]],
         }
         return _marked(record) | {"note": WARNING}
+
+
+class ReadAttachment(Arguments):
+    """Read a log or another text file that is attached to an item, a part at a time."""
+
+    name = "read_attachment"
+    key: str = Field(description="Such as WEB-12.")
+    file: str = Field(description="Its name, as read_item lists it. Of namesakes, the latest.")
+    offset: int = Field(0, ge=0, le=limits.NUMBER, description="How many characters to pass over.")
+
+    def run(self, user: User) -> Json:
+        named = get_item_or_404(user, self.key).attachments.filter(
+            name=checks.line(self.file, "file")
+        )
+        if not (found := named.values_list("name", "encoding", "content").last()):
+            raise ValidationError(f"{self.key} has no file of that name.")
+        name, encoding, content = found
+        if not encoding:
+            raise ValidationError("That file is not text.")
+        text, end = bytes(content).decode(encoding, "replace"), self.offset + FILE_LENGTH
+        part = {"length": len(text), "next_offset": end if end < len(text) else None}
+        return _marked(part | {"name": name, "text": text[self.offset : end]}) | {"note": WARNING}
 
 
 class FindDuplicates(Arguments):
@@ -213,7 +242,7 @@ EDITED = ("title", "status", "resolution", "add_labels", "remove_labels", "dupli
 TOOLS = {
     each.name: Tool(each)
     for each in (
-        *(Search, ReadItem, FindDuplicates),
+        *(Search, ReadItem, ReadAttachment, FindDuplicates),
         _with_fields(CreateItem, "labels"),
         _with_fields(EditItem, *EDITED, "estimate", "add_related", "add_blocked_by"),
         AddComment,

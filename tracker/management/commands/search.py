@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from more_itertools import chunked
 
 from search import QueryError, Unavailable
-from tracker import fields
+from tracker import fields, questions
 from tracker.fields import FIELDS
 from tracker.management.query_command import QueryCommand
 from tracker.search_index import searcher_for
@@ -42,7 +42,8 @@ class Command(QueryCommand):
         text, searcher = " ".join(query), searcher_for(None)
         try:
             results = searcher.search(text, limit=limit, close=close)
-            hint = None if results.total else searcher.hint(text)
+            hint = None if results.total else searcher.hint(results.query)
+            reading = questions.reading(searcher, results.query, None)
         except QueryError as error:
             raise CommandError(_with_suggestion(error)) from error
         except Unavailable as error:
@@ -62,6 +63,8 @@ class Command(QueryCommand):
             self.stderr.write(f"“{typed}” also matched {', '.join(meant)}.")
         if hint:
             self.stderr.write(_with_suggestion(hint))
+        if reading:
+            self.stderr.write(f"As filters, with {reading.total:,} found: {reading.query}")
         exact = len(results.pks) - len(results.lacks)
         shown = f"{exact:,} of " if exact < results.total else ""
         beside = f", and {len(results.lacks)} close" if results.lacks else ""

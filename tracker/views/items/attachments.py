@@ -28,13 +28,14 @@ SHOWN_TYPES = {
     ".jpg": "image/jpeg",
     ".png": "image/png",
     ".webp": "image/webp",
-} | dict.fromkeys((".diff", ".log", ".patch", ".txt"), "text/plain; charset=utf-8")
+} | dict.fromkeys((".diff", ".log", ".patch", ".txt"), "text/plain")
 # An underscore between two letters or digits is never emphasis.
 MARKUP = re.compile(r"[\\\[\]*`<&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def shown_type(attachment: Attachment) -> str:
-    return SHOWN_TYPES.get(PurePosixPath(attachment.name).suffix.lower(), "")
+    shown = SHOWN_TYPES.get(PurePosixPath(attachment.name).suffix.lower(), "")
+    return f"{shown}; charset={attachment.encoding or 'utf-8'}" if shown == "text/plain" else shown
 
 
 @login_required
@@ -59,7 +60,7 @@ def download(request: Request, pk: UUID) -> HttpResponse:
     visible = Q(item__in=permissions.visible_items(request.user))
     if request.user.is_authenticated:
         visible |= Q(item=None, uploader=request.user)
-    attachment = get_object_or_404(Attachment.objects.filter(visible).defer("content"), pk=pk)
+    attachment = get_object_or_404(Attachment.objects.filter(visible), pk=pk)
     etag = quote_etag(pk.hex)
     if not_modified := get_conditional_response(request, etag):
         return not_modified
@@ -80,6 +81,6 @@ def download(request: Request, pk: UUID) -> HttpResponse:
 @require_POST
 def delete(request: SignedInRequest, key: str, pk: UUID) -> HttpResponse:
     item = get_writable_item(request.user, key)
-    attachment = get_object_or_404(item.attachments.defer("content"), pk=pk)
+    attachment = get_object_or_404(item.attachments.all(), pk=pk)
     actions.delete_attachment(request.user, attachment)
     return refreshed(request, item)

@@ -16,6 +16,7 @@ from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
 from tracker.views.requests import Request
 from tracker.views.responses import plain_text
+from tracker.views.search.rank import Rank
 
 
 @require_safe
@@ -27,7 +28,7 @@ def show(request: Request, key: str) -> HttpResponse:
         notifications.mark_item_read(request.user, item)
     if request.htmx:
         return refreshed(request, item)
-    query, rank = request.GET.get("q"), request.GET.get("rank", "")
+    query, rank = request.GET.get("q"), Rank.named(request.GET.get("rank", ""))
     walk = None if query is None else walk_around(item, request.user, query, rank)
     return render(request, "items/item.html", _context(request, item) | {"walk": walk})
 
@@ -56,7 +57,7 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
         "children": links["children"],
         "duplicates": links["duplicates"],
         "today": timezone.localdate(),
-        "attachments": list(item.attachments.defer("content")),
+        "attachments": list(item.attachments.all()),
         "watching": notifications.is_watching(viewer, item),
         "can_write": role >= Role.MEMBER,
         "is_admin": role >= Role.ADMIN,

@@ -1,4 +1,4 @@
-"""The tree that Redis evaluates for the current query, and why the first rows are first."""
+"""Why the rows rank as they do, and the tree that Redis evaluates for the query."""
 
 from django.http import HttpResponse
 from django.views.decorators.http import require_safe
@@ -18,5 +18,5 @@ def _show(search: CompletedSearch) -> Context:
     return {
         "plan": search.searcher.explain(search.results.query),
         "rows": rows.load(search.results.pks, search.request.user),
-        "first": (search.params.page - 1) * PAGE_SIZE + 1,
+        "first": search.first,
     }

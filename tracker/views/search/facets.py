@@ -32,7 +32,7 @@ def choices(
             lists[name] = _in_fixed_order(name, values)
             continue
         if text := params.finds.get(name):
-            found = searcher.facet(results.query, name, containing=text, size=FOUND)
+            found = searcher.facet(results.as_listed, name, containing=text, size=FOUND)
             # The ticks are sent together as the whole selection, so none may be out of sight.
             values = [each for each in values if each.selected]
             values += [each for each in found if each.value and not each.selected]

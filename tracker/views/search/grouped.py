@@ -15,9 +15,10 @@ from tracker import permissions
 from tracker.search_index import RESERVED_NAMES
 from tracker.views.badges import FILTERS, looks_of
 from tracker.views.requests import Request
-from tracker.views.search import outline, rows, snippets
+from tracker.views.search import outline, rows
 from tracker.views.search.page import CompletedSearch, Context, render_view
 from tracker.views.search.parameters import Parameters
+from tracker.views.search.snippets import Snippets
 
 
 class Section(NamedTuple):
@@ -57,7 +58,7 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
     if as_board and last_page == 1 and len(usual) <= outline.BOARD_SECTIONS:
         filled = {each.value and each.value.casefold() for each in groups}
         groups += (Group(value, 0) for value in usual if value.casefold() not in filled)
-    loaded = rows.load(list(dict.fromkeys(chain(*found.pks.values()))), viewer, results.query.sort)
+    loaded = rows.load(list(dict.fromkeys(chain(*found.pks.values()))), viewer, search.order.moment)
     by_pk = {row.pk: row for row in loaded}
     titles = _titles(search, found.by, groups)
 
@@ -67,16 +68,14 @@ def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) ->
         own = [by_pk[pk] for pk in found.pks.get(group.value, ()) if pk in by_pk]
         return Section(group, own, query, titles.get(group.value, ""))
 
-    highlights = {}
-    if results.highlighter.words:
-        highlights = snippets.gather(loaded, results.query, results.highlighter, {}, unread=by_pk)
     shown, listed = sum(map(len, found.pks.values())), sum(each.count for each in groups)
     return {
         "by": found.by,
         "sections": list(map(section, sorted(groups, key=outline.order_key(usual)))),
         "looks": looks_of(viewer, found.by, (group.value for group in groups)),
         "group_count": len(found.groups),
-        "highlights": highlights,
+        "highlights": Snippets(loaded, results.query, results.highlighter, {}),
+        "lacks": results.lacks,
         "may_show_all": shown < listed <= outline.ALL_ROWS,
         "may_ask_more": len(search.params.more) < outline.MOST_ASKS,
         "pages": search.params.near_pages(last_page),

@@ -12,9 +12,10 @@ from search import QueryError, Unavailable
 from tracker.search_index import local_searcher
 from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.requests import Request
-from tracker.views.search import grouped, rows, snippets
+from tracker.views.search import grouped, rows
 from tracker.views.search.page import CompletedSearch, Context, render_view
 from tracker.views.search.parameters import Parameters, whole_number
+from tracker.views.search.snippets import TEXT_START, Snippets
 
 
 @require_safe
@@ -29,24 +30,25 @@ def listing(request: Request) -> HttpResponse:
 
 
 def _show(search: CompletedSearch) -> Context:
-    results, page = search.results, search.params.page
+    results = search.results
     if results.sections:
         return grouped.show(search, results.sections)
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     kept, lacks, gone = _kept(search.request), results.lacks, set()
-    length = snippets.TEXT_START if results.highlighter.words else 0
-    found = rows.load(kept or results.pks, search.request.user, results.query.sort, length)
+    length = TEXT_START if results.highlighter.words else 0
+    found = rows.load(kept or results.pks, search.request.user, search.order.moment, length)
     if kept:
-        whole = search.searcher.search(
-            results.query, limit=None, close=True, meaning=not search.params.by_words
-        )
+        whole = search.searcher.search(results.query, limit=None, **search.params.rank.options)
         lacks, gone = whole.lacks, {row.pk for row in found}.difference(whole.pks)
-    # A keystroke's close matches say what they lack, and get their snippets at the next pause.
-    highlights, unread = {}, () if search.params.caret is None else lacks
-    if results.highlighter.words:
-        highlights = snippets.gather(found, results.query, results.highlighter, lacks, unread)
+    highlights = Snippets(found, results.query, results.highlighter, lacks)
+    # A keystroke's close matches get their snippets at the next pause.
+    is_typed = search.params.caret is not None
+    unread = lacks if is_typed else {}
+    highlights.quote_starts(row for row in found if row.pk not in unread)
+    if not is_typed:
+        highlights.quote_attachments()
     # Rows that no longer match still take up room, so the last matches may be a page further on.
-    last = max(math.ceil((results.listed + len(gone)) / PAGE_SIZE), 1)
+    last = max(math.ceil((results.total + len(gone)) / PAGE_SIZE), 1)
     return {
         "rows": found,
         "highlights": highlights,
@@ -54,13 +56,13 @@ def _show(search: CompletedSearch) -> Context:
         "gone": gone,
         "kept": kept,
         "lacks": lacks,
-        "first": (page - 1) * PAGE_SIZE + 1,
+        "first": search.first,
         "pages": search.params.near_pages(last),
     }
 
 
 def _kept(request: Request) -> list[int]:
-    pks = map(whole_number, request.GET.getlist("keep")[:PAGE_SIZE])
+    pks = map(whole_number, request.GET.getlist("keep")[: 2 * PAGE_SIZE])
     return [pk for pk in dict.fromkeys(pks) if pk is not None]
 
 
@@ -73,7 +75,9 @@ def late_snippets(request: Request) -> HttpResponse:
         results = searcher.search(Parameters.read(request.GET).text, limit=0)
     except (QueryError, Unavailable):
         return HttpResponse(status=204)
-    found = rows.load(_kept(request), request.user, text_length=snippets.TEXT_START)
-    highlights = snippets.gather(found, results.query, results.highlighter, {})
-    snippets.finish(highlights, results.query, results.highlighter)
+    found = rows.load(_kept(request), request.user, text_length=TEXT_START)
+    highlights = Snippets(found, results.query, results.highlighter, {})
+    highlights.quote_starts(found)
+    highlights.quote_whole_texts()
+    highlights.quote_attachments()
     return render(request, "search/late_snippets.html", {"highlights": highlights})

@@ -16,14 +16,18 @@ from search import CatchingUp, QueryError, Unavailable
 from search.meaning import state as meaning
 from search.query import editing
 from search.query.pasting import as_plain_text
-from tracker import demo, fields, permissions
+from search.query.tree import Is, words_in
+from tracker import demo, fields, permissions, questions
+from tracker.models import Project, Role
 from tracker.search_index import facets_for, local_searcher
 from tracker.views import badges
+from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.jinja import url
-from tracker.views.requests import Request
+from tracker.views.requests import Request, lookup_text
 from tracker.views.search import facets, saved, sorting
-from tracker.views.search.parameters import Parameters, has_edits
-from tracker.views.search.syntax import SYNTAX
+from tracker.views.search.parameters import Parameters, fitted, has_edits
+from tracker.views.search.rank import Rank
+from tracker.views.search.syntax import EXAMPLES, SYNTAX
 from tracker.views.search.turns import taking_turns
 
 if TYPE_CHECKING:
@@ -51,6 +55,16 @@ class CompletedSearch:
     params: Parameters
     searcher: Searcher
     results: Results
+
+    @property
+    def order(self) -> sorting.Order:
+        return sorting.order_of(self.results, self.searcher.grammar)
+
+    @property
+    def first(self) -> int:
+        """The place of the page's first row. Close matches make the first page longer."""
+        earlier = (self.params.page - 1) * PAGE_SIZE
+        return 1 + (earlier and earlier + self.results.close_total)
 
 
 @taking_turns
@@ -88,7 +102,9 @@ def render_view(
     try:
         if has_edits(request.GET):
             params.apply_edits(request.GET, searcher)
-            if not request.htmx:
+        if not request.htmx:
+            given, params.text = params.text, fitted(params.text, searcher)
+            if has_edits(request.GET) or params.text != given:
                 return redirect(address())
         query = searcher.parse(params.text)
         results = _results(searcher, query, params, page_size, sectioning and sectioning(params))
@@ -100,8 +116,9 @@ def render_view(
     except Unavailable as error:
         status = 503
         context |= {"outage": error, "catching_up": isinstance(error, CatchingUp)}
-    if not (meaning.folder() and "results" in context and context["results"].is_widened):
-        params.by_words = False  # The model would change nothing.
+    is_widened = "results" in context and context["results"].is_widened
+    if params.rank is Rank.WORDS and not (meaning.folder() and is_widened):
+        params.rank = Rank.MEANING  # The model would change nothing.
     context["address"] = address()
 
     if request.htmx:
@@ -129,11 +146,11 @@ def _results(
         limit=page_size,
         facets=facets_for(searcher),
         facet_size=facets.SHOWN,
-        close=True,
-        meaning=not params.by_words,
         sections=sections,
+        as_page=True,
+        **params.rank.options,
     )
-    last = max(math.ceil(results.listed / page_size), 1) if page_size else 1
+    last = max(math.ceil(results.total / page_size), 1) if page_size else 1
     if params.page <= last or results.sections:
         return results
     params.page = last
@@ -147,8 +164,10 @@ def _shared_context(search: CompletedSearch) -> Context:
     context: Context = {
         "results": results,
         "facets": facets.choices(search.request.user, searcher, search.params, results),
-        "order": sorting.order_of(results, searcher.grammar),
+        "order": search.order,
         "today": timezone.localdate(),
+        "filters": sum(not words_in(clause) for clause in query.clauses),
+        "reading": questions.reading(searcher, query, search.request.user),
     }
     if caret is not None:
         context["completions"] = searcher.complete(text, min(caret, len(text)))
@@ -157,9 +176,19 @@ def _shared_context(search: CompletedSearch) -> Context:
     if query.negates:
         context["plain_text"] = _as_plain_text(text)
     if not results.total and text.strip():
+        context["new_project"] = _empty_project(search)
         context["hint"] = searcher.hint(query)
         context["relaxations"] = () if results.close_total else searcher.relax(query)
     return context
+
+
+def _empty_project(search: CompletedSearch) -> Project | None:
+    """The project that the query names, if the viewer may add its first item."""
+    named = [c for c in search.results.query.clauses if isinstance(c, Is) and c.field == "project"]
+    if not (named and named[0].value) or search.searcher.count(named[0]):
+        return None
+    own = permissions.projects_with_role(search.request.user, Role.MEMBER)
+    return own.filter(key=lookup_text(named[0].value).upper()).first()
 
 
 def _as_plain_text(text: str) -> str | None:
@@ -177,6 +206,7 @@ def _whole_page_context(request: Request, searcher: Searcher, is_up: bool) -> Co
         "details": fields.DETAILS | fields.custom_in(projects),
         "fixed_lists": badges.NAMES,
         "searches": saved.sidebar_entries(request.user, searcher if is_up else None),
-        "demo_examples": demo.EXAMPLES if has_demo else None,
+        "has_demo": has_demo,
+        "examples": demo.EXAMPLES if has_demo else EXAMPLES,
         "syntax": SYNTAX,
     }

@@ -9,13 +9,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from urllib.parse import quote_plus
 
 from django.http import QueryDict
 
 from search.query import editing
+from search.query.reading import shortened
 from tracker import limits
 from tracker.search_index import facets_for
 from tracker.views.search.outline import MOST_ASKS
+from tracker.views.search.rank import Rank
 
 if TYPE_CHECKING:
     from search.query.tree import Query
@@ -34,8 +37,7 @@ class Parameters:
     caret: int | None
     finds: dict[str, str]
     """What is typed in each facet's own box."""
-    by_words: bool
-    """Whether to leave the model out: on a keystroke, and on the later pages of its list."""
+    rank: Rank
     more: list[str | None]
     """The values of the sections that show more rows, once for each time that someone asked."""
     all_rows: bool
@@ -50,7 +52,7 @@ class Parameters:
             page=whole_number(given.get("page", "")) or 1,
             caret=caret,
             finds={name: text[: limits.NAME_LENGTH] for name, text in finds.items() if text},
-            by_words=given.get("rank", "words" if caret is not None else "") == "words",
+            rank=Rank.named(given.get("rank", "" if caret is None else Rank.WORDS)),
             more=[value or None for value in given.getlist("more")[:MOST_ASKS]],
             all_rows=given.get("rows") == "all",
         )
@@ -73,10 +75,6 @@ class Parameters:
         """Those that a pager names."""
         return sorted({1, last, *range(max(self.page - 2, 1), min(self.page + 2, last) + 1)})
 
-    @property
-    def rank(self) -> str:
-        return "words" if self.by_words else ""
-
     def apply_edits(self, given: QueryDict, searcher: Searcher) -> None:
         """Rewrites `q`. What was typed after the edits comes as `then`, and stays as it is."""
         query = _edited(searcher.parse(given.get("q", "").translate(BLANKS)), given, searcher)
@@ -84,6 +82,12 @@ class Parameters:
         if self.caret is not None:
             self.caret = max(self.caret + len(text) - len(self.text), 0)
         self.text = text
+
+
+def fitted(text: str, searcher: Searcher) -> str:
+    """A paste is shortened if it is too long for an address, which every link on the page has."""
+    is_long = len(quote_plus(text, errors="replace")) > limits.QUERY_ADDRESS_BYTES
+    return shortened(text, searcher.grammar) if is_long else text
 
 
 def has_edits(given: QueryDict) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import JSONArray, Left
 
-from search.query.tree import Sort
 from tracker import fields, permissions, sql
 from tracker.models import Comment, Item, Status
 from tracker.permissions import Actor
@@ -25,21 +24,21 @@ class ListRow(SimpleNamespace):
 
 
 def load(
-    pks: Sequence[int], viewer: Actor, sort: Sequence[Sort] = (), text_length: int = 0
+    pks: Sequence[int], viewer: Actor, moment: str = "updated", text_length: int = 0
 ) -> list[ListRow]:
     """In the order given. The index has filtered them, but SQL decides who sees what."""
-    moments = {"updated", *(column.field for column in sort)}  # They are slow to read.
+    moments = {"updated", moment}  # They are slow to read.
     shown = [f for f in SHOWN if f.column and (f.kind != "moment" or f.filter in moments)]
     paths, found = tuple(each.path for each in shown), {}
     for pk, project, number, *rest in _rows(permissions.reader(viewer), [*pks], text_length, paths):
-        text, markup, comments, labels, original, is_blocked, closed, sub_items, *stored = rest
+        text, comments, labels, original, is_blocked, closed, sub_items, *stored = rest
         row = found[pk] = ListRow(
             **{
                 each.name: each.from_column(value)
                 for each, value in zip(shown, stored, strict=True)
             }
         )
-        row.pk, row.key, row.description, row.markup = pk, f"{project}-{number}", text, markup
+        row.pk, row.key, row.description = pk, f"{project}-{number}", text
         row.labels = tuple(name for name, *_ in sorted(labels or ()))
         row.looks = tuple(tuple(look) for _, *look in sorted(labels or ()))
         row.comments, row.sub_items = comments, (closed, sub_items) if sub_items else None
@@ -58,7 +57,6 @@ def _rows(reader: permissions.Reader, pks: list[int], length: int, paths: tuple[
         "project__key",
         "number",
         Left("description", length),
-        "markup",
         _count(Comment.objects.filter(item=item)),
         Subquery(Item.labels.through.objects.filter(item=item).values_list(sql.JSONList(look))),
         Subquery(

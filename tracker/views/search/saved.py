@@ -5,11 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models.functions import Lower
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
@@ -23,6 +24,7 @@ from tracker.search_index import local_searcher
 from tracker.views.jinja import url
 from tracker.views.requests import Request, SignedInRequest, posted, shows_and_takes_a_form
 from tracker.views.responses import form_page
+from tracker.views.search import charts
 from tracker.views.search.parameters import Parameters
 
 if TYPE_CHECKING:
@@ -38,7 +40,18 @@ class SidebarEntry:
     symbol: str
     shared_with: str | None = None
     edit_url: str | None = None
+    view: str = SavedSearch.View.LIST
+    chart: str = ""
     count: int | None = None
+
+    @property
+    def address(self) -> str:
+        return address_of(self.query, self.view, self.chart)
+
+
+def address_of(query: str, view: str, chart: str) -> str:
+    chosen = charts.choices_in(QueryDict(chart)) if view == SavedSearch.View.INSIGHTS else {}
+    return url("search" if view == SavedSearch.View.LIST else view, q=query, **chosen)
 
 
 def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEntry]:
@@ -49,10 +62,10 @@ def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEn
     searches.append(SidebarEntry("Unowned", "is:open no:owner ", "inbox"))
     searches.append(SidebarEntry("Recently updated", "updated:-1w ", "clock"))
     stored = _stored(permissions.reader(viewer), viewer.pk)
-    for pk, name, query, project, may_edit, owner, alerts in stored:
+    for pk, name, query, project, may_edit, owner, alerts, *opens_as in stored:
         edit_url = url("saved-search-edit", pk) if may_edit else None
         symbol = "bell" if alerts and owner == viewer.pk else "people" if project else "bookmark"
-        searches.append(SidebarEntry(name, query, symbol, project, edit_url))
+        searches.append(SidebarEntry(name, query, symbol, project, edit_url, *opens_as))
     if searcher:
         with suppress(Unavailable):
             _count(searches, searcher)
@@ -65,7 +78,9 @@ def _stored(reader: permissions.Reader, user: int | None) -> sql.Rows:
         SavedSearch.objects.filter(permissions.sees_search(reader, user))
         .annotate(may_edit=permissions.edits_search(reader, user))
         .order_by(Lower("name"), "pk")
-        .values_list("pk", "name", "query", "project__key", "may_edit", "owner", "alerts")
+        .values_list(
+            "pk", "name", "query", "project__key", "may_edit", "owner", "alerts", "view", "chart"
+        )
     )
 
 
@@ -94,13 +109,15 @@ def counts(request: Request) -> HttpResponse:
 def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     if pk is None:
         search = SavedSearch(owner=request.user, query=Parameters.read(request.GET).text)
+        if (view := request.GET.get("view", "")) in SavedSearch.View.values:
+            search.view, search.chart = view, urlencode(charts.choices_in(request.GET))
     else:
         search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     form = SavedSearchForm(request.user, posted(request), instance=search)
     if not form.is_valid():
         return form_page(request, "search/save.html", form)
     form.save()
-    return redirect(url("search", q=search.query))
+    return redirect(address_of(search.query, search.view, search.chart))
 
 
 @login_required
@@ -109,4 +126,4 @@ def delete(request: SignedInRequest, pk: int) -> HttpResponse:
     search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     search.delete()
     messages.success(request, f"Deleted the saved search “{search.name}”. This was its query.")
-    return redirect(url("search", q=search.query))
+    return redirect(address_of(search.query, search.view, search.chart))

@@ -1,33 +1,24 @@
 """Shows why each row matched: marks in its title and labels, and a line of its text.
 
-A keystroke reads only the start of long texts. Where that does not find the match, the row is
-left unfinished, and the page asks for the rest once the typing pauses.
+A keystroke reads only the start of long texts, and no attachments. Where that does not find the
+match, the row is left unfinished, and the page asks for the rest once the typing pauses.
 """
 
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 from search.query.tree import Query, words_in
-from search.text.highlight import MOST_SCANNED, Highlighter, Pieces
+from search.text.highlight import Highlighter, Pieces
 from tracker import sql
-from tracker.models import Comment, Item, Markup
+from tracker.markdown.plain import plain
+from tracker.models import Attachment, Comment, Item
+from tracker.views.highlights import Source
 from tracker.views.search.rows import ListRow
 
 TEXT_START = 4_000  # characters that a keystroke reads of one text
-OPENING = 240
-OVERLAP = 1_000
-HALF_LINE = 60
-# Layout means nothing once lines are joined. Each branch starts with a literal, for speed.
-LAYOUT = re.compile(
-    r"""
-      `(?<!\w`)`* | ``*(?!\w) | \*\*(\w[^*]*)\*\*
-    | [ ](?: (?:\#+ | [-|:=]{3,} | \|)(?=[ ]) | h[1-6]\.(?=[ A-Z]) )
-    """,
-    re.VERBOSE,
-)
-JIRA_MACRO = re.compile(r"\{(?:code|noformat|quote|panel|color|html)(?::[^{}]*)?\}")
+BEFORE, AFTER = 150, 400  # characters around a match, which are enough once their markup is gone
+TRIES = 5
+ANYWHERE = ("title", "labels", "body", "comments", "attachments")
 
 
 @dataclass(slots=True)
@@ -40,109 +31,84 @@ class RowHighlights:
     missing: Highlighter | None
     """The words that nothing shown so far has."""
     snippet: Pieces | None = None
-    commenter: str | None = None
+    source: Source | None = None
 
 
-def gather(
-    rows: list[ListRow],
-    query: Query,
-    highlighter: Highlighter,
-    lacks: Mapping[int, list[str]],
-    unread: Collection[int] = (),
-) -> dict[int, RowHighlights]:
-    """`lacks` has the words not to look for in each close match. `unread` rows get no snippet."""
-    scopes = _scopes(query)
-    found = {row.pk: _from_heading(row, highlighter, scopes, lacks.get(row.pk)) for row in rows}
-    for row in (row for row in rows if row.pk not in unread):
-        highlights, description, markup = found[row.pk], row.description, row.markup
-        if "body" in scopes and highlights.missing:
-            _quote(highlights, highlighter, description, markup)
-        if not highlights.snippet:
-            opening = _plain(description[:OPENING], markup)
-            highlights.snippet = (
-                highlighter.mark(opening) if "body" in scopes else [(opening, False)]
-            )
-    lacking = [pk for pk in found if found[pk].missing and pk not in unread]
-    comments = sql.comment_starts(lacking, TEXT_START) if "comments" in scopes else ()
-    for pk, author, body, markup in comments:
-        _quote(found[pk], highlighter, body, markup, author or "Someone")
-    return found
+class Snippets(dict[int, RowHighlights]):
+    """The highlights of some rows, by primary key. Each `quote_` method reads more for them."""
 
+    def __init__(
+        self,
+        rows: Iterable[ListRow],
+        query: Query,
+        highlighter: Highlighter,
+        lacks: Mapping[int, list[str]],
+    ) -> None:
+        """`lacks` has the words not to look for in each close match."""
+        self._highlighter = highlighter
+        self._scopes = {name for leaf in words_in(query.root) for name in leaf.scope or ANYWHERE}
+        for row in rows if highlighter.words else ():
+            self[row.pk] = self._from_heading(row, lacks.get(row.pk))
 
-def finish(found: dict[int, RowHighlights], query: Query, highlighter: Highlighter) -> None:
-    """Read all the text of the rows that `gather` left unfinished."""
-    scopes = _scopes(query)
-    for pk, highlights in found.items():
-        for commenter, text, markup in _texts(pk, scopes) if highlights.missing else ():
-            for start in range(0, len(text), MOST_SCANNED - OVERLAP):
-                _quote(
-                    highlights, highlighter, text[start : start + MOST_SCANNED], markup, commenter
+    def quote_starts(self, rows: Iterable[ListRow]) -> None:
+        """From the starts of these rows' descriptions and comments."""
+        rows = [row for row in rows if row.pk in self]
+        for row in rows:
+            if "body" in self._scopes:
+                self._quote(row.pk, row.description)
+            if not self[row.pk].snippet:
+                opening = plain(row.description[:AFTER])
+                self[row.pk].snippet = (
+                    self._highlighter.mark(opening)
+                    if "body" in self._scopes
+                    else [(opening, False)]
                 )
-            if not highlights.missing:
-                break
+        if pks := self._unfinished("comments", [row.pk for row in rows]):
+            for pk, author, body in sql.comment_starts(pks, TEXT_START):
+                self._quote(pk, body, Source("comment", author or "Someone"))
 
+    def quote_whole_texts(self) -> None:
+        descriptions = Item.objects.filter(pk__in=self._unfinished("body", self))
+        for pk, description in descriptions.values_list("pk", "description").iterator(5):
+            self._quote(pk, description)
+        comments = Comment.objects.filter(item__in=self._unfinished("comments", self))
+        for pk, author, body in comments.values_list("item", "author__username", "body").iterator(
+            20
+        ):
+            self._quote(pk, body, Source("comment", author or "Someone"))
 
-def _scopes(query: Query) -> set[str]:
-    anywhere = ("title", "labels", "body", "comments")
-    return {name for leaf in words_in(query.root) for name in leaf.scope or anywhere}
+    def quote_attachments(self) -> None:
+        files = Attachment.objects.filter(item__in=self._unfinished("attachments", self))
+        for pk, name, text in files.values_list("item", "name", "text").iterator(5):
+            self._quote(pk, text, Source("file", name))
+            if (missing := self[pk].missing) and missing.occurs_in(name):
+                self._show(pk, name, Source("file", ""))
 
+    def _unfinished(self, scope: str, pks: Iterable[int]) -> list[int]:
+        return [pk for pk in pks if self[pk].missing] if scope in self._scopes else []
 
-def _from_heading(
-    row: ListRow, highlighter: Highlighter, scopes: set[str], lacked: list[str] | None
-) -> RowHighlights:
-    title, missing = [(row.title, False)], highlighter
-    labels: tuple[str, ...] = ()
-    if "title" in scopes:
-        title, missing = highlighter.mark(row.title), highlighter.beyond(row.title)
-    if lacked:
-        missing = missing.beyond(" ".join(lacked))
-    if "labels" in scopes and missing.words and missing.occurs_in("\n".join(row.labels)):
-        labels = tuple(filter(missing.occurs_in, row.labels))
-        missing = missing.beyond(" ".join(labels))
-    return RowHighlights(title, labels, missing if missing.words else None)
+    def _from_heading(self, row: ListRow, lacked: list[str] | None) -> RowHighlights:
+        title, missing = [(row.title, False)], self._highlighter
+        labels: tuple[str, ...] = ()
+        if "title" in self._scopes:
+            title, missing = missing.mark(row.title), missing.beyond(row.title)
+        if lacked:
+            missing = missing.beyond(" ".join(lacked))
+        if "labels" in self._scopes and missing.words and missing.occurs_in("\n".join(row.labels)):
+            labels = tuple(filter(missing.occurs_in, row.labels))
+            missing = missing.beyond(" ".join(labels))
+        return RowHighlights(title, labels, missing if missing.words else None)
 
+    def _quote(self, pk: int, text: str, source: Source | None = None) -> None:
+        """A match that is only in markup, such as a link's address, is passed over."""
+        for _ in range(TRIES):
+            if not (missing := self[pk].missing) or (place := missing.find(text)) is None:
+                return
+            if line := missing.line(plain(text[max(place - BEFORE, 0) : place + AFTER])):
+                self._show(pk, line, source)
+            text = text[place + AFTER :]
 
-def _quote(
-    highlights: RowHighlights,
-    highlighter: Highlighter,
-    text: str,
-    markup: str,
-    commenter: str | None = None,
-) -> None:
-    if highlights.missing and (line := _line(highlights.missing, text)):
-        # The line was chosen for the words that the title lacks, and it may hold the others too.
-        highlights.snippet = highlighter.mark(_plain(line, markup))
-        highlights.commenter, highlights.missing = commenter, None
-
-
-def _line(missing: Highlighter, text: str) -> str:
-    """The text around the first match, or around two where another word lies further on."""
-    if not (line := missing.line(text)):
-        return ""
-    others = missing.beyond(line)
-    if others.words and (second := others.line(text, 2 * HALF_LINE)):
-        return f"{missing.line(text, HALF_LINE).removesuffix('…')} {second}"
-    return line
-
-
-@lru_cache(maxsize=256)
-def _plain(line: str, markup: str) -> str:
-    if markup == Markup.JIRA:
-        line = JIRA_MACRO.sub(" ", line)
-    spaced = f" {' '.join(line.split())} "
-    return " ".join(LAYOUT.sub(_without_layout, spaced).split())
-
-
-def _without_layout(found: re.Match[str]) -> str:
-    return found[1] or ("" if found[0][0] == "`" else " ")
-
-
-def _texts(pk: int, scopes: set[str]) -> Iterator[tuple[str | None, str, str]]:
-    """Each with its commenter and its markup."""
-    if "body" in scopes:
-        for description, markup in Item.objects.filter(pk=pk).values_list("description", "markup"):
-            yield None, description, markup
-    if "comments" in scopes:
-        comments = Comment.objects.filter(item=pk).values_list("author__username", "body", "markup")
-        for author, body, markup in comments.iterator(chunk_size=20):
-            yield author or "Someone", body, markup
+    def _show(self, pk: int, line: str, source: Source | None) -> None:
+        """The line was chosen for the words that the title lacks, and may hold the others too."""
+        row = self[pk]
+        row.snippet, row.source, row.missing = self._highlighter.mark(line), source, None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from search.query.grammar import Grammar
-from search.query.tree import Sort
+from search.query.tree import Is, Range, Sort
 from search.searcher import Results
 from tracker.fields import FIELDS
 from tracker.fields.base import Field
@@ -18,6 +18,8 @@ COLUMNS = {
     "comments": ("Comments", "fewest first", "most first"),
     "key": ("Key", "lowest first", "highest first"),
 }
+DATES = {"closed": "closed", "closer": "closed", "resolution": "closed", "created": "created"}
+"""The date that rows show when the query has one of these filters."""
 DESCENDING_AT_FIRST = ("newest first", "critical first", "largest first", "most first")
 CUSTOM_ORDERS = {
     "date": ("earliest first", "latest first"),
@@ -47,6 +49,8 @@ class Order:
     columns: tuple[Sort, ...]
     ranked: bool
     grammar: Grammar
+    asked: str = "updated"
+    """The date that the query asks about."""
 
     @cached_property
     def _names(self) -> dict[str, tuple[str, ...]]:
@@ -93,7 +97,7 @@ class Order:
     def moment(self) -> str:
         """The date that rows show."""
         return next(
-            (each for each in ("updated", "closed", "created") if self.uses(each)), "updated"
+            (each for each in ("updated", "closed", "created") if self.uses(each)), self.asked
         )
 
     def uses(self, field: str) -> bool:
@@ -112,7 +116,10 @@ class Order:
 
 
 def order_of(results: Results, grammar: Grammar) -> Order:
-    return Order(results.query.sort, bool(results.highlighter.words), grammar)
+    clauses = (each for each in results.query.clauses if isinstance(each, Range | Is))
+    dates = [DATES[each.field] for each in clauses if each.field in DATES]
+    asked = min(dates, default="updated")  # A closing comes first, and then a creation.
+    return Order(results.query.sort, bool(results.highlighter.words), grammar, asked)
 
 
 def _text(columns: Iterable[Sort]) -> str:

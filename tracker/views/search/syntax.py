@@ -1,12 +1,19 @@
 """The short help on the search page. docs/query-language.md is the reference."""
 
+EXAMPLES = [
+    ("the app hangs when I sign in", "Describe a bug in your own words"),
+    ("what did we fix this month", "A question becomes filters"),
+    ("unassigned high priority bugs", "So does this"),
+    ("is:open sort:priority-desc", "Or write the filters yourself"),
+]
 SYNTAX = {
     "Words": [
         ("nginx timeout", "Both words, anywhere"),
-        ("app hangs when I sign in", "Or close matches"),
+        ("app hangs when I sign in", "Or the closest. Paste a trace, too"),
+        ("bugs that I reported", "A question offers its filters"),
         ('"null pointer"', "This exact phrase"),
         ("conf*", "Words that start so"),
-        ("in:title crash", "Or in:body, in:comments"),
+        ("in:title crash", "Or body, comments, attachments"),
         ("crash OR hang", "Either word"),
         ("crash -(ios OR mac)", "Leave some out"),
         ("#123", "That item first"),

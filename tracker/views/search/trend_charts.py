@@ -1,7 +1,6 @@
 """The charts of a trend, and a milestone's burn-down. Each point links to the items it counts."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import date
 from typing import Any, NamedTuple
 from urllib.parse import quote_plus
@@ -14,6 +13,7 @@ from search.query.tree import Not, Range
 from tracker import trends
 from tracker.fields.kinds import spelt_day
 from tracker.search_index.derived import CLOSED
+from tracker.views.search.charts import day_of
 from tracker.views.search.page import CompletedSearch, Context
 
 POINTS, MOST_POINTS = 140, 800  # with the automatic step, and with one that was chosen
@@ -29,17 +29,10 @@ class Column(NamedTuple):
     tick: str
 
 
-def day_of(text: str) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat(text)
-    return None
-
-
 def show(chart: dict[str, str], search: CompletedSearch) -> Context:
-    today, subject = (
-        timezone.localdate(),
-        trends.Subject.of(search.request.user, search.results.query),
-    )
+    today, viewer = timezone.localdate(), search.request.user
+    subject = trends.Subject.of(viewer, search.results.as_listed)
+    linked = trends.Subject(viewer, search.results.query) if search.results.close_total else subject
     milestone = subject.milestones[-1] if subject.milestones else None
     step: Any = None if chart["step"] == "auto" else chart["step"]
     due = milestone.due if milestone else None
@@ -75,10 +68,10 @@ def show(chart: dict[str, str], search: CompletedSearch) -> Context:
             (n for n, p in enumerate(points) if due and p.first <= due <= p.last), None
         ),
         "link": {
-            name: _link(spell(subject.within(Range(name, ANY_DAY, ANY_DAY), day=day)))
+            name: _link(spell(linked.within(Range(name, ANY_DAY, ANY_DAY), day=day)))
             for name, day in (("created", ""), ("closed", ""), ("open-on", ANY_DAY))
         },
-        "undated_query": spell(subject.within(CLOSED, Not(Range("closed")))),
+        "undated_query": spell(linked.within(CLOSED, Not(Range("closed")))),
     }
 
 

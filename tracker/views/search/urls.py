@@ -2,11 +2,12 @@
 
 from django.urls import path
 
-from tracker.views.search import explain, grouped, insights, listing, saved
+from tracker.views.search import explain, grouped, insights, listing, pastes, saved
 
 urlpatterns = [
     path("", listing.listing, name="search"),
     path("snippets", listing.late_snippets, name="late-snippets"),
+    path("shorten", pastes.shorten, name="shorten"),
     path("board", grouped.board, name="board"),
     path("insights", insights.insights, name="insights"),
     path("explain", explain.explain, name="explain"),
