@@ -28,4 +28,6 @@ def shorten(text: str, grammar: Grammar) -> str:
     ends = pieces[:AT_ENDS], pieces[AT_ENDS:][-AT_ENDS:]
     head, tail = (Pasted(" ".join(each), grammar) for each in ends)
     rest = " ".join([head.text, *pieces[AT_ENDS:-AT_ENDS], tail.text])
-    return " ".join([*head.filter_texts, *tail.filter_texts, as_plain_text(excerpt(rest))])
+    if not (words := as_plain_text(excerpt(rest))):
+        return text  # With no words, it would match everything.
+    return " ".join([*head.filter_texts, *tail.filter_texts, words])

@@ -20,6 +20,8 @@ MOST_READ = 1_000
 MOST_TITLE_WORDS = 20
 MOST_TEXT_WORDS = 16
 SHORTEST_TEXT_WORD = 4
+FEW_KEYWORDS = 3
+"""A text with so few is like any row that has half of them."""
 # A word that is only in the title weighs 1.
 IN_TEXT = 0.2
 IN_BOTH = 1.4
@@ -31,7 +33,7 @@ def find(
     columns, when = context.reader.columns, when or context.now
     if not (words := _keywords(title[:MOST_READ], f"{prose(text)} {text[:MOST_READ]}")):
         return []
-    half = len(words) / 2
+    enough = len(words) / 2 if len(words) <= FEW_KEYWORDS else len(words)
     words = keywords.weighted(context, words, count_unknown=True)
     most = max(candidates.BY_WORDS, limit + 1)
     rows, allowed = candidates.by_words(Plan(context), words, when=when, most=most)
@@ -39,8 +41,8 @@ def find(
     scores = Scores(context, words, rows)
     scores.add_meaning(similarity)
     scores.add_time(when)
-    has_half = (scores.keywords_found >= half) & ~(similarity < close.UNRELATED)
-    rows = rows[has_half | close.are_close(scores, similarity)]
+    has_enough = (scores.keywords_found >= enough) & ~(similarity < close.UNRELATED)
+    rows = rows[has_enough | close.are_close(scores, similarity)]
     totals = scores.totals_of(rows)
     with context.reader.lock:
         best = ordering.page(context.index, columns, rows, totals, (), range(limit + 1))

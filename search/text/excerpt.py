@@ -45,7 +45,7 @@ def _new(pieces: list[str]) -> list[str]:
         if _LETTERS.search(shape := _NUMBERS.sub("", piece.lower())):
             found.setdefault((last, shape), piece)
             last = shape
-    return list(found.values())
+    return list(found.values() or dict.fromkeys(pieces))
 
 
 def _worth(pieces: list[str]) -> Floats:

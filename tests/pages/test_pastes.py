@@ -1,10 +1,13 @@
 """Crash reports and logs, however long, in the box and the API."""
 
 import random
+from contextlib import suppress
 from urllib.parse import quote_plus
 
 import pytest
 
+from search import QueryError
+from search.query.reading import shortened
 from tracker import limits
 from tracker.models import Project
 
@@ -55,6 +58,13 @@ def test_a_long_query_is_never_shortened(client, visit):
     assert client.post("/shorten", query, content_type="text/plain").text == query
     assert visit(q=query).query == query
     assert "The limit is 10,000" in visit(q=f"{query} OR {query}").text
+
+
+@pytest.mark.parametrize("piece", ["a", "1 ", "a:b ", "-> ", "0xff "])
+def test_no_paste_is_shortened_to_a_query_for_everything(piece, crash, searcher):
+    with suppress(QueryError):
+        assert searcher.count(piece * 11_000) == 0
+    assert shortened(piece * 11_000, searcher.grammar).strip()
 
 
 def test_more_than_the_limit_is_refused(client):

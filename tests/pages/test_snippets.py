@@ -44,6 +44,13 @@ def test_markup_is_left_out_and_code_is_not(text, line):
     assert plain(text) == (line or text)
 
 
+def test_prose_is_quoted_before_code(keystroke, make_item):
+    make_item("It fails", description=f"if (photo) {{ go(); }} {FILLER * 20} The photo turns.")
+    make_item("So does this", description=f"{FILLER * 20} takePhoto();")
+    reply = keystroke("photo ")
+    assert "The photo turns." in reply.text and "takePhoto();" in reply.text
+
+
 def test_a_match_in_a_links_address_is_passed_over(keystroke, make_item):
     make_item("It fails", description=f"[See|https://x.test/nginx] {FILLER * 20} So nginx stops.")
     assert "So nginx stops." in keystroke("nginx ").text

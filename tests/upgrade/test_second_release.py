@@ -60,8 +60,8 @@ def test_the_team_carries_on(upgraded):  # noqa: F811
     assert [(each["colour"], each["description"]) for each in maps] == [("teal", "Tiles, pins")] * 2
     assert found("label:maps ") == ["APP-1", "LAB-1"]
     assert found("client:acme ") == found("customer:acme ") == ["LAB-1"]
-    assert found("in:attachments route ") == found("has:attachment ") != []
-    assert "<gpx/>" in upgraded.shell("print(Attachment.objects.get().text)")
+    assert found("in:attachments route ") == ["APP-1"]
+    assert "<gpx/>" in upgraded.shell("print(Attachment.objects.get(name='route.gpx').text)")
     assert found("LAB-2 ")[0] == "APP-7"
     assert server.request("POST", "/api/bulk-edits/3/undo").json["restored"] == 1
     assert found("label:risky ") == ["LAB-1"]

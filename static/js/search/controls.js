@@ -8,7 +8,8 @@ const LEADING_FILTERS = /^(?:-?[\w-]+:(?:"[^"]*"|[^\s"])+\s+)+(?=\S)/;
 // Ticks are written before the words, and in a narrow box they would push those out of sight.
 function showWords(box) {
   if (document.activeElement === box) return;
-  const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: getComputedStyle(box).font });
+  const { fontSize, fontFamily } = getComputedStyle(box);
+  const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: `${fontSize} ${fontFamily}` });
   box.scrollLeft = pen.measureText(box.value.match(LEADING_FILTERS)?.[0] ?? "").width;
 }
 

@@ -4,6 +4,7 @@ A keystroke reads only the start of long texts, and no attachments. Where that d
 match, the row is left unfinished, and the page asks for the rest once the typing pauses.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -17,8 +18,10 @@ from tracker.views.search.rows import ListRow
 
 TEXT_START = 4_000  # characters that a keystroke reads of one text
 BEFORE, AFTER = 150, 400  # characters around a match, which are enough once their markup is gone
-TRIES = 5
+TRIES = 3
 ANYWHERE = ("title", "labels", "body", "comments", "attachments")
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._:(]\w")
+_CODE = re.compile(r"\);|\(\{|\) ?\{|\}\)")
 
 
 @dataclass(slots=True)
@@ -45,8 +48,9 @@ class Snippets(dict[int, RowHighlights]):
         lacks: Mapping[int, list[str]],
     ) -> None:
         """`lacks` has the words not to look for in each close match."""
-        self._highlighter = highlighter
-        self._scopes = {name for leaf in words_in(query.root) for name in leaf.scope or ANYWHERE}
+        self._highlighter, self._close, words = highlighter, lacks.keys(), words_in(query.root)
+        self._scopes = {name for leaf in words for name in leaf.scope or ANYWHERE}
+        self._is_prose = not any(_IDENTIFIER.search(leaf.text) for leaf in words)
         for row in rows if highlighter.words else ():
             self[row.pk] = self._from_heading(row, lacks.get(row.pk))
 
@@ -100,13 +104,18 @@ class Snippets(dict[int, RowHighlights]):
         return RowHighlights(title, labels, missing if missing.words else None)
 
     def _quote(self, pk: int, text: str, source: Source | None = None) -> None:
-        """A match that is only in markup, such as a link's address, is passed over."""
+        """A match in markup, such as a link's address, is passed over. One in code comes last."""
+        code = ""
         for _ in range(TRIES):
             if not (missing := self[pk].missing) or (place := missing.find(text)) is None:
-                return
-            if line := missing.line(plain(text[max(place - BEFORE, 0) : place + AFTER])):
+                break
+            line = missing.line(plain(text[max(place - BEFORE, 0) : place + AFTER]))
+            if line and not (self._is_prose and _CODE.search(line)):
                 self._show(pk, line, source)
-            text = text[place + AFTER :]
+                return
+            code, text = code or line, text[place + AFTER :]
+        if code and pk not in self._close:  # A close match need not show where a word is.
+            self._show(pk, code, source)
 
     def _show(self, pk: int, line: str, source: Source | None) -> None:
         """The line was chosen for the words that the title lacks, and may hold the others too."""
