@@ -7,6 +7,9 @@ from random import Random
 from benchmarks.relevance.peers import Bm25, by_meaning
 from benchmarks.relevance.tracker import HALVES, TOP, Tracker, shares, without_model
 from benchmarks.speed.report import Report
+from search.query.parser import MOST_CHARACTERS
+from search.query.reading import MOST_PASTED
+from tracker.models import Comment
 
 TRACES = 400
 _FRAME = (
@@ -16,6 +19,7 @@ _TRACE = re.compile(rf"^.*\w.*\n(?:^.*?{_FRAME}){{3,6}}", re.MULTILINE | re.VERB
 _HOME = re.compile(r"(?:/Users|/home|[A-Z]:\\Users)[/\\][^/\\\s]+(?:[/\\][^/\\\s]+(?=[/\\]))?")
 _ADDRESS = re.compile(r"(?<=0x)[\da-fA-F]+|\b[\dA-F]{8}(?:-[\dA-F]{4,12}){4}\b")
 _NUMBER = re.compile(r"(?:(?<=[:(])|(?<=line )|(?<=\+ )|(?<=\( ))\d+")
+_BLOCK = re.compile(r"\{(?:code|noformat)[^}]*\}(.*?)\{(?:code|noformat)\}", re.DOTALL)
 LONGEST_LINE = 400
 
 
@@ -42,6 +46,26 @@ def measure(tracker: Tracker, bm25: Bm25, report: Report) -> None:
             for name, method in methods.items()
         ],
     )
+    _measure_long_logs(tracker, random, report)
+
+
+def _measure_long_logs(tracker: Tracker, random: Random, report: Report) -> None:
+    """Each block of code that has a trace and is too long to be a query."""
+    texts = [(item.pk, item.description) for item in tracker.items.values()]
+    texts += Comment.objects.values_list("item", "body")
+    logs = [
+        (pk, elsewhere(block, random)[:MOST_PASTED])
+        for pk, text in sorted(texts)
+        for block in _BLOCK.findall(text)
+        if MOST_CHARACTERS < len(block) <= MOST_PASTED and _trace(block)
+    ]
+    if logs:
+        hits = [pk in tracker.rows(log)[:TOP] for pk, log in logs]
+        report.table(
+            f"A long log from another machine: its item is in the top {TOP} ({len(logs):,} logs)",
+            ("Method", *HALVES, "All"),
+            [["Flyswat", *shares([str(pk) for pk, _ in logs], hits)]],
+        )
 
 
 def _trace(text: str) -> str:

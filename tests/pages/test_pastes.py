@@ -63,7 +63,7 @@ def test_a_long_query_is_never_shortened(client, visit):
 @pytest.mark.parametrize("piece", ["a", "1 ", "a:b ", "-> ", "0xff "])
 def test_no_paste_is_shortened_to_a_query_for_everything(piece, crash, searcher):
     with suppress(QueryError):
-        assert searcher.count(piece * 11_000) == 0
+        assert searcher.count(piece * 11_000) < searcher.count("")
     assert shortened(piece * 11_000, searcher.grammar).strip()
 
 

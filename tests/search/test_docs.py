@@ -14,7 +14,7 @@ from search.matching.frequencies import MOST_CORRECTED
 from search.matching.resolution import MOST_NAMED
 from search.matching.spellings import MOST_VARIED
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
-from search.query.reading import MOST_COSTLY, MOST_OPEN_PHRASES, MOST_WORDS
+from search.query.reading import MOST_COSTLY, MOST_OPEN_PHRASES, MOST_PASTED, MOST_WORDS
 from search.ranking.keywords import MOST_KEPT
 from search.ranking.scorer import MOST_READ
 from tracker.models import Item, User
@@ -63,7 +63,8 @@ def test_the_references_examples(jeff):
 
 def test_the_references_limits():
     stated = [int(re.sub(r"\D", "", value)) for _, value, _ in rows("Limit")]
-    refused = [MOST_CHARACTERS, MOST_WORDS, MOST_NESTING, MOST_COSTLY, MOST_OPEN_PHRASES]
+    lengths = [MOST_CHARACTERS, MOST_PASTED]
+    refused = [*lengths, MOST_WORDS, MOST_NESTING, MOST_COSTLY, MOST_OPEN_PHRASES]
     assert stated == [*refused, MOST_NAMED, MOST_VARIED, MOST_KEPT, MOST_CORRECTED, MOST_READ]
 
 

@@ -84,7 +84,7 @@ class Phrase(NamedTuple):
     """How strongly it shows that the sentence is a question."""
     field: str = ""
     needs: int = 0
-    """It is only tried once there is so much weight."""
+    """It is tried only once the sentence has so much weight."""
 
 
 ENOUGH = 2
@@ -122,18 +122,23 @@ PARTS = {
 """Pieces of patterns. There are also `<FIELD>`, for any field's name, and `<VERB>`."""
 
 PHRASES = [
+    # which …, still broken
     Phrase("^<COMMAND>*<ASKS>", "", 2),
     Phrase("<BE>*still (?:broken|failing|happening|to do) ", "is:open", 1),
+    # with more than 10 comments, without a milestone
     Phrase(r"<HAS>?(?:more than|over) (?P<n>\d+) <FIELD> ", "{field}:>{n}", 1),
     Phrase(r"<HAS>?(?:fewer than|less than|under) (?P<n>\d+) <FIELD> ", "{field}:<{n}", 1),
     Phrase("(?:<HAS>?no |without |missing )<DET><FIELD> <END>", "no:{field}", 1),
+    # labelled ui, priority high, high priority, for customer Acme, with the ui label
     Phrase("(?:labell?ed|tagged) (?:as |with )?{}", Slot.VALUE, 2, "label"),
     Phrase("(?:<HAS>|<IN>)?<DET><FIELD> (?:is |of |set to )?{}", Slot.CHOICE, 2),
     Phrase("(?:<HAS>|<IN>|<BE>)?<DET>{}<FIELD> ", Slot.CHOICE, 2),
     Phrase("(?:<HAS>|<IN>|<START>|(?<=<NOT>))<DET><FIELD> (?:is |of |set to )?{}", Slot.VALUE, 1),
     Phrase("(?:<HAS>|<IN>|(?<=<NOT>))<DET>{}<FIELD> <END>", Slot.VALUE, 1),
+    # in WEB, for 2.0, since March
     Phrase("(?:<IN>|(?<=outside ))<DET>{}<END>", Slot.PLACE, 1),
     Phrase("(?:back )?{}", Slot.TIME, 1),
+    # nobody owns, reported by Ada, Ada has updated, Ada is the owner, Ada's
     Phrase(
         "(?:assigned to )?(?:nobody|no one) <AUX>?(?:owns |working on |assigned (?:to )?)?<END>",
         "no:owner",
@@ -143,17 +148,21 @@ PHRASES = [
     Phrase("{}(?:<AUX>|last |just |still |§ )*<VERB> <END>", Slot.PERSON, 2),
     Phrase("(?:where )?{}is (?:the )?<FIELD> <END>", Slot.VALUE, 2),
     Phrase("<START>{}'s ", Slot.PERSON, 1, "owner"),
+    # android bugs about …, the bug that …, the task for …
     Phrase(r"(?<=<START>(?:\S+ ){0,3}){}(?:<END>|(?=<AUX>|<VERB> |(?:\S+ ){1,3}§))", Slot.NOUN, 2),
     Phrase("{}<END>", Slot.NOUN, 0, needs=ENOUGH),
     Phrase(r"(?<=<START>(?:the|that|an?|§) (?:\S+ )?)<ITEM><END>", "", 1),
     Phrase(r"(?<=<START>(?:\S+ )?)(?P<type>task|feature) (?:request )?<END>", "type:{type}", 0),
+    # What follows “bugs where” is a description, so no state is read in it.
     Phrase("(?<=§ )(?:where|in which) (?P<kept>[^§]*)", "", 1),
+    # my …, closed as invalid, that are still open, high or …, open …, android open bugs
     Phrase("<START>(?=my ){}", Slot.PERSON, 0, "owner"),
     Phrase("(?:closed|resolved|marked) as <DET>{}", Slot.STATE, 2),
     Phrase("(?:<BE>+|(?<=§ |we |<NOT>)){}<END>", Slot.STATE, 1),
     Phrase("<START>{}(?=§|or |and )", Slot.STATE, 1),
     Phrase("<START>{}", Slot.ATTRIBUTE, 1),
     Phrase("(?<!about ){}(?=§)", Slot.ATTRIBUTE, 0, needs=ENOUGH),
+    # with attachments, from Ada, for Ada, Acme bugs
     Phrase("<HAS><DET><FIELD> <END>", "has:{field}", 0, needs=ENOUGH),
     Phrase("(?:by|from) {}<END>", Slot.PERSON, 1, "reporter", needs=1),
     Phrase("for {}<END>", Slot.PERSON, 0, "owner", needs=ENOUGH),
