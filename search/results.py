@@ -42,6 +42,8 @@ class Results:
     _resolved: ResolvedQuery = field(repr=False)
     _corrections: Corrections = field(repr=False)
     _pasted: Pasted = field(repr=False)
+    offset: int = 0
+    """How many rows of the list come before `pks`."""
     close_total: int = 0
     """How many close matches the list has, on this page or not."""
     lacks: dict[Any, list[str]] = field(default_factory=dict)
@@ -132,6 +134,7 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
                 _resolved=resolved,
                 _corrections=chosen,
                 _pasted=pasted,
+                offset=page.rows.start,
             )
             may_grow = seeks_close and may_add_rows(resolved, pasted, len(matches))
             is_ranked = may_grow or (is_by_merit and bool(plan.request.ranks or pasted.phrase))
@@ -154,8 +157,8 @@ def _ranked(
         if len(close) and page.as_page:
             wider = {name: np.union1d(rows, close) for name, rows in wider.items()}
             results.facets = _count(context, results._resolved, page, ranking.rows, wider)
-            start, stop = page.rows.start, page.rows.stop
-            page = page._replace(rows=range(start and start + len(close), stop + len(close)))
+            start = page.rows.start + len(close) if page.rows.start else 0
+            page = page._replace(rows=range(start, page.rows.stop + len(close)))
         if results.query.sort or page.sectioning:
             scores = None if results.query.sort else ranking.scores
             results = _arranged(context, results, page, ranking.rows, scores)
@@ -166,6 +169,7 @@ def _ranked(
     shown = [row for row, pk in keys.items() if results.sections or pk in results.pks]
     return replace(
         results,
+        offset=page.rows.start,
         close_total=len(close),
         lacks={keys[row]: words for row, words in ranking.lacked(shown).items()},
         is_widened=ranking.is_widened,

@@ -7,9 +7,18 @@ import chardet
 
 from tracker import limits
 
-_COLOURS = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")  # As a terminal's output has.
-# Most of a log is ASCII, which says nothing of its encoding and would drown what does.
-_LONG_ASCII = re.compile(rb"([\t\n\r -~]{32})[\t\n\r -~]{64,}")
+# A terminal's colours and progress bars, and the gap that a crash leaves.
+_CONTROLS = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]|\x08{2,}|\0{16,}")
+# Most of a log is ASCII. That and a stray byte say nothing of its encoding, and drown what does.
+_UNTELLING = re.compile(rb"([\t\n\r -~]{32})[\t\n\r -~]{64,}(?=\s|\Z)|(?<=\s)[\x80-\xff](?=\s)")
+_IN_BROWSERS = {
+    "ascii": "utf-8",
+    "UTF-8-SIG": "utf-8",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+    "CP932": "ms932",
+}
+"""Names that browsers know too."""
 GAP = "\n[…]\n"
 
 
@@ -22,10 +31,12 @@ class TextFile(NamedTuple):
 
 
 def read(content: bytes) -> TextFile:
-    content = _COLOURS.sub(b"", content)
-    sample = _LONG_ASCII.sub(rb"\1", content)
-    if not (encoding := chardet.detect(sample, max_bytes=limits.ATTACHMENT_BYTES)["encoding"]):
+    content = _CONTROLS.sub(b"", content)
+    sample, era = _UNTELLING.sub(rb"\1", content), chardet.EncodingEra.MODERN_WEB
+    if not (
+        encoding := chardet.detect(sample, encoding_era=era, max_bytes=len(content) + 1)["encoding"]
+    ):
         return TextFile()
     text, half = content.decode(encoding, "replace"), limits.ATTACHMENT_TEXT_LENGTH // 2
     kept = text if len(text) <= 2 * half else text[:half] + GAP + text[-half:]
-    return TextFile("utf-8" if encoding == "ascii" else encoding, kept.replace("\0", " "))
+    return TextFile(_IN_BROWSERS.get(encoding, encoding), kept.replace("\0", " "))

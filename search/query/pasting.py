@@ -67,11 +67,14 @@ class Pasted:
         self.phrase = Pattern(words, phrase=True) if is_sought else None
         """What a row needs, to have the text itself. None if that would mean little."""
 
+    def ends(self) -> tuple[str, str]:
+        """The exclusions and phrases before and after it, which are probably no part of a paste."""
+        before = _FORETHOUGHT.match(self.text)
+        after = _AFTERTHOUGHT.search(self.text.rstrip()[-_LONGEST_AFTERTHOUGHT:])
+        return before[0] if before else "", after[0] if after else ""
+
     def typed_around(self) -> tuple[Node, ...]:
-        """The exclusions and phrases at its ends, which are probably no part of the paste."""
-        end = self.text.rstrip()[-_LONGEST_AFTERTHOUGHT:]
-        ends = filter(None, [_FORETHOUGHT.match(self.text), _AFTERTHOUGHT.search(end)])
-        clauses = parse("".join(each[0] for each in ends) + " ", self._grammar).clauses
+        clauses = parse("".join(self.ends()) + " ", self._grammar).clauses
         return tuple(
             each for each in clauses if not (isinstance(each, Text) and each.text[0] == "-")
         )

@@ -23,11 +23,14 @@ def is_paste(text: str, grammar: Grammar) -> bool:
 
 
 def shorten(text: str, grammar: Grammar) -> str:
-    """The plain words of its most telling part, after the filters that stand at its ends."""
+    """The plain words of its most telling part, with the filters and exclusions at its ends."""
     pieces = text.split()
     ends = pieces[:AT_ENDS], pieces[AT_ENDS:][-AT_ENDS:]
     head, tail = (Pasted(" ".join(each), grammar) for each in ends)
-    rest = " ".join([head.text, *pieces[AT_ENDS:-AT_ENDS], tail.text])
-    if not (words := as_plain_text(excerpt(rest))):
+    before, after = head.ends()[0], tail.ends()[1]
+    middle = pieces[AT_ENDS:-AT_ENDS]
+    rest = [head.text.removeprefix(before), *middle, tail.text.rstrip().removesuffix(after)]
+    if not (words := as_plain_text(excerpt(" ".join(rest)))):
         return text  # With no words, it would match everything.
-    return " ".join([*head.filter_texts, *tail.filter_texts, words])
+    kept = [*head.filter_texts, *tail.filter_texts, before, words, after]
+    return "".join(f"{each.strip()} " for each in kept if each)

@@ -20,7 +20,7 @@ LINE, LEAD = 160, 30
 COMPARED = 3
 """Matches of each word, to choose that line by."""
 _SENTENCE_START = re.compile(r".*[.!?]\s+(?=[^a-z]|\Z)", re.DOTALL)
-_WORD_START = re.compile(r"\S*\s+")
+_WORD_START = re.compile(r"\S*\s+|[!-~]*")
 _SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 

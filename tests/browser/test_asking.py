@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.network import delay, intercept
+from tests.browser.network import delay, held, intercept
 
 LOG = "12:00 INFO served /a/b/c in 4 ms " * 5_000 + "FatalError: checkout took a minute at pay.js:4"
 
@@ -54,6 +54,22 @@ def test_a_long_paste_gives_way_to_its_telling_part(page, box):
     expect(page.locator(".toast.error")).to_contain_text("200,000")
     box.fill("checkout")
     expect(page.locator(".toast.error")).to_have_count(0)
+
+
+def test_what_is_typed_after_a_long_paste_stays(page, box):
+    with held(page, "**/shorten"):
+        box.fill(LOG)
+        page.keyboard.type(" -android zebra")
+    expect(box).to_have_value(re.compile("^INFO .{0,200} -android zebra$"))
+
+
+def test_a_board_of_exact_matches_stays_so(page, item, make_item):
+    make_item("Checkout is slow for guests")
+    page.goto("/board?q=checkout is slow for guests")
+    page.get_by_role("link", name="Exact only").click()
+    expect(page.locator(".row")).to_have_count(1)
+    make_item("Checkout is slow for guests again")
+    expect(page.locator("#summary")).to_contain_text("2 items Show close matches")
 
 
 def test_a_chart_follows_the_querys_group_and_is_saved_with_its_choices(page, item):

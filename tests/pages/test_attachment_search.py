@@ -43,12 +43,23 @@ def test_a_long_file_is_searched_at_its_start_and_its_end(attach, titles):
     assert [len(titles(f'"{word}"')) for word in ("opening", "middle", "ending")] == [1, 0, 1]
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "utf-16", "utf-16-le", "utf-8-sig"])
 def test_a_log_in_another_encoding_is_read(encoding, attach, titles, client, visit):
     content = f"{QUIET * 500}{RUSSIAN}".encode(encoding)
     reply = client.get(attach("db.log", content).get_absolute_url())
     assert reply.content == content and RUSSIAN in reply.text
     assert titles("соединение ") == ["Stalls"]
+
+
+@pytest.mark.parametrize("damage", [b"bad \xff byte\n", b"\0" * 512, b"50%\b\b\b" * 60])
+def test_a_damaged_log_is_still_read(damage, attach, titles):
+    attach("db.log", f"{QUIET * 300}{RUSSIAN}".encode() + damage + b" deadlock")
+    assert titles("соединение deadlock ") == ["Stalls"]
+
+
+def test_a_log_is_quoted_as_it_is(attach, visit):
+    attach("db.log", line := "deadlock at <div> in *a* a||b")
+    assert line in visit(q="deadlock").text
 
 
 def test_a_file_is_found_only_while_it_is_on_an_item_that_the_viewer_sees(

@@ -41,6 +41,7 @@ def test_close_matches_can_be_hidden_in_every_view(visit, client, items):
     page = visit(visit(q=QUERY).link("Exact only"))
     assert page.keys == visit(page.link("Board")).keys == ["WEB-2"]
     assert counts(page, "status") == {"qa": 1}
+    assert visit("/insights", q=QUERY, rank="exact").link("QA").endswith("rank=exact")
     assert exported(client, page.link("Export as CSV")) == ["WEB-2"]
     assert visit(page.link("Show close matches")).keys == ["WEB-1", "WEB-2"]
 
@@ -139,4 +140,5 @@ def test_explain_says_why_each_row_is_where_it_is(visit, items):
     text = visit("/explain", q=QUERY).text
     assert text.index("1. WEB-1") < text.index("Lacks proxy") < text.index("2. WEB-2")
     assert "Has every keyword in its title" in visit("/explain", q="nginx").text
+    assert "Lacks proxy" in visit("/explain", q=f"{QUERY} sort:created").text
     assert "Why the rows" not in visit("/explain", q="nginx sort:created").text

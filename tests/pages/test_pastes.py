@@ -51,6 +51,9 @@ def test_the_filters_around_a_long_paste_hold(crash, searcher):
     text = f"{log(300)} type:task {TRACE} {log(300)}"
     assert searcher.search(f"label:shop {text} is:open", close=True).pks == [crash.pk]
     assert searcher.search(f"{text} label:other", close=True).pks == []
+    for strict in ("-paying", '"slow pool"'):
+        for query in (f"{strict} {text}", f"{text} {strict}"):
+            assert crash.pk not in searcher.search(query, close=True).pks
 
 
 def test_a_long_query_is_never_shortened(client, visit):

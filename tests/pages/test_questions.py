@@ -40,6 +40,23 @@ Please list high-priority tasks, except duplicates | priority:high type:task -re
 bugs that don't have a milestone | type:bug no:milestone
 tickets where ada is the assignee | owner:ada
 created on 2013-09-18 | created:2013-09-18
+open bugs in progress | is:open type:bug status:in_progress
+open bugs not about android | is:open type:bug -android
+bugs labelled android but not ios | type:bug label:android -ios
+bugs that aren't high or critical | type:bug -priority:high,critical
+critical or unassigned bugs | (priority:critical OR no:owner) type:bug
+bugs with no activity in 6 months | type:bug -updated:-6m
+bugs nobody has touched in a year | type:bug -updated:-1y
+bugs that don't mention ada | type:bug -ada
+bugs I haven't commented on | type:bug -commenter:@me
+bugs not fixed in 2015 | type:bug -closed:2015
+closed between march and june 2014 | closed:2014-03..2014-06
+closed between november and february | closed:2025-11..2026-02
+closed last wednesday | closed:2026-05-06
+bugs reported in 2014 or 2015 | type:bug created:2014,2015
+oldest open bugs with at least 10 comments | is:open type:bug comments:>=10 sort:created-asc
+open bugs "memory leak" | is:open type:bug "memory leak"
+open bugs about the keyboard not hiding | is:open type:bug keyboard hiding
 what's in QA | status:qa
 bugs that aren't closed | type:bug -status:closed
 tasks with priority low | type:task priority:low
@@ -93,6 +110,8 @@ duplicate symbols at link time
 file created yesterday is not shown
 build fails with Visual Studio 2015
 request blocked by CORS
+what happens when the window is closed
+open bugs that are not seen every time
 the bug about nginx
 bugs OR tasks
 tasks

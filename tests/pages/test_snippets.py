@@ -38,6 +38,7 @@ def test_a_snippet_is_the_one_stretch_with_most_of_the_words(keystroke, make_ite
         ("[the *docs*|https://x.test] [log](/attachments/1) ![](/a)", "the docs log"),
         ("||a||b||\n# one\n* two\n----\nbq. three", "a b one two three"),
         ("if (a || b) x = 2 * y * z; __init__ a[i] Hi! Bye!", None),
+        ("src/*.js and lib/*.js, arr[^abc], a <b and c is wrong", None),
     ],
 )
 def test_markup_is_left_out_and_code_is_not(text, line):

@@ -13,18 +13,20 @@ from tracker.models import Membership, Project, Role, SavedSearch
 
 
 @pytest.mark.parametrize(
-    "address", ["/?q=nginx", "/board?q=nginx", "/insights?q=nginx&by=owner&step=week"]
+    "address", ["/?q=nginx", "/board?q=nginx&rank=exact", "/insights?q=nginx&by=owner&step=week"]
 )
 def test_a_saved_search_reopens_as_it_was(address, visit, client, items):
     html = visit(visit(address).link("Save this search")).html
     view = re.search(r'value="(\w+)" selected', html)[1]
-    chart = re.search(r'name="chart"(?: value="([^"]*)")?', html)[1] or ""
-    sent = {"name": "Proxies", "query": "nginx", "view": view, "chart": unescape(chart)}
+    chart = re.search(r'name="choices"(?: value="([^"]*)")?', html)[1] or ""
+    sent = {"name": "Proxies", "query": "nginx", "view": view, "choices": unescape(chart)}
     assert client.post("/searches/new", sent).url == visit().link("Proxies") == address
 
 
 def test_a_saved_chart_cannot_change_its_query(visit, jeff):
-    SavedSearch.objects.create(owner=jeff, name="Odd", query="a", view="insights", chart="q=b&x=1")
+    SavedSearch.objects.create(
+        owner=jeff, name="Odd", query="a", view="insights", choices="q=b&x=1"
+    )
     assert visit().link("Odd") == "/insights?q=a"
 
 

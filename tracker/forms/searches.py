@@ -32,11 +32,11 @@ class SavedSearchForm(RememberingForm):
 
     class Meta:
         model = SavedSearch
-        fields = ("name", "query", "view", "chart", "project", "alerts")
+        fields = ("name", "query", "view", "choices", "project", "alerts")
         help_texts = {"alerts": "In your inbox, and by e-mail if you get notifications that way."}
         widgets = {
             "name": forms.TextInput({"autofocus": True, "autocomplete": "off"}),
-            "chart": forms.HiddenInput,
+            "choices": forms.HiddenInput,
         }
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:

@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="savedsearch",
-            name="chart",
+            name="choices",
             field=models.CharField(blank=True, db_default="", default="", max_length=500),
         ),
         migrations.AddField(

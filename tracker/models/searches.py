@@ -32,8 +32,8 @@ class SavedSearch(models.Model):
     view = models.CharField(
         "opens as", max_length=16, choices=View, default=View.LIST, db_default=View.LIST
     )
-    # What was chosen on Insights, as its address spells it.
-    chart = models.CharField(max_length=500, blank=True, default="", db_default="")
+    # What else its address had: a chart's choices, and whether close matches are hidden.
+    choices = models.CharField(max_length=500, blank=True, default="", db_default="")
     alerts = models.BooleanField("tell me when an item starts to match", default=False)
     time_zone = models.CharField(max_length=64, default="UTC")  # Of the dates in an alert's query.
     matched = models.BinaryField(null=True)  # What its owner knows of; None until it has run.

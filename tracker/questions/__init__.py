@@ -7,7 +7,7 @@ from more_itertools import map_reduce, partition
 
 from search import QueryError
 from search.query.printer import describe
-from search.query.tree import Node, Query, Text, all_of, any_of, selection
+from search.query.tree import Is, Node, Query, Text, all_of, any_of, words_in
 from search.searcher import Searcher
 from tracker.fields import CLOSING, FIELDS
 from tracker.models.people import Viewer
@@ -32,9 +32,12 @@ def reading(searcher: Searcher, query: Query, viewer: Viewer | None) -> Reading 
     sentence = Sentence([describe(each, searcher.grammar) for each in words], searcher, viewer)
     with suppress(QueryError):  # Such as the 31st of February.
         if filters := sentence.read():
-            found = _merged(searcher.parse(f"{' '.join(filters)} ").clauses)
+            found = searcher.parse(f"{' '.join(filters)} ")
             topic = searcher.parse(" ".join(sentence.topic)).clauses
-            text = searcher.to_text(query.edited(root=all_of([*others, *found, *topic])))
+            # A word that is still being typed has to stay last.
+            ahead, last = partition(words_in, others)
+            root = all_of([*ahead, *_merged(found.clauses), *topic, *last])
+            text = searcher.to_text(query.edited(root=root, sort=query.sort or found.sort))
             return Reading(text, searcher.count(text))
     return None
 
@@ -47,8 +50,7 @@ def _merged(clauses: tuple[Node, ...]) -> list[Node]:
     """With one filter for each of the `SINGLE` fields, and no `is:closed` beside a closing."""
 
     def field_of(clause: Node) -> object:
-        picked = selection(clause)
-        return picked[0] if picked and picked[0] in SINGLE else clause
+        return clause.field if isinstance(clause, Is) and clause.field in SINGLE else clause
 
     by_field = map_reduce(dict.fromkeys(clauses), field_of)
     if by_field.get("status") == [CLOSED] and any(

@@ -29,9 +29,11 @@ class Names:
 
     def person(self, fields: Sequence[str], name: str) -> str | None:
         """By a username, a part of one, or a first, last or full name."""
-        name = name.removeprefix("@").lower()
+        is_word, name = name.isalpha() and name.islower(), name.removeprefix("@").lower()
         if name in SELF:
             return f"{fields[0]}:@me" if self._viewer and self._viewer.is_authenticated else None
+        if is_word and "mentions" in fields:  # As in "bugs that mention ios".
+            return None
         if any((word,) in STOP_WORDS for word in name.split()):
             return None
         for field in fields:

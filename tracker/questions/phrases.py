@@ -35,7 +35,7 @@ VERBS = [
     ),
 ]
 
-FIELDS = {"prio": "priority", "release": "milestone"}
+FIELD_NAMES = {"prio": "priority", "release": "milestone"}
 """What fields may be called, besides their names, titles and aliases."""
 STATES = {
     **dict.fromkeys(("unresolved", "outstanding", "unfixed", "left", "remaining"), "is:open"),
@@ -116,8 +116,10 @@ PARTS = {
     "ITEM": _any("bug issue item ticket one"),
     # Only what has been read, and words that ask, stand before it.
     "START": f"(?<=^{_any(f'§ {_COMMANDS} all any the our that a an and or')}*)",
+    # It begins a part of the question, and is not within a description.
+    "FIRST": f"(?<=§ {_any('that which and but are is do does')}*)",
     # It is not the start of a longer name, nor followed by a verb or an object.
-    "END": f"(?=$|§|{_any(_LINKS)}|{_NOT})",
+    "END": f'(?=$|§|"|{_any(_LINKS)}|{_NOT})',
 }
 """Pieces of patterns. There are also `<FIELD>`, for any field's name, and `<VERB>`."""
 
@@ -125,8 +127,11 @@ PHRASES = [
     # which …, still broken
     Phrase("^<COMMAND>*<ASKS>", "", 2),
     Phrase("<BE>*still (?:broken|failing|happening|to do) ", "is:open", 1),
+    Phrase("<START>oldest ", "sort:created-asc", 0),
+    Phrase("<START>(?:newest|latest|most recent) ", "sort:created-desc", 0),
     # with more than 10 comments, without a milestone
     Phrase(r"<HAS>?(?:more than|over) (?P<n>\d+) <FIELD> ", "{field}:>{n}", 1),
+    Phrase(r"<HAS>?at least (?P<n>\d+) <FIELD> ", "{field}:>={n}", 1),
     Phrase(r"<HAS>?(?:fewer than|less than|under) (?P<n>\d+) <FIELD> ", "{field}:<{n}", 1),
     Phrase("(?:<HAS>?no |without |missing )<DET><FIELD> <END>", "no:{field}", 1),
     # labelled ui, priority high, high priority, for customer Acme, with the ui label
@@ -145,7 +150,7 @@ PHRASES = [
         1,
     ),
     Phrase(r"<VERB> (?:by |to |from |(?<=mention\w* )){}", Slot.PERSON, 3),
-    Phrase("{}(?:<AUX>|last |just |still |§ )*<VERB> <END>", Slot.PERSON, 2),
+    Phrase("{}(?:<AUX>|last |just |still |§ )*(?P<not><NOT>)?<VERB> <END>", Slot.PERSON, 2),
     Phrase("(?:where )?{}is (?:the )?<FIELD> <END>", Slot.VALUE, 2),
     Phrase("<START>{}'s ", Slot.PERSON, 1, "owner"),
     # android bugs about …, the bug that …, the task for …
@@ -153,8 +158,9 @@ PHRASES = [
     Phrase("{}<END>", Slot.NOUN, 0, needs=ENOUGH),
     Phrase(r"(?<=<START>(?:the|that|an?|§) (?:\S+ )?)<ITEM><END>", "", 1),
     Phrase(r"(?<=<START>(?:\S+ )?)(?P<type>task|feature) (?:request )?<END>", "type:{type}", 0),
-    # What follows “bugs where” is a description, so no state is read in it.
+    # What follows “bugs where” or “when” is a description, so no state is read in it.
     Phrase("(?<=§ )(?:where|in which) (?P<kept>[^§]*)", "", 1),
+    Phrase("(?<=(?:when|if|after|while) )(?P<kept>[^§]+)", "", 0),
     # my …, closed as invalid, that are still open, high or …, open …, android open bugs
     Phrase("<START>(?=my ){}", Slot.PERSON, 0, "owner"),
     Phrase("(?:closed|resolved|marked) as <DET>{}", Slot.STATE, 2),
@@ -167,6 +173,13 @@ PHRASES = [
     Phrase("(?:by|from) {}<END>", Slot.PERSON, 1, "reporter", needs=1),
     Phrase("for {}<END>", Slot.PERSON, 0, "owner", needs=ENOUGH),
     Phrase(r"<START>{}(?=(?:\S+ ){0,2}§)", Slot.PLACE, 0, needs=ENOUGH),
+    # not about android, except ios
+    Phrase(
+        r"(?<=<FIRST><NOT>)(?:about |mention\w* |<IN>)?(?P<word>\w+) <END>",
+        "{word}",
+        0,
+        needs=ENOUGH,
+    ),
 ]
 """In the order in which they are tried. A `<NOT>` before one turns it round."""
 
@@ -176,6 +189,10 @@ STATEMENT = "(?<!§ (?:that|which) )" + _any(
     r"is are was does do can cannot \w+n't not should will when if after while it"
 )
 """Such a word, among those that are left over, counts against a question."""
+UNDONE = "<NOT>|no |(?:nobody|no one) <AUX>?"
+"""Before a verb with a time: "no activity in a year"."""
+UNREAD_NEGATION = "<FIRST>(?:<NOT>|no |nobody )"
+"""With one of these left over, the reading might be the opposite of what was meant."""
 FILLER = r"^<COMMAND>+(?=§|all |any |the )|" + _any(
     "§ 's still currently right_now please regarding concerning involving related"
     " mentions? mentioning yet"

@@ -38,6 +38,8 @@ class Sentence:
         self._weight = 0
         self._dated: list[str] = []
         """The verbs that a time has been given to. They may still be part of other phrases."""
+        self._undone: list[str] = []
+        """Those with a negation, which the time has used up."""
 
     @property
     def topic(self) -> list[str]:
@@ -53,10 +55,18 @@ class Sentence:
             is_possible = all(each.search(self._text) for each in patterns)
             if is_possible and (not phrase.needs or self._evidence >= phrase.needs):
                 self._take_all(phrase, *patterns)
-        for verb in self._dated:
-            self._text = self._text.replace(verb, READ, 1)
+            if phrase.means is Slot.TIME:
+                self._drop(self._undone)
+        self._drop(self._dated)
+        if compiled(phrases.UNREAD_NEGATION).search(self._text):
+            return []
         is_statement = bool(compiled(phrases.STATEMENT).search(self._text))
         return [*filter(None, self._filters)] if self._evidence - is_statement >= ENOUGH else []
+
+    def _drop(self, verbs: list[str]) -> None:
+        for verb in verbs:
+            if (start := f" {self._text}".find(f" {verb}")) >= 0:
+                self._take(start, start + len(verb), "")
 
     @property
     def _evidence(self) -> int:
@@ -70,17 +80,18 @@ class Sentence:
             position, groups = found.start() + 1, found.groupdict("")
             if not after:
                 meaning = str(phrase.means).format_map(groups | {"field": self._field(groups)})
-                self._take(phrase, found.start(), found.end(), meaning, groups.get("kept", ""))
+                self._take(found.start(), found.end(), meaning, groups.get("kept", ""))
+                self._weight += phrase.weight
             elif filled := self._fill(phrase, found.end(), after, groups):
-                self._take(phrase, found.start(), *filled)
+                self._take(found.start(), *filled)
+                self._weight += phrase.weight
 
-    def _take(self, phrase: Phrase, start: int, end: int, meaning: str, kept: str = "") -> None:
+    def _take(self, start: int, end: int, meaning: str, kept: str = "") -> None:
         if meaning and (negation := compiled("<NOT>$").search(self._text, 0, start)):
             start, meaning = negation.start(), f"-({meaning})"
         kept = "".join(f"{KEPT}{word} " for word in kept.split())
         self._text = self._text[:start] + READ + kept + self._text[end:]
         self._filters.insert(self._text.count(READ, 0, start), meaning)
-        self._weight += phrase.weight
 
     def _fill(
         self, phrase: Phrase, start: int, after: Pattern[str], groups: dict[str, str]
@@ -95,7 +106,7 @@ class Sentence:
             if (meaning := self._meaning(phrase, typed, start, known)) is None:
                 continue
             joiner = compiled("(or|and) ").match(self._text, rest.end())
-            is_listed = phrase.means in (Slot.VALUE, Slot.PERSON, Slot.PLACE)
+            is_listed = joiner and (joiner[1].lower() == "or" or phrase.means is Slot.VALUE)
             if joiner and is_listed and (more := self._fill(phrase, joiner.end(), after, groups)):
                 return more[0], f"({meaning} {joiner[1].upper()} {more[1]})"
             return rest.end(), meaning
@@ -126,6 +137,8 @@ class Sentence:
             case Slot.PERSON:
                 verb = vocabulary.verb_for(groups["verb"])
                 person = self._names.person(verb.people, name)
+                if groups.get("not"):
+                    return person and f"-{person}"
                 return person and f"{person} {verb.implies}"
             case Slot.TIME:
                 return self._time(typed.lower(), start)
@@ -139,17 +152,21 @@ class Sentence:
         found = [
             (match, verb)
             for verb in self._vocabulary.verbs
-            for match in compiled(f"(?P<not><NOT>)?(?:{verb.forms}) ").finditer(self._text)
+            for match in compiled(f"(?P<not>{phrases.UNDONE})?(?:{verb.forms}) ").finditer(
+                self._text
+            )
             if verb.date
         ]
         found.sort(key=lambda each: (each[0].end() > start, abs(start - each[0].end())))
         field = found[0][1].date if found else "created"
+        if typed.isdigit() and self._text.endswith("or ", 0, start):  # "in 2014 or 2015"
+            typed = f"in {typed}"
         if not (days := times.read(typed, timezone.localdate(), is_ahead=field == "due")):
             return None
         if not found:
             return f"{field}:{days}"
         match, verb = found[0]
-        self._dated.append(match[0])
+        (self._undone if match["not"] else self._dated).append(match[0])
         self._weight += match.end() == start
         return f"-{field}:{days}" if match["not"] else f"{field}:{days} {verb.implies}"
 

@@ -56,10 +56,12 @@ def read(text: str, today: date, *, is_ahead: bool) -> str | None:
         return "-2w"
     if found := _AGO.fullmatch(text):
         return _span("-", found, more=1)  # People remember roughly.
-    if (found := _BETWEEN.fullmatch(text)) and all(
-        ends := [_period(each, today, is_ahead) for each in found.groups()]
-    ):
-        return f"{ends[0][0]}..{ends[1][1]}"
+    if (found := _BETWEEN.fullmatch(text)) and (end := _period(found[2], today, is_ahead)):
+        # A first end with no year is the latest that comes before the second.
+        dated = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2]))?", end[1])
+        latest = date(int(dated[1]), int(dated[2] or 12), 1) if dated else today
+        if start := _period(found[1], latest if _SPELT.fullmatch(found[1]) else today, False):
+            return f"{start[0]}..{end[1]}"
     word, rest, onwards = _BOUND.findall(text)[0]
     # Alone, "2015" or "may" is likelier to be a version or a verb.
     if (word or " " in rest or "day" in rest or "-" in rest) and (
@@ -84,7 +86,7 @@ def _period(text: str, today: date, is_ahead: bool) -> tuple[str, ...]:
     if found := _QUARTER.fullmatch(text):
         return tuple(f"{found[2]}-{3 * int(found[1]) - n:02}" for n in (2, 0))
     if (name := text.removeprefix("last ")) in WEEKDAYS:
-        back = (today.weekday() - WEEKDAYS.index(name)) % 7
+        back = (today.weekday() - WEEKDAYS.index(name)) % 7 or 7 * (name != text)
         return (str(today + timedelta(-back % 7 if is_ahead else -back)),) * 2
     if found := _RELATIVE.fullmatch(text):
         step = STEPS[found[1]]

@@ -14,7 +14,7 @@ ANY_VERB = "|".join(verb.forms for verb in VERBS)
 class Vocabulary:
     def __init__(self, grammar: Grammar) -> None:
         named = {name: name for name in grammar.offered(grammar.fields)} | dict(grammar.aliases)
-        named |= phrases.FIELDS
+        named |= phrases.FIELD_NAMES
         spelt = {name.replace("_", " "): field for name, field in named.items()}
         spelt |= {grammar.title(field).lower(): field for field in named.values()}
         dates = {name: field for name, field in spelt.items() if field in grammar.dates}

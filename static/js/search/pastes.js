@@ -6,26 +6,32 @@ import { toast } from "../toasts.js";
 
 const MOST_SENT = 400_002; // UTF-16 units. So many are past the server's limit, whatever they spell.
 
+let pending = null; // What is typed after a paste waits for the same reply, and stays as it is.
+
 export const isTooLong = ({ value, form }) => `${new URLSearchParams({ "": value })}`.length > Number(form.dataset.longest);
 
-// Resolves to "shortened", "kept", "refused" or "failed". It is no form, so htmx cannot send it.
-export async function shorten(box, signal) {
-  const [body, topic] = [box.value, topicOf("get", box.form.action)]; // The next search clears an error.
-  let reply, text;
-  try {
-    const ending = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MILLISECONDS)]);
-    reply = await fetch(box.form.dataset.shorten, { method: "POST", body: body.slice(0, MOST_SENT), signal: ending });
-    text = await reply.text();
-  } catch {
-    return "failed";
-  }
-  if (signal.aborted || reply.status >= 500) return "failed";
-  if (!reply.ok) {
-    toast(reply.status === 400 ? text : "That is too long to search for.", { level: "error", topic });
+// Resolves to "refused", "failed", or a function that puts the shorter text in the paste's place.
+export async function shorten({ value, form }) {
+  if (!(pending && value.startsWith(pending.paste))) pending = { paste: value, reply: send(form.dataset.shorten, value) };
+  const own = pending;
+  const { status = 500, text } = await own.reply;
+  if (pending === own) pending = null;
+  const topic = topicOf("get", form.action); // So that the next search clears an error.
+  if (status >= 500) return "failed";
+  if (status !== 200) {
+    toast(status === 400 ? text : "That is too long to search for.", { level: "error", topic });
     return "refused";
   }
-  if (text === body) return "kept";
-  box.value = text;
-  toast("That was long, so the box now has its most telling part.", { level: "info", topic });
-  return "shortened";
+  if (text !== own.paste) toast("That was long, so the box now has its most telling part.", { level: "info", topic });
+  return (typed) => (typed.startsWith(own.paste) ? text + typed.slice(own.paste.length) : typed);
+}
+
+// It is no form, so htmx cannot send it.
+async function send(url, paste) {
+  try {
+    const reply = await fetch(url, { method: "POST", body: paste.slice(0, MOST_SENT), signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) });
+    return { status: reply.status, text: await reply.text() };
+  } catch {
+    return {};
+  }
 }

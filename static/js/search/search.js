@@ -73,12 +73,13 @@ export class Search {
   edit(name, value) {
     if (!this.hasEdits) this.#editedText = this.box.value;
     this.#edits.push([name, value]);
-    return this.change({ extra: this.view.dataset.rank === "exact" ? [["rank", "exact"]] : [] });
+    return this.change();
   }
 
   change(options = {}) {
     this.rest();
-    return this.#load({ history: "push", ...options });
+    const extra = this.view.dataset.rank === "exact" ? [["rank", "exact"]] : [];
+    return this.#load({ history: "push", extra, ...options });
   }
 
   open(parameters, options) {
@@ -107,7 +108,7 @@ export class Search {
   async askAgain() {
     const { signal } = this.#request;
     const parameters = new URL(this.view.dataset.address, location).searchParams;
-    parameters.delete("rank");
+    if (parameters.get("rank") === "words") parameters.delete("rank");
     const reply = this.isCurrent && (await get(this.path, [...parameters], { signal, quiet: true }));
     return reply && !signal.aborted ? reply.responseText : null;
   }
@@ -140,12 +141,13 @@ export class Search {
   }
 
   async #fetch(signal, quiet) {
-    const outcome = isTooLong(this.box) && (await shorten(this.box, signal));
+    const outcome = isTooLong(this.box) && (await shorten(this.box));
+    if (signal.aborted) return this.signal.aborted || this.#loading;
     if (outcome === "refused") {
       this.#markStale("refused");
       return false;
     }
-    if (outcome === "shortened") this.#editedText = this.box.value;
+    if (outcome instanceof Function) [this.box.value, this.#editedText] = [this.box.value, this.#editedText].map(outcome);
     this.#updateLinks();
     const reply = outcome !== "failed" && (await get(this.path, this.#parameters(), { signal, quiet, accept: isView }));
     if (signal.aborted) return this.signal.aborted || this.#loading;

@@ -18,5 +18,4 @@ def _show(search: CompletedSearch) -> Context:
     return {
         "plan": search.searcher.explain(search.results.query),
         "rows": rows.load(search.results.pks, search.request.user),
-        "first": search.first,
     }

@@ -34,7 +34,7 @@ def _show(search: CompletedSearch) -> Context:
     if results.sections:
         return grouped.show(search, results.sections)
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
-    kept, lacks, gone = _kept(search.request), results.lacks, set()
+    kept, lacks, gone = _pks(search.request, "keep"), results.lacks, set()
     length = TEXT_START if results.highlighter.words else 0
     found = rows.load(kept or results.pks, search.request.user, search.order.moment, length)
     if kept:
@@ -56,13 +56,12 @@ def _show(search: CompletedSearch) -> Context:
         "gone": gone,
         "kept": kept,
         "lacks": lacks,
-        "first": search.first,
         "pages": search.params.near_pages(last),
     }
 
 
-def _kept(request: Request) -> list[int]:
-    pks = map(whole_number, request.GET.getlist("keep")[: 2 * PAGE_SIZE])
+def _pks(request: Request, name: str) -> list[int]:
+    pks = map(whole_number, request.GET.getlist(name)[: 2 * PAGE_SIZE])
     return [pk for pk in dict.fromkeys(pks) if pk is not None]
 
 
@@ -75,8 +74,9 @@ def late_snippets(request: Request) -> HttpResponse:
         results = searcher.search(Parameters.read(request.GET).text, limit=0)
     except (QueryError, Unavailable):
         return HttpResponse(status=204)
-    found = rows.load(_kept(request), request.user, text_length=TEXT_START)
-    highlights = Snippets(found, results.query, results.highlighter, {})
+    found = rows.load(_pks(request, "keep"), request.user, text_length=TEXT_START)
+    close: dict[int, list[str]] = {pk: [] for pk in _pks(request, "close")}
+    highlights = Snippets(found, results.query, results.highlighter, close)
     highlights.quote_starts(found)
     highlights.quote_whole_texts()
     highlights.quote_attachments()

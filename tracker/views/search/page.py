@@ -21,7 +21,6 @@ from tracker import demo, fields, permissions, questions
 from tracker.models import Project, Role
 from tracker.search_index import facets_for, local_searcher
 from tracker.views import badges
-from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.jinja import url
 from tracker.views.requests import Request, lookup_text
 from tracker.views.search import facets, saved, sorting
@@ -59,12 +58,6 @@ class CompletedSearch:
     @property
     def order(self) -> sorting.Order:
         return sorting.order_of(self.results, self.searcher.grammar)
-
-    @property
-    def first(self) -> int:
-        """The place of the page's first row. Close matches make the first page longer."""
-        earlier = (self.params.page - 1) * PAGE_SIZE
-        return 1 + (earlier and earlier + self.results.close_total)
 
 
 @taking_turns

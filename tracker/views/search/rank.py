@@ -16,6 +16,11 @@ class Rank(StrEnum):
         return cls(text if text in list(cls) else "")
 
     @property
+    def lasting(self) -> str:
+        """What holds for a narrower search too, and for a saved one."""
+        return self if self is Rank.EXACT else ""
+
+    @property
     def options(self) -> dict[str, Any]:
         """Those of `Searcher.search` that give such a list."""
         return {"close": self is not Rank.EXACT, "meaning": self is Rank.MEANING}

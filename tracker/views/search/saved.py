@@ -26,6 +26,7 @@ from tracker.views.requests import Request, SignedInRequest, posted, shows_and_t
 from tracker.views.responses import form_page
 from tracker.views.search import charts
 from tracker.views.search.parameters import Parameters
+from tracker.views.search.rank import Rank
 
 if TYPE_CHECKING:
     from search.searcher import Searcher
@@ -41,17 +42,23 @@ class SidebarEntry:
     shared_with: str | None = None
     edit_url: str | None = None
     view: str = SavedSearch.View.LIST
-    chart: str = ""
+    choices: str = ""
     count: int | None = None
 
     @property
     def address(self) -> str:
-        return address_of(self.query, self.view, self.chart)
+        return address_of(self.query, self.view, self.choices)
 
 
-def address_of(query: str, view: str, chart: str) -> str:
-    chosen = charts.choices_in(QueryDict(chart)) if view == SavedSearch.View.INSIGHTS else {}
-    return url("search" if view == SavedSearch.View.LIST else view, q=query, **chosen)
+def address_of(query: str, view: str, choices: str) -> str:
+    name = "search" if view == SavedSearch.View.LIST else view
+    return url(name, q=query, **_choices(view, QueryDict(choices)))
+
+
+def _choices(view: str, given: QueryDict) -> dict[str, str]:
+    chosen = charts.choices_in(given) if view == SavedSearch.View.INSIGHTS else {}
+    rank = Rank.named(given.get("rank", "")).lasting
+    return chosen | ({"rank": rank} if rank else {})
 
 
 def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEntry]:
@@ -79,7 +86,7 @@ def _stored(reader: permissions.Reader, user: int | None) -> sql.Rows:
         .annotate(may_edit=permissions.edits_search(reader, user))
         .order_by(Lower("name"), "pk")
         .values_list(
-            "pk", "name", "query", "project__key", "may_edit", "owner", "alerts", "view", "chart"
+            "pk", "name", "query", "project__key", "may_edit", "owner", "alerts", "view", "choices"
         )
     )
 
@@ -110,14 +117,15 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
     if pk is None:
         search = SavedSearch(owner=request.user, query=Parameters.read(request.GET).text)
         if (view := request.GET.get("view", "")) in SavedSearch.View.values:
-            search.view, search.chart = view, urlencode(charts.choices_in(request.GET))
+            search.view = view
+        search.choices = urlencode(_choices(search.view, request.GET))
     else:
         search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     form = SavedSearchForm(request.user, posted(request), instance=search)
     if not form.is_valid():
         return form_page(request, "search/save.html", form)
     form.save()
-    return redirect(address_of(search.query, search.view, search.chart))
+    return redirect(address_of(search.query, search.view, search.choices))
 
 
 @login_required
@@ -126,4 +134,4 @@ def delete(request: SignedInRequest, pk: int) -> HttpResponse:
     search = get_object_or_404(permissions.editable_searches(request.user), pk=pk)
     search.delete()
     messages.success(request, f"Deleted the saved search “{search.name}”. This was its query.")
-    return redirect(address_of(search.query, search.view, search.chart))
+    return redirect(address_of(search.query, search.view, search.choices))

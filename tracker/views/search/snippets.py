@@ -84,8 +84,9 @@ class Snippets(dict[int, RowHighlights]):
     def quote_attachments(self) -> None:
         files = Attachment.objects.filter(item__in=self._unfinished("attachments", self))
         for pk, name, text in files.values_list("item", "name", "text").iterator(5):
-            self._quote(pk, text, Source("file", name))
-            if (missing := self[pk].missing) and missing.occurs_in(name):
+            if (missing := self[pk].missing) and (line := missing.line(text)):
+                self._show(pk, line, Source("file", name))
+            elif missing and missing.occurs_in(name):
                 self._show(pk, name, Source("file", ""))
 
     def _unfinished(self, scope: str, pks: Iterable[int]) -> list[int]:

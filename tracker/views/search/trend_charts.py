@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from datetime import date
 from typing import Any, NamedTuple
-from urllib.parse import quote_plus
 
 from django.core.exceptions import ValidationError
-from django.urls import reverse
 from django.utils import timezone
 
 from search.query.tree import Not, Range
 from tracker import trends
 from tracker.fields.kinds import spelt_day
 from tracker.search_index.derived import CLOSED
+from tracker.views.jinja import url
 from tracker.views.search.charts import day_of
 from tracker.views.search.page import CompletedSearch, Context
+from tracker.views.search.rank import Rank
 
 POINTS, MOST_POINTS = 140, 800  # with the automatic step, and with one that was chosen
 MOST_TICKS = 7
@@ -68,7 +68,9 @@ def show(chart: dict[str, str], search: CompletedSearch) -> Context:
             (n for n, p in enumerate(points) if due and p.first <= due <= p.last), None
         ),
         "link": {
-            name: _link(spell(linked.within(Range(name, ANY_DAY, ANY_DAY), day=day)))
+            name: _link(
+                spell(linked.within(Range(name, ANY_DAY, ANY_DAY), day=day)), search.params.rank
+            )
             for name, day in (("created", ""), ("closed", ""), ("open-on", ANY_DAY))
         },
         "undated_query": spell(linked.within(CLOSED, Not(Range("closed")))),
@@ -81,7 +83,7 @@ def _name(first: date, step: str) -> str:
     return f"{first:%Y}" if step == "year" else f"{first:%b %Y}"
 
 
-def _link(query: str) -> Callable[[object], str]:
+def _link(query: str, rank: Rank) -> Callable[[object], str]:
     """Gives the address of that query with some days in it. Printing each anew would be slow."""
-    parts = f"{reverse('search')}?q={quote_plus(query)}".split(ANY_DAY)
+    parts = url("search", q=query, rank=rank.lasting).split(ANY_DAY)
     return lambda days: str(days).join(parts)
