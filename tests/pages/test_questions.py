@@ -1,6 +1,7 @@
 """Questions in plain words, and the queries that are offered for them. Today is 13 May 2026."""
 
 from datetime import date
+from random import Random
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
@@ -172,6 +173,13 @@ def test_a_reading_has_no_reading_of_its_own(read):
 def test_only_names_that_the_viewer_sees_are_read(question, read, public_project):
     assert (read(question, AnonymousUser()) or "type:").count(":") == 1
     assert read(question).count(":") == 2
+
+
+def test_any_mix_of_those_words_gives_a_query_that_runs_or_nothing(read, jeff):
+    words = f"{READINGS.replace('|', '')} {DESCRIPTIONS} § {{}} 's 31 feb 9999 ² İ ſ".split()
+    plain, random = [each for each in words if ":" not in each], Random(1)
+    readings = [read(" ".join(random.choices(plain, k=random.randint(2, 12)))) for _ in range(600)]
+    assert len(searcher_for(jeff).counts([each for each in readings if each])) > 50
 
 
 def test_a_former_name_is_read(read, project):

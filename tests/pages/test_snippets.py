@@ -38,6 +38,8 @@ def test_a_snippet_is_the_one_stretch_with_most_of_the_words(keystroke, make_ite
         ("[the *docs*|https://x.test] [log](/attachments/1) ![](/a)", "the docs log"),
         ("||a||b||\n# one\n* two\n----\nbq. three", "a b one two three"),
         ("if (a || b) x = 2 * y * z; __init__ a[i] Hi! Bye!", None),
+        ("See [the docs|https://x.te", "See the docs"),
+        ("Run {{ti bui", "Run ti bui"),
         ("src/*.js and lib/*.js, arr[^abc], a <b and c is wrong", None),
     ],
 )
@@ -55,6 +57,13 @@ def test_prose_is_quoted_before_code(keystroke, make_item):
 def test_a_match_in_a_links_address_is_passed_over(keystroke, make_item):
     make_item("It fails", description=f"[See|https://x.test/nginx] {FILLER * 20} So nginx stops.")
     assert "So nginx stops." in keystroke("nginx ").text
+
+
+def test_a_snippet_starts_at_a_word(keystroke, make_item):
+    for length in range(360, 385):
+        make_item("It fails", description=f"go(photo); {'x' * length} elephantine photo turns")
+    snippets = re.findall(r'class="snippet">…?(?:<mark>)?(\w+)', keystroke("photo ").html)
+    assert len(snippets) == 25 and set(snippets) <= {"go", "elephantine", "photo"}
 
 
 def test_a_snippet_leaves_out_the_layout_of_markdown(keystroke, make_item):

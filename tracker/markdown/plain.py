@@ -9,17 +9,18 @@ _TAGS = (
     "a|b|blockquote|br|code|details|div|em|h[1-6]|hr|i|img|li|ol|p|pre|span|strong|summary"
     "|table|tbody|td|th|thead|tr|tt|ul"
 )
-# What a group captures stays. Each branch starts with a literal, for speed.
+# What a group captures stays. A piece may end within markup.
+# Each branch starts with a literal, for speed.
 _MARKUP = re.compile(
     rf"""
       ```+\w* | ~~~+\w* | `([^`]{{1,200}})` | `(?<!\w`) | `(?!\w)
     | </?(?:{_TAGS})(?:\s[\w-]+=[^<>]*(?:>|$)|[ ]?/?>) | <!--.*?-->
-    | \{{(?<![{{/$]\{{)(?:code|noformat|quote|panel|color|html)(?::[^{{}}]*)?\}}
-    | \{{\{{([^{{}}]{{1,200}})\}}\}}
-    | \*(?<![\w*/]\*)\*?([^\s*](?:[^*]{{0,200}}[^\s*])?)\*\*?(?![\w*])
+    | \{{(?<![{{/$]\{{)(?:code|noformat|quote|panel|color|html)(?::[^{{}}]*)?(?:\}}|$)
+    | \{{\{{([^{{}}]*)(?:\}}\}}?|$)
+    | \*(?<![\w*/]\*)\*?([^\s*][^*\n]*)\*\*?(?![\w*])
     | _(?<=\s_)([^\s_][^_]{{0,200}})_(?!\w)
     | !\[[^\[\]]*\]\([^()]*\) | ![^\s!][^!]{{0,200}}?\.(?i:gif|jpe?g|png)(?:\|[^!]*)?!
-    | \[([^\[\]]+)\]\((?:https?:|/)[^()\s]*\) | \[([^\[\]|]+)\|[^\[\]\s]+\]
+    | \[([^\[\]]+)\]\((?:https?:|/)[^()\s]*(?:\)|$) | \[([^\[\]|]+)\|[^\[\]\s]*(?:\]|$)
     | \[(?:~|\^(?=[^\]]+\.\w)|(?=https?://))([^\[\]]+)\]
     | \|\|(?:(?<!\s\|\|)|(?!\s))
     | \n(?: \#+ | \*+ | bq\. | > | -(?:[ ]\[[ x]\])? )(?=\s)

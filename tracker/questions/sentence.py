@@ -124,10 +124,9 @@ class Sentence:
                 return vocabulary.states.get(typed.lower())
             case Slot.NOUN:
                 return vocabulary.nouns.get(typed.lower())
-            case Slot.CHOICE if (choice := name.lower().replace(" ", "_")) in self._grammar.choices(
-                field
-            ):
-                return f"{field}:{choice}"
+            case Slot.CHOICE:
+                choice = name.lower().replace(" ", "_")
+                return f"{field}:{choice}" if choice in self._grammar.choices(field) else None
             case Slot.VALUE:
                 return self._names.value(field, name)
             case Slot.PLACE:
@@ -149,13 +148,12 @@ class Sentence:
 
     def _time(self, typed: str, start: int) -> str | None:
         """Its date is that of the verb before it, or else of one after, or else the creation."""
+        dated = (verb for verb in self._vocabulary.verbs if verb.date)
+        patterns = {each: f"(?P<not>{phrases.UNDONE})?(?:{each.forms}) " for each in dated}
         found = [
             (match, verb)
-            for verb in self._vocabulary.verbs
-            for match in compiled(f"(?P<not>{phrases.UNDONE})?(?:{verb.forms}) ").finditer(
-                self._text
-            )
-            if verb.date
+            for verb, pattern in patterns.items()
+            for match in compiled(pattern).finditer(self._text)
         ]
         found.sort(key=lambda each: (each[0].end() > start, abs(start - each[0].end())))
         field = found[0][1].date if found else "created"

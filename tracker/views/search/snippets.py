@@ -18,6 +18,7 @@ from tracker.views.search.rows import ListRow
 
 TEXT_START = 4_000  # characters that a keystroke reads of one text
 BEFORE, AFTER = 150, 400  # characters around a match, which are enough once their markup is gone
+OPENING = 200
 TRIES = 3
 ANYWHERE = ("title", "labels", "body", "comments", "attachments")
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._:(]\w")
@@ -61,7 +62,7 @@ class Snippets(dict[int, RowHighlights]):
             if "body" in self._scopes:
                 self._quote(row.pk, row.description)
             if not self[row.pk].snippet:
-                opening = plain(row.description[:AFTER])
+                opening = plain(row.description[:AFTER])[:OPENING]
                 self[row.pk].snippet = (
                     self._highlighter.mark(opening)
                     if "body" in self._scopes
@@ -110,11 +111,11 @@ class Snippets(dict[int, RowHighlights]):
         for _ in range(TRIES):
             if not (missing := self[pk].missing) or (place := missing.find(text)) is None:
                 break
-            line = missing.line(plain(text[max(place - BEFORE, 0) : place + AFTER]))
+            line = missing.line(plain(_rest(text[: place + AFTER], place - BEFORE, place)))
             if line and not (self._is_prose and _CODE.search(line)):
                 self._show(pk, line, source)
                 return
-            code, text = code or line, text[place + AFTER :]
+            code, text = code or line, _rest(text, place + AFTER, len(text))
         if code and pk not in self._close:  # A close match need not show where a word is.
             self._show(pk, code, source)
 
@@ -122,3 +123,10 @@ class Snippets(dict[int, RowHighlights]):
         """The line was chosen for the words that the title lacks, and may hold the others too."""
         row = self[pk]
         row.snippet, row.source, row.missing = self._highlighter.mark(line), source, None
+
+
+def _rest(text: str, earliest: int, latest: int) -> str:
+    """The text from the start of a word between those places, with a sign that it was cut."""
+    if earliest <= 0:
+        return text
+    return "…" + text[max(text.find(" ", earliest, latest) + 1, earliest) :]
