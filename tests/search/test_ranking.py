@@ -113,6 +113,12 @@ def test_nonsense_finds_nothing(query, make_item, listed):
     assert all(isinstance(row, str) for row in listed(query))
 
 
+def test_two_common_words_among_nonsense_are_not_close(make_item, listed):
+    for number in range(5):
+        make_item(f"Menu {number} flickers")
+    assert listed("menu flickers xqzv wkrp blorf zorp") == []
+
+
 @pytest.mark.parametrize(
     "text",
     ["cc -Wshadow", "NOT NULL constraint failed", "Unexpected state: closed", "rm -rf fails"],
