@@ -10,7 +10,9 @@ from tracker import limits
 # A terminal's colours and progress bars, and the gap that a crash leaves.
 _CONTROLS = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]|\x08{2,}|\0{16,}")
 # Most of a log is ASCII. That and a stray byte say nothing of its encoding, and drown what does.
-_UNTELLING = re.compile(rb"([\t\n\r -~]{32})[\t\n\r -~]{64,}(?=\s|\Z)|(?<=\s)[\x80-\xff](?=\s)")
+_UNTELLING = re.compile(
+    rb"([\t\n\r -~]{32})[\t\n\r -~]{64,}([\t\n\r -~]{16})|(?<=\s)[\x80-\xff](?=\s)"
+)
 _IN_BROWSERS = {
     "ascii": "utf-8",
     "UTF-8-SIG": "utf-8",
@@ -32,10 +34,9 @@ class TextFile(NamedTuple):
 
 def read(content: bytes) -> TextFile:
     content = _CONTROLS.sub(b"", content)
-    sample, era = _UNTELLING.sub(rb"\1", content), chardet.EncodingEra.MODERN_WEB
-    if not (
-        encoding := chardet.detect(sample, encoding_era=era, max_bytes=len(content) + 1)["encoding"]
-    ):
+    sample, era = _UNTELLING.sub(rb"\1\2", content), chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(sample, encoding_era=era, max_bytes=len(content) + 1)["encoding"]
+    if not encoding:
         return TextFile()
     text, half = content.decode(encoding, "replace"), limits.ATTACHMENT_TEXT_LENGTH // 2
     kept = text if len(text) <= 2 * half else text[:half] + GAP + text[-half:]

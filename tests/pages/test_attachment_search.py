@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from tracker import actions, limits
+from tracker import actions, limits, text_files
 from tracker.search_index import searcher_for
 
 QUIET = "12:00 INFO request served in 12 ms\n"
@@ -55,6 +55,11 @@ def test_a_log_in_another_encoding_is_read(encoding, attach, titles, client, vis
 def test_a_damaged_log_is_still_read(damage, attach, titles):
     attach("db.log", f"{QUIET * 300}{RUSSIAN}".encode() + damage + b" deadlock")
     assert titles("соединение deadlock ") == ["Stalls"]
+
+
+def test_a_long_file_with_no_spaces_is_read():
+    text = '{"a":1},' * 100_000 + "Größe"
+    assert text_files.read(text.encode()) == ("utf-8", text)
 
 
 def test_a_log_is_quoted_as_it_is(attach, visit):
