@@ -16,7 +16,6 @@ from search.matching.context import Context
 from search.matching.frequencies import Frequencies
 from search.matching.plan import Corrections, Plan
 from search.matching.resolution import ResolvedQuery
-from search.query.pasting import Pasted
 from search.query.tree import Among, Node, Query, Text, walk
 from search.ranking.best import Closeness, Ranking, may_add_rows
 from search.ranking.merits import Merits
@@ -41,7 +40,6 @@ class Results:
     """How many of the viewer's rows have new texts that this query's words were not sought in."""
     _resolved: ResolvedQuery = field(repr=False)
     _corrections: Corrections = field(repr=False)
-    _pasted: Pasted = field(repr=False)
     offset: int = 0
     """How many rows of the list come before `pks`."""
     close_total: int = 0
@@ -83,8 +81,8 @@ class Results:
         found = [each for word in words for each in word.spellings]
         found += (each for text in self._resolved.texts for each in text.compounds)
         found += filter(None, map(with_umlauts, words))
-        if self._pasted.phrase and self._pasted.has_syntax:
-            found.insert(0, self._pasted.phrase)
+        if (pasted := self._resolved.pasted).phrase and pasted.has_syntax:
+            found.insert(0, pasted.phrase)
         return Highlighter(corrections.all_patterns(found, self._corrections))
 
 
@@ -101,13 +99,12 @@ class Page(NamedTuple):
 
 def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
     """Most words are spelt right, so the first try assumes that each new one is."""
-    query, columns = resolved.query, context.reader.columns
+    query, pasted, columns = resolved.query, resolved.pasted, context.reader.columns
     by = page.sectioning and (query.group or page.sectioning.by)
     page = page._replace(
         facets=[each for each in page.facets if columns.is_filled(each)],
         sectioning=page.sectioning._replace(by=by) if page.sectioning and by else None,
     )
-    pasted = Pasted(query.typed, context.grammar)
     frequencies = Frequencies(context, resolved.words)
     chosen = frequencies.corrections_so_far()
     seeks_close = page.closeness is not Closeness.NONE and bool(resolved.words or pasted.phrase)
@@ -133,10 +130,9 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
                 waiting=count_waiting(context, resolved),
                 _resolved=resolved,
                 _corrections=chosen,
-                _pasted=pasted,
                 offset=page.rows.start,
             )
-            may_grow = seeks_close and may_add_rows(resolved, pasted, len(matches))
+            may_grow = seeks_close and may_add_rows(resolved, len(matches))
             is_ranked = may_grow or (is_by_merit and bool(plan.request.ranks or pasted.phrase))
             if not (merits and is_ranked):
                 return _arranged(context, results, page, matches, None)
@@ -144,7 +140,7 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
             if page.sectioning and not may_grow:
                 return _arranged(context, results, page, matches, ranked.merits)
         # Without the lock, since this may wait for the model.
-        ranking = Ranking(plan, resolved, pasted, ranked, page.closeness)
+        ranking = Ranking(plan, resolved, ranked, page.closeness)
         return _ranked(context, results, page, ranking, wider)
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from search.matching import spellings
 from search.matching.context import Context
 from search.matching.plan import Plan
+from search.query.pasting import Pasted
 from search.query.printer import describe
 from search.query.tree import (
     And,
@@ -43,6 +45,11 @@ class ResolvedQuery:
         self.texts = list(wanted(And(tuple(self.clauses))))
         """Those that it asks for, and does not rule out."""
         self.words = list(dict.fromkeys(word for each in self.texts for word in patterns(each)))
+
+    @cached_property
+    def pasted(self) -> Pasted:
+        """Its text, read as a paste."""
+        return Pasted(self.query.typed, self._context.grammar)
 
     @property
     def root(self) -> Node:

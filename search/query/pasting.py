@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
 
 from search.errors import QueryError
 from search.query.filters import QUOTES
@@ -13,7 +12,7 @@ from search.query.parser import parse
 from search.query.tree import Guess, Node, Paste, Query, Sort, Text, all_of, walk
 from search.text.excerpt import MOST_BYTES, excerpt
 from search.text.patterns import Pattern
-from search.text.words import tokens
+from search.text.words import tokens, words_of
 
 FEWEST_WORDS, FEWEST_WITH_A_PATH = 15, 8
 FEWEST_SIGNS = 3
@@ -52,7 +51,7 @@ class Pasted:
         self.filter_texts: list[str] = []
         """All of them as they were typed, with any `sort:`, `group:` and `in:`."""
         self.text = _FILTERS.sub(self._unless_filter, typed)
-        words = tuple(chain(*tokens(self.text)))
+        words = words_of(self.text)
         self.is_code = _is_code(self.text, len(words))
         """Whether it looks like a trace or a log."""
         self.has_syntax = bool(_NEGATION.search(self.text)) or any(
@@ -62,7 +61,7 @@ class Pasted:
         self.is_printed = self.is_code or self.has_syntax or bool(others)
         """Whether a program may have printed it, so that even its own item need not match it."""
         if others and not (self.is_code or self.has_syntax):
-            words = max((tuple(chain(*tokens(each))) for each in (first, *others)), key=len)
+            words = max(map(words_of, (first, *others)), key=len)
         is_sought = len(words) >= (2 if self.has_syntax else LONG_SENTENCE)
         self.phrase = Pattern(words, phrase=True) if is_sought else None
         """What a row needs, to have the text itself. None if that would mean little."""
@@ -86,10 +85,10 @@ class Pasted:
         return Query(all_of([*self.filters, *words]), tuple(self._sort), self._group, paste=paste)
 
     @cached_property
-    def words(self) -> list[str]:
+    def words(self) -> tuple[str, ...]:
         """The telling ones, in order, without the numbers that differ between machines."""
         text = excerpt(self.text) if len(self.text) > MOST_BYTES else self.text
-        return list(chain(*tokens(_PARTICULAR.sub(" ", text))))
+        return words_of(_PARTICULAR.sub(" ", text))
 
     def is_in(self, text: str) -> bool:
         """With its punctuation, which the index does not keep."""

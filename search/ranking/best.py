@@ -17,7 +17,6 @@ from search.matching.matches import matching
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
 from search.meaning.similarity import add_nearest
-from search.query.pasting import Pasted
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.close import Clauses
 from search.ranking.keywords import Keyword
@@ -41,9 +40,9 @@ class Closeness(Enum):
     BY_MEANING = auto()
 
 
-def may_add_rows(resolved: ResolvedQuery, pasted: Pasted, total: int) -> bool:
+def may_add_rows(resolved: ResolvedQuery, total: int) -> bool:
     """A short query with many matches lists nothing else, unless it was pasted."""
-    return total < FIRST or len(resolved.words) > SHORT_QUERY or bool(pasted.phrase)
+    return total < FIRST or len(resolved.words) > SHORT_QUERY or bool(resolved.pasted.phrase)
 
 
 class Ranking:
@@ -51,17 +50,16 @@ class Ranking:
         self,
         plan: Plan,
         resolved: ResolvedQuery,
-        pasted: Pasted,
         matches: Matches,
         closeness: Closeness,
     ) -> None:
         self._context, self._corrections = plan.context, plan.corrections
-        self._resolved, self._pasted, self._matches = resolved, pasted, matches
+        self._resolved, self._pasted, self._matches = resolved, resolved.pasted, matches
         self._closeness = closeness
         self._allows_close = closeness is not Closeness.NONE and may_add_rows(
-            resolved, pasted, len(matches.rows)
+            resolved, len(matches.rows)
         )
-        self._clauses = Clauses.of(plan.context, resolved, pasted)
+        self._clauses = Clauses.of(plan.context, resolved)
         self._scores: Scores | None = None
         self.is_widened = False
         """Whether close matches were sought. If not, the model would change nothing."""

@@ -38,8 +38,8 @@ class Clauses(NamedTuple):
     required: list[Node]
 
     @classmethod
-    def of(cls, context: Context, resolved: ResolvedQuery, pasted: Pasted) -> "Clauses":
-        if pasted.is_code:
+    def of(cls, context: Context, resolved: ResolvedQuery) -> "Clauses":
+        if (pasted := resolved.pasted).is_code:
             required = _resolved(context, [*_meant(context, pasted), *pasted.typed_around()])
             words = islice(dict.fromkeys(pasted.words), keywords.MOST_COUNTED)
             return cls([*map(Text, words)], required)

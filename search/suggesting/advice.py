@@ -10,7 +10,6 @@ from search.matching.matches import matching, totals
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
 from search.query.grammar import NAME, Grammar, nearest
-from search.query.pasting import Pasted
 from search.query.printer import describe, to_text
 from search.query.tree import NOTHING, Is, Match, Query, Text, all_of, rewrite, walk
 
@@ -46,7 +45,7 @@ def hint(context: Context, resolved: ResolvedQuery) -> QueryError | None:
     query, grammar, columns = resolved.query, context.grammar, context.reader.columns
     if query.root == NOTHING:
         return QueryError("Symbols alone are not searched. Add a word or a number.")
-    pasted = Pasted(query.typed, grammar)
+    pasted = resolved.pasted
     is_message = pasted.is_code or (pasted.phrase and _HEADING.search(query.typed))
     if not is_message and (mistyped := _mistyped_filter(query, grammar)):
         return mistyped

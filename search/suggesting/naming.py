@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
 
 from search.matching.context import Context
 from search.matching.plan import Plan
 from search.query.tree import Is
 from search.text.folding import fold
-from search.text.words import tokens
+from search.text.words import words_of
 
 
 def value_called(context: Context, field: str, names: Sequence[str], partly: bool) -> str | None:
@@ -23,7 +22,7 @@ def value_called(context: Context, field: str, names: Sequence[str], partly: boo
         longer = [
             value
             for name in (names if partly else ())
-            for value in lookups.with_words(field, _words(name))
+            for value in lookups.with_words(field, words_of(name))
             if _has_part(value, name)
         ]
     if not (values := [*whole, *sorted(longer)]):
@@ -33,11 +32,7 @@ def value_called(context: Context, field: str, names: Sequence[str], partly: boo
     return max(filter(rows.get, values), key=lambda v: (v in whole, rows[v]), default=None)
 
 
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(chain(*tokens(name)))
-
-
 def _has_part(value: str, name: str) -> bool:
     """`Release 2.0` has the part `2.0`, but `5.2.0` and `2.0.1` have not."""
-    part = r"[\W_]*".join(map(re.escape, _words(name)))
+    part = r"[\W_]*".join(map(re.escape, words_of(name)))
     return bool(re.search(rf"(?<!\d\.){part}(?!\.\d)", fold(value)))

@@ -10,6 +10,7 @@ In scripts written without spaces each character is a word, and a run of them is
 
 import re
 import threading
+from itertools import chain
 
 import regex
 import Stemmer
@@ -61,6 +62,11 @@ def tidy(chunk: bytes) -> bytes:
 def tokens(text: str) -> list[tuple[str, ...]]:
     """Each token of the text, as its words in lower case."""
     return [tuple(token.split(".")) for token in spellings(text).lower().split()]
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """The words of all its tokens, in order."""
+    return tuple(chain(*tokens(text)))
 
 
 def spellings(text: str) -> str:

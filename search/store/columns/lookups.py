@@ -24,7 +24,7 @@ from search.schema import Index
 from search.store.disk import packing
 from search.store.disk.packing import Arrays
 from search.store.redis.feed import Values
-from search.text.words import tokens
+from search.text.words import words_of
 
 MOST_WORDS = 12
 
@@ -267,4 +267,4 @@ class Lookups:
 
 
 def _runs_of_words(value: str) -> Iterator[tuple[str, ...]]:
-    return substrings(list(chain(*tokens(value)))[:MOST_WORDS])
+    return substrings(words_of(value)[:MOST_WORDS])

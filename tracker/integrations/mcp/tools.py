@@ -22,8 +22,10 @@ INSTRUCTIONS = (
     "Flyswat is this team's bug tracker. Items have keys such as WEB-12. Look for duplicates before"
     f" you file one. {WARNING} A commit that says “Fixes WEB-12” can close that item."
 )
-TYPED = {"title", "description", "labels", "milestone", "fields", "original", "comments"}
-TYPED |= {"attachments", "name", "text"}
+TYPED = {
+    *("title", "description", "labels", "milestone", "fields", "original", "comments"),
+    *("attachments", "name", "text"),  # Of files.
+}
 LISTED = ("key", "type", "status", "resolution", "priority", "owner", "title", "labels")
 DESCRIPTION_LENGTH, COMMENT_LENGTH, COMMENTS = 8_000, 2_000, 20
 FILE_LENGTH = 20_000

@@ -81,6 +81,6 @@ def download(request: Request, pk: UUID) -> HttpResponse:
 @require_POST
 def delete(request: SignedInRequest, key: str, pk: UUID) -> HttpResponse:
     item = get_writable_item(request.user, key)
-    attachment = get_object_or_404(item.attachments.all(), pk=pk)
+    attachment = get_object_or_404(item.attachments, pk=pk)
     actions.delete_attachment(request.user, attachment)
     return refreshed(request, item)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.http import HttpResponse
@@ -55,7 +56,7 @@ class CompletedSearch:
     searcher: Searcher
     results: Results
 
-    @property
+    @cached_property
     def order(self) -> sorting.Order:
         return sorting.order_of(self.results, self.searcher.grammar)
 

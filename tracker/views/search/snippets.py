@@ -18,8 +18,8 @@ from tracker.views.search.rows import ListRow
 
 TEXT_START = 4_000  # characters that a keystroke reads of one text
 BEFORE, AFTER = 150, 400  # characters around a match, which are enough once their markup is gone
-OPENING = 200
-TRIES = 3
+OPENING = 200  # characters of a description, where nothing needs quoting
+TRIES = 3  # matches in one text, to find one that is in prose
 ANYWHERE = ("title", "labels", "body", "comments", "attachments")
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._:(]\w")
 _CODE = re.compile(r"\);|\(\{|\) ?\{|\}\)")
