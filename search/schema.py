@@ -63,6 +63,10 @@ class Lookup(_Valued):
 
     The viewer is shown the first, and any other only if they can see a row that has it.
     """
+    shorthands: Mapping[str, Callable[[Any], Iterable[tuple[str, str]]]] = field(
+        default_factory=dict
+    )
+    """Values that stand for others. Given the viewer, those others, each after its guard's."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Derived:
     """A filter with no column, because it follows from others or depends on who asks."""
 
     name: str
-    meaning: Callable[[Any, Any], Node]
+    meaning: Callable[[Any, Any], Node] | None = None
     """Given its `Is` or `Range` and the viewer, the tree that it stands for."""
     _: KW_ONLY
     is_date: bool = False
@@ -98,6 +102,11 @@ class Derived:
     """Given the viewer, each row's key with each of its values, in ascending order of those.
 
     With this it also completes, sorts and groups.
+    """
+    counts: Callable[[Any], Iterable[tuple[Any, int]]] | None = None
+    """In place of `meaning`, for a number to compare, sort by and sum.
+
+    Given the viewer, each row's key with its count. Other rows have 0.
     """
 
 
@@ -196,10 +205,17 @@ class Index:
         self._grammars = Memo(most=64)
         self.grammar = self.grammar_for(None)
 
-    def renames_of(self, asked: Is) -> list[Rename]:
-        """Those whose old name it asks for in full. A prefix would let one spell that name out."""
-        by_name = self.renames.get(asked.field, {})
-        return by_name.get(asked.value.casefold(), []) if asked.value and not asked.prefix else []
+    def renames_of(self, asked: Is, viewer: Any = None) -> list[Rename]:
+        """Those whose old name it asks for in full. A prefix would let one spell that name out.
+
+        A shorthand is like an old name of each value that it stands for.
+        """
+        if not asked.value or asked.prefix:
+            return []
+        field, name = asked.field, asked.value.casefold()
+        if field in self.lookups and (meant := self.lookups[field].shorthands.get(name)):
+            return [Rename(within, field, name, value) for within, value in meant(viewer)]
+        return self.renames.get(field, {}).get(name, [])
 
     def paths_read(self, field: Field) -> tuple[str, ...]:
         """Its own, and for a former name those that say where each row has its values now."""
@@ -220,17 +236,18 @@ class Index:
         # A run-time field keeps a name that was taken for a derived filter after it was defined.
         derived = [each for each in self.derived if all(each.name != own.name for own in shown)]
         listed = tuple(each.name for each in derived if each.values)
+        counted = tuple(each.name for each in derived if each.counts)
         sorted_by = (each.name for each in shown if isinstance(each, Number) or each.within)
         return Grammar(
             lookups={each.name: each.choices for each in lookups},
-            derived=tuple(each.name for each in derived if not each.is_date),
-            numbers=tuple(each.name for each in shown if type(each) is Number),
+            derived=tuple(each.name for each in derived if each.meaning and not each.is_date),
+            numbers=(*(each.name for each in shown if type(each) is Number), *counted),
             dates=(
                 *(each.name for each in shown if isinstance(each, Date)),
                 *(each.name for each in derived if each.is_date),
             ),
             scopes=tuple(text.name for text in self.texts if text.scope),
-            sorts=tuple(dict.fromkeys((*sorted_by, *self.sorts))),
+            sorts=tuple(dict.fromkeys((*sorted_by, *self.sorts, *counted))),
             groups=(*(each.name for each in lookups), *listed),
             aliases={alias: each.name for each in lookups for alias in each.aliases},
             shorthands={

@@ -60,6 +60,7 @@ class Searcher:
         *,
         within: Collection[str] | None = None,
         cleared: Collection[str] = (),
+        also: Collection[Any] = (),
         user: Any = None,
         timezone: tzinfo = UTC,
         patient: bool = False,
@@ -68,8 +69,10 @@ class Searcher:
     ) -> None:
         if within is not None and not index.guard:
             raise ImproperlyConfigured(f"The index “{index.name}” has no guard to search within.")
-        self.index, self.within = index, within
-        self._viewer = Viewer(index, within, frozenset(cleared), user, timezone, patient, corrects)
+        self.index, self.within, self.timezone = index, within, timezone
+        self._viewer = Viewer(
+            index, within, frozenset(cleared), frozenset(also), user, timezone, patient, corrects
+        )
         self._answer = Session(self._viewer, pinned=pinned).answer
 
     @property
@@ -170,12 +173,12 @@ class Searcher:
         """The largest first: by sum, then by count."""
         _require(by, self.grammar.groups, "group by")
         if of is not None:
-            _require(of, self.grammar.numbers, "sum")
+            _require(of, dict.fromkeys((*self.grammar.numbers, *self._measures)), "sum")
 
         def group(context: Context, resolved: ResolvedQuery) -> list[Group]:
             with matching(plan_for(context, resolved), resolved.clauses) as rows:
                 division = divide(context, rows, by)
-                return aggregates.groups(context.reader.columns, rows, division, of)
+                return aggregates.groups(context, rows, division, of)
 
         return sorted(self._ask(query, group), key=lambda each: (-each.sum, -each.count))
 
@@ -221,6 +224,21 @@ class Searcher:
         return self._answer(
             lambda context: similar.find(context, title, text, when, exclude, limit)
         )
+
+    def neighbours(
+        self,
+        query: Asked,
+        title: str,
+        text: str = "",
+        when: datetime | None = None,
+        limit: int = 20,
+    ) -> dict[Any, float]:
+        """The matches that are most like a text, by primary key and with their scores."""
+
+        def find(context: Context, resolved: ResolvedQuery) -> dict[Any, float]:
+            return similar.neighbours(context, resolved.clauses, title, text, when, limit)
+
+        return self._ask(query, find)
 
     def complete(self, text: str, caret: int | None = None, limit: int = 8) -> list[Completion]:
         place = len(text) if caret is None else caret

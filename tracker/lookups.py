@@ -26,11 +26,10 @@ def get_project_or_404(viewer: Viewer, key: str, role: Role = Role.VIEWER) -> Pr
     raise Http404("There is no such project, or you cannot see it.")
 
 
-def role_in(viewer: Viewer, project: Project) -> Role:
-    """In a project that the viewer sees."""
-    for held in _roles_held(permissions.reader(viewer), project.pk):
-        return max(compress(Role, held), default=Role.VIEWER)
-    return Role.VIEWER
+def roles_in(viewer: Viewer, project: Project) -> set[Role]:
+    """Each role whose rights the viewer has there."""
+    rows = _roles_held(permissions.reader(viewer), project.pk)
+    return {role for held in rows for role in compress(Role, held)}
 
 
 @sql.prepared
@@ -54,9 +53,9 @@ def _with_key(reader: permissions.Reader, project: str, number: int, key: str) -
     return seen.filter(project__key=project, number=number).union(seen.filter(former_keys__key=key))
 
 
-def get_writable_item(viewer: Viewer, key: str) -> Item:
+def get_writable_item(viewer: Viewer, key: str, role: Role = Role.MEMBER) -> Item:
     item = get_item_or_404(viewer, key)
-    permissions.require(viewer, item.project, Role.MEMBER)
+    permissions.require(viewer, item.project, role)
     return item
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeVar
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
-from django.db.models.expressions import Combinable
 
 from tracker.models import (
     BulkEdit,
@@ -38,11 +37,12 @@ class Scope(NamedTuple):
 
 
 Actor = Viewer | None
-Reader = int | Combinable | Scope | None
-"""What limits a query: a user's id, an expression that gives one, a scope, or None for no limit.
+Reader = int | Scope | None
+"""What limits a query: a user's id, a scope, or None for no limit.
 
-Each rule takes one, so that the same rule serves for one person, for many, and in `tracker.sql`.
+Each rule takes one, so that the same rule serves in a view and in `tracker.sql`.
 """
+
 V = TypeVar("V", bound=Viewer)
 SIGNED_OUT = 0  # No user has this id.
 
@@ -87,7 +87,12 @@ def is_member(reader: Reader, project: str, role: Role = Role.VIEWER) -> Q:
     if isinstance(reader, Scope):
         return is_member(reader.user, project, role) & _in_scope(reader, project)
     memberships = Membership.objects.filter(user_id=reader, role__gte=role)
-    return Q(**{f"{project}__in": memberships.values("project")})
+    if role != Role.REPORTER:
+        return Q(**{f"{project}__in": memberships.values("project")})
+    is_signed_in = Exists(User.objects.filter(pk=reader))
+    opened = Project.objects.filter(is_signed_in, open_to_reports=True).order_by()
+    writing = memberships.exclude(role=Role.VIEWER).values("project")
+    return Q(**{f"{project}__in": writing}) | Q(**{f"{project}__in": opened.values("pk")})
 
 
 def _in_scope(reader: Reader, project: str) -> Q:
@@ -96,15 +101,49 @@ def _in_scope(reader: Reader, project: str) -> Q:
     return Q()
 
 
-def sees_project(reader: Reader) -> Q:
+def reads_project(reader: Reader) -> Q:
+    """A filter on projects: those whose items, plans and shared searches the reader may browse."""
     return Q(is_public=True) & _in_scope(reader, "pk") | is_member(reader, "pk")
+
+
+def sees_project(reader: Reader) -> Q:
+    """Also those in which the reader only reports."""
+    return reads_project(reader) | is_member(reader, "pk", Role.REPORTER)
 
 
 def sees_item(reader: Reader, path: str = "") -> Q:
     """A filter on items or, with a path such as `item__`, on rows that belong to items."""
     published = Q(**{f"{path}project__is_public": True, f"{path}confidential": False})
     seen = published & _in_scope(reader, f"{path}project") | is_member(reader, f"{path}project")
+    if (user := reader.user if isinstance(reader, Scope) else reader) is not None:
+        own = Q(**{f"{path}reporter": user}) & _in_scope(reader, f"{path}project")
+        seen |= own & reporter_sees(path)
     return seen if is_cleared(reader) else seen & Q(**{f"{path}confidential": False})
+
+
+def reporter_sees(path: str = "") -> Q:
+    """The same kind of filter: the items whose reporter sees them, however private they are."""
+    return Q(**{f"{path}project__open_to_reports": True}) | Q(Exists(_reporters_role(path)))
+
+
+def from_outside() -> Q:
+    """A filter on items: those that their reporter reads, though not one of the team."""
+    people = User.objects.able_to_sign_in().filter(pk=OuterRef("reporter"), is_superuser=False)
+    is_of_team = Exists(_reporters_role("").filter(role__gte=Role.VIEWER))
+    return reporter_sees() & Q(Exists(people)) & Q(~is_of_team)
+
+
+def is_read_outside(item: Item, actor: Actor) -> bool:
+    """Whether to remind this actor that the item's reporter reads what they write."""
+    if not item.reporter_id or (actor and actor.pk == item.reporter_id):
+        return False
+    is_outside = Item.objects.filter(from_outside(), pk=item.pk).exists()
+    return is_outside and may(actor, item.project, Role.MEMBER)
+
+
+def _reporters_role(path: str) -> QuerySet[Membership]:
+    project, reporter = OuterRef(f"{path}project"), OuterRef(f"{path}reporter")
+    return Membership.objects.filter(project=project, user=reporter)
 
 
 def is_cleared(reader: Reader) -> bool:
@@ -133,9 +172,10 @@ def sees_label(reader: Reader) -> Q:
 
 
 def visible_milestones(actor: Actor) -> QuerySet[Milestone]:
-    """The same, and those that a member has published."""
+    """The same, and those that a member has published in a public project."""
     uses = visible_items(actor).filter(milestone=OuterRef("pk"))
-    known = Q(is_published=True) | is_member(reader(actor), "project") | Exists(uses)
+    published = Q(is_published=True, project__is_public=True)
+    known = published | is_member(reader(actor), "project") | Exists(uses)
     return Milestone.objects.filter(known, project__in=visible_projects(actor))
 
 
@@ -144,7 +184,7 @@ def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
 
 
 def sees_search(reader: Reader, user: int | None) -> Q:
-    shared = Q(project__in=Project.objects.filter(sees_project(reader)))
+    shared = Q(project__in=Project.objects.filter(reads_project(reader)))
     return shared if isinstance(reader, Scope) else shared | Q(owner_id=user, project=None)
 
 
@@ -157,10 +197,14 @@ def sees_code(reader: Reader) -> Q:
     return Q(repository__is_public=True) | is_member(reader, "repository__project")
 
 
-def who_sees(item_id: int) -> Q:
-    """A filter on people."""
-    seen = Item.objects.filter(sees_item(OuterRef(OuterRef("pk"))), pk=item_id)
-    return Q(is_superuser=True) | Q(Exists(seen))
+def who_sees(item_id: int, *, as_reporter: bool = True) -> Q:
+    """A filter on people. Without `as_reporter`, those who would see it whoever reported it."""
+    item = Item.objects.filter(pk=item_id)
+    team = Membership.objects.filter(project__in=item.values("project"), role__gte=Role.VIEWER)
+    is_published = Exists(item.filter(project__is_public=True, confidential=False))
+    seeing = Q(is_superuser=True) | Q(is_published) | Q(pk__in=team.values("user"))
+    own = Q(pk__in=item.filter(reporter_sees()).values("reporter"))
+    return seeing | own if as_reporter else seeing
 
 
 def shut_out_of(project: Project) -> Q:
@@ -170,7 +214,8 @@ def shut_out_of(project: Project) -> Q:
     """
     roles = Membership.objects.filter(user=OuterRef("pk"))
     is_someone = ~WITHOUT_LOGIN | Q(Exists(roles))
-    return is_someone & Q(is_superuser=False) & Q(~Exists(roles.filter(project=project)))
+    is_of_team = Exists(roles.filter(project=project, role__gte=Role.VIEWER))
+    return is_someone & Q(is_superuser=False) & Q(~is_of_team)
 
 
 def named_on_items(who: Reader, projects: Collection[int]) -> Q:
@@ -185,8 +230,9 @@ def named_on_items(who: Reader, projects: Collection[int]) -> Q:
 
 
 def takes_part(who: Reader, projects: Collection[int]) -> Q:
-    """A filter on people: members, and whoever is named on an item that the reader sees."""
-    return naming(Membership, "user", "project", projects) | named_on_items(who, projects)
+    """A filter on people: the reader's teammates, and whoever is on an item that they see."""
+    teammates = naming(Membership, "user", "project", projects, is_member(who, "project"))
+    return teammates | named_on_items(who, projects)
 
 
 # Doing
@@ -197,9 +243,11 @@ def projects_with_role(actor: Actor, at_least: Role) -> QuerySet[Project]:
 
 
 def may(actor: Actor, project: Project, role: Role) -> bool:
-    if reader(actor) is None or (role == Role.VIEWER and project.is_public):
-        return True
-    return projects_with_role(actor, role).contains(project)
+    return reader(actor) is None or _allowed(actor, role).contains(project)
+
+
+def _allowed(actor: Actor, role: Role) -> QuerySet[Project]:
+    return visible_projects(actor) if role == Role.VIEWER else projects_with_role(actor, role)
 
 
 def require(actor: Actor, project: Project, role: Role) -> None:
@@ -209,9 +257,8 @@ def require(actor: Actor, project: Project, role: Role) -> None:
 def require_everywhere(actor: Actor, projects: Collection[Project], role: Role) -> None:
     if reader(actor) is None:
         return
-    allowed = visible_projects(actor) if role == Role.VIEWER else projects_with_role(actor, role)
     pks = {project.pk for project in projects}
-    if allowed.filter(pk__in=pks).count() < len(pks):
+    if _allowed(actor, role).filter(pk__in=pks).count() < len(pks):
         raise PermissionDenied(f"You need the {role.label.lower()} role in this project.")
 
 
@@ -220,9 +267,9 @@ def require_superuser(actor: Actor) -> None:
         raise PermissionDenied("Only an administrator of this Flyswat can do that.")
 
 
-def role_to_delete(actor: Actor, author_id: int | None) -> Role:
-    """Members delete what they added, and a project's admins anything."""
-    return Role.MEMBER if actor and actor.pk == author_id else Role.ADMIN
+def role_to_delete(actor: Actor, author_id: int | None, own: Role = Role.REPORTER) -> Role:
+    """People delete what they added if they have the role `own`, and admins delete anything."""
+    return own if actor and actor.pk == author_id else Role.ADMIN
 
 
 def may_reword(actor: Actor, comment: Comment) -> bool:
@@ -243,7 +290,7 @@ def possible_owners(
     `any_imported` leaves it to the caller to tell which of those take part, which is slow in SQL.
     """
     pks = [project.pk for project in projects]
-    roles = Membership.objects.filter(project__in=pks).values("user")
+    roles = Membership.objects.filter(project__in=pks, role__gte=Role.VIEWER).values("user")
     in_all = roles.annotate(count=Count("pk")).filter(count=len(pks)).values("user")
     imported = WITHOUT_LOGIN if any_imported else WITHOUT_LOGIN & takes_part(reader(actor), pks)
     return User.objects.filter(

@@ -32,7 +32,7 @@ from more_itertools import map_reduce
 
 from search.tracking import announce, announcing_inserts
 from tracker import permissions
-from tracker.models import Comment, Item, Label, Project, Status, User
+from tracker.models import Comment, Item, Label, Project, Role, Status, User
 
 P = ParamSpec("P")
 Rows = QuerySet[Any, Any]
@@ -125,9 +125,18 @@ def of_items(pks: list[int]) -> In:
 
 @prepared
 def projects(reader: permissions.Reader) -> Rows:
-    """The key of each project that the reader sees, and whether they are a member."""
+    """Each project that the reader sees: its key, and if it is public, theirs, or takes reports."""
+    member = permissions.is_member(reader, "pk")
+    reporter = permissions.is_member(reader, "pk", Role.REPORTER)
     visible = Project.objects.filter(permissions.sees_project(reader))
-    return visible.annotate(member=permissions.is_member(reader, "pk")).values_list("key", "member")
+    roles = visible.annotate(member=member, reporter=reporter)
+    return roles.values_list("key", "is_public", "member", "reporter")
+
+
+@prepared
+def reports(user: int, projects: list[str]) -> Rows:
+    items = Item.objects.filter(In(F("project__key"), projects), reporter=user)
+    return items.values_list("pk")
 
 
 @prepared

@@ -24,8 +24,8 @@ def main() -> None:
             if is_new:
                 progress("Importing the corpus")
                 servers.manage("import_items", options.corpus)
-            django.setup()
-            from benchmarks.relevance import duplicates, peers, traces, typos  # They need Django.
+            django.setup()  # What follows needs it.
+            from benchmarks.relevance import duplicates, peers, suggestions, traces, typos
             from benchmarks.relevance.tracker import Tracker
             from benchmarks.speed.meaning import model_running
 
@@ -38,12 +38,13 @@ def main() -> None:
             with model_running():
                 duplicates.measure(tracker, pairs, bm25, report)
                 traces.measure(tracker, bm25, report)
+                suggestions.measure(tracker, report)
 
 
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.relevance",
-        description="Measures typos, close matches and likely duplicates. Prints Markdown tables.",
+        description="Measures typos, close matches, duplicates and suggestions. Prints Markdown.",
     )
     add = parser.add_argument
     add("corpus", type=Path, help="items, as import_items reads them")

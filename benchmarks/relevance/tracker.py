@@ -29,7 +29,9 @@ class Tracker:
         # Naming every project costs what a member's permissions do.
         projects = list(Project.objects.values_list("key", flat=True))
         self.searcher = Searcher(item_index, within=projects, patient=True)
-        self.viewer = Viewer(item_index, projects, frozenset(), None, UTC, patient=True)
+        self.viewer = Viewer(
+            item_index, projects, frozenset(), frozenset(), None, UTC, patient=True
+        )
         self.searcher.count("")  # Builds the index.
 
     def rows(self, text: str, *, close: bool = True) -> list[int]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from search.arrays import Floats, Integers
+from search.matching.context import Context
 from search.matching.division import Division
 from search.query.ranges import microseconds
-from search.store.columns import Columns
 
 
 class Group(NamedTuple):
@@ -22,12 +22,12 @@ class Group(NamedTuple):
     maximum: float | None = None
 
 
-def groups(columns: Columns, rows: Integers, division: Division, of: str | None) -> list[Group]:
+def groups(context: Context, rows: Integers, division: Division, of: str | None) -> list[Group]:
     """In the order of their values. A row with several values is in each's group."""
     places, values, spellings = division
     size = len(spellings)
     counts = np.bincount(values, minlength=size)
-    numbers = columns.measure(of).take(rows).take(places) if of else np.zeros(0)
+    numbers = context.measure(of).take(rows).take(places) if of else np.zeros(0)
     given = np.flatnonzero(~np.isnan(numbers))
     values, numbers = values.take(given), numbers.take(given)
     sums, known = np.bincount(values, numbers, size), np.bincount(values, minlength=size)

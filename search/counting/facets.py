@@ -42,7 +42,7 @@ def tally_filters(context: Context, rows: Integers, fields: Sequence[str]) -> In
 
 
 def _once_called(context: Context, rows: Integers, field: str, name: str | None) -> int:
-    renames = context.index.renames_of(Is(field, name))
+    renames = context.index.renames_of(Is(field, name), context.viewer.user)
     return int(context.reader.columns.renamed(renames).take(rows).sum()) if renames else 0
 
 

@@ -36,7 +36,7 @@ def find(
 ) -> Sections:
     by, columns = str(asked.by), context.reader.columns
     division = divide(context, rows, by)
-    found = groups(columns, rows, division, asked.of)
+    found = groups(context, rows, division, asked.of)
     wanted = asked.choose(found)
     # A stable sort of small integers takes linear time.
     values = division.values.astype(np.min_scalar_type(len(division.spellings)))

@@ -7,9 +7,11 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
 from more_itertools import partition
 
 from search import changes, upkeep
+from search.arrays import Floats
 from search.errors import CatchingUp
 from search.indexing import jobs, sync
 from search.indexing.status import Status
@@ -33,6 +35,8 @@ class Viewer:
     """The values of the index's guard whose rows may be seen, or None for all."""
     cleared: frozenset[str]
     """Those of them whose secret rows may be seen too."""
+    also: frozenset[Any]
+    """The primary keys of more rows that may be seen, whatever their guard and secret."""
     user: Any
     timezone: tzinfo
     patient: bool
@@ -79,6 +83,17 @@ class Context:
             if self.status.keys != self.reader.keys or self._is_behind(reply):
                 raise CatchingUp
         return reply
+
+    def measure(self, field: str) -> Floats:
+        """Every row's number or date, where NaN stands for none. Hold the reader's lock."""
+        columns = self.reader.columns
+        if not self.grammar.is_derived(field):
+            return columns.measure(field)
+        counted = self.index.derivations[field].counts
+        counts = self.remember(field, lambda: dict(counted(self.viewer.user) if counted else ()))
+        rows, column = columns.numbers([*counts]), np.zeros(len(columns))
+        column[[*rows.values()]] = [counts[key] for key in rows]
+        return column
 
     def _is_abandoned(self) -> bool:
         """Whether the pending changes have no writer to see to them, as when it was killed."""

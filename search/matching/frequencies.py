@@ -3,7 +3,7 @@
 Each keystroke repeats the words of the last, so both are remembered until the index next changes.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -28,13 +28,14 @@ class _Known:
 
 
 @lru_cache(maxsize=32)
-def _known_at(revision: str, within: tuple[str, ...] | None, cleared: frozenset[str]) -> _Known:
+def _known_at(revision: str, rows_seen: Hashable) -> _Known:
     return _Known()
 
 
 def _known_to(context: Context) -> _Known:
-    within, cleared = context.viewer.within, context.viewer.cleared
-    known = _known_at(context.status.revision, None if within is None else tuple(within), cleared)
+    viewer = context.viewer
+    within = None if viewer.within is None else tuple(viewer.within)
+    known = _known_at(context.status.revision, (within, viewer.cleared, viewer.also))
     if len(known.rows) > MOST_REMEMBERED or len(known.exact) > MOST_REMEMBERED_EXACT:
         _known_at.cache_clear()
     return known

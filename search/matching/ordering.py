@@ -47,8 +47,9 @@ def sort_keys(context: Context, sort: Sequence[Sort]) -> list[SortKey]:
     def by(field: str, descending: bool) -> SortKey:
         if field in context.grammar.derived:
             return _key(least_values(context, field), descending)
-        if field in index.measures and field not in context.grammar.lookups:
-            return _key(columns.measure(field), descending)
+        is_measure = field in index.measures or field in context.grammar.numbers
+        if is_measure and field not in context.grammar.lookups:
+            return _key(context.measure(field), descending)
         codes, key = columns.codes(field), _key(columns.lookups.sort_keys(field), descending)
         return lambda rows: key(codes.take(rows))
 

@@ -44,6 +44,9 @@ class Plan:
         if open_only and index.secret:
             seen = union(self._lookups(index.guard, open_only))
             sets.append(intersection([seen, self._lookup(index.secret, None)]))
+        if viewer.also:
+            own = self.mask(lambda: self.context.reader.columns.among(viewer.also))
+            sets.append(intersection([own, terms.EVERYTHING]))
         return self.request.share(union(sets))
 
     def among_visible(self, sets: Iterable[Set]) -> Set:
@@ -131,18 +134,12 @@ class Plan:
                 return (
                     intersection(self.sets_of([node], negated=negated)) if patterns(node) else EMPTY
                 )
-            case Is() if renames := index.renames_of(node):
+            case Is() if renames := index.renames_of(node, self.context.viewer.user):
                 return union([self._having(node), self.mask(lambda: columns.renamed(renames))])
             case Is():
                 return self._having(node)
-            case Range(field, None, None) if is_count(index, index.measures[field]):
-                return self.set_of(Range(field, "1"))  # `has:` means one or more.
-            case Range(field):
-                measure = index.measures[field]
-                is_date = isinstance(measure, Date) and field not in self.context.grammar.numbers
-                now = self.context.now if is_date else None
-                low, high = interval(node, now, in_days=isinstance(measure, Day))
-                return self.mask(lambda: columns.between(field, low, high))
+            case Range():
+                return self._within(node)
             case Among(_, pks):
                 return self.mask(lambda: columns.among(pks)) if pks else EMPTY
             case Expanded(_, meaning):
@@ -154,6 +151,21 @@ class Plan:
             case Or(children):
                 return union(self.set_of(each, negated=negated) for each in children)
         return terms.EVERYTHING
+
+    def _within(self, node: Range) -> Set:
+        context, field = self.context, node.field
+        measure = None if context.grammar.is_derived(field) else context.index.measures[field]
+        if node == Range(field) and (not measure or is_count(context.index, measure)):
+            node = Range(field, "1")  # `has:` means one or more.
+        is_date = isinstance(measure, Date) and field not in context.grammar.numbers
+        now = context.now if is_date else None
+        low, high = interval(node, now, in_days=isinstance(measure, Day))
+
+        def between() -> Mask:
+            values = context.measure(field)
+            return (values >= low) & (values < high)
+
+        return self.mask(between)
 
     def _having(self, node: Is) -> Set:
         columns, field, value = self.context.reader.columns, node.field, node.value

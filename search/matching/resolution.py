@@ -87,7 +87,8 @@ class ResolvedQuery:
             case Is("is", str(name)) if callable(meaning := index.shorthands[name]):
                 return self._expanded(leaf, meaning(user))
             case Is(field) | Range(field) if self._context.grammar.is_derived(field):
-                return self._expanded(leaf, index.derivations[field].meaning(leaf, user))
+                derive = index.derivations[field].meaning
+                return self._expanded(leaf, derive(leaf, user)) if derive else leaf
             case Is(field, value, prefix=False):
                 return any_of(Is(field, each) for each in self.values(field, value))
             case Guess(field, word):

@@ -41,7 +41,7 @@ class Grammar:
         return (*self.lookups, *self.derived, *self.numbers, *self.dates)
 
     def is_derived(self, name: str) -> bool:
-        """Also true of a derived date, which is among `dates` and not `derived`."""
+        """Also true of a derived date or number, which is not among `derived`."""
         return name in self.costs
 
     def title(self, name: str) -> str:

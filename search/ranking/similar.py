@@ -1,13 +1,16 @@
-"""Likely duplicates: rows that are like a text, and date from about the same time."""
+"""Likely duplicates and neighbours: rows that are like a text, and from about its time."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from search.arrays import Floats, Integers, Mask
 from search.matching import ordering
 from search.matching.context import Context
 from search.matching.plan import Plan
 from search.matching.words import any_form
 from search.meaning.similarity import add_nearest
+from search.query.tree import Node
 from search.ranking import candidates, close, keywords, originals
 from search.ranking.keywords import Keyword
 from search.ranking.scorer import Scores
@@ -30,29 +33,66 @@ IN_BOTH = 1.4
 def find(
     context: Context, title: str, text: str, when: datetime | None, exclude: Any, limit: int
 ) -> list[Key]:
-    columns, when = context.reader.columns, when or context.now
-    if not (words := _keywords(title[:MOST_READ], f"{prose(text)} {text[:MOST_READ]}")):
+    columns = context.reader.columns
+    if not (words := _keywords(title, text)):
         return []
     enough = len(words) / 2 if len(words) <= FEW_KEYWORDS else len(words)
-    words = keywords.weighted(context, words, count_unknown=True)
-    most = max(candidates.BY_WORDS, limit + 1)
-    rows, allowed = candidates.by_words(Plan(context), words, when=when, most=most)
-    rows, similarity = add_nearest(context.reader.keys, rows, allowed, title, text)
-    scores = Scores(context, words, rows)
-    scores.add_meaning(similarity)
-    scores.add_time(when)
+    scores, similarity, allowed = _scored(context, words, (), title, text, when, limit + 1)
     has_enough = (scores.keywords_found >= enough) & ~(similarity < close.UNRELATED)
-    rows = rows[has_enough | close.are_close(scores, similarity)]
-    totals = scores.totals_of(rows)
-    with context.reader.lock:
-        best = ordering.page(context.index, columns, rows, totals, (), range(limit + 1))
+    rows = scores.rows[has_enough | close.are_close(scores, similarity)]
+    best = _best(context, scores, rows, limit + 1)
     best = originals.beside(best, originals.of(context, best), allowed.take)
     return [key for key in columns.keys(best) if str(key) != str(exclude)][:limit]
 
 
+def neighbours(
+    context: Context,
+    among: Sequence[Node],
+    title: str,
+    text: str,
+    when: datetime | None,
+    limit: int,
+) -> dict[Key, float]:
+    """With their scores, the best first. They need only be on the same subject."""
+    if not (words := _keywords(title, text)):
+        return {}
+    scores, similarity, _ = _scored(context, words, among, title, text, when, limit)
+    best = _best(context, scores, scores.rows[~(similarity < close.UNRELATED)], limit)
+    return dict(
+        zip(context.reader.columns.keys(best), scores.totals_of(best).tolist(), strict=True)
+    )
+
+
+def _scored(
+    context: Context,
+    words: list[Keyword],
+    among: Sequence[Node],
+    title: str,
+    text: str,
+    when: datetime | None,
+    fewest: int,
+) -> tuple[Scores, Floats, Mask]:
+    """The candidates' scores, their similarities in meaning, and the rows that were allowed."""
+    plan, when = Plan(context), when or context.now
+    words = keywords.weighted(context, words, count_unknown=True)
+    rows, allowed = candidates.by_words(plan, words, among, when, max(candidates.BY_WORDS, fewest))
+    rows, similarity = add_nearest(context.reader.keys, rows, allowed, title, text)
+    scores = Scores(context, words, rows)
+    scores.add_meaning(similarity)
+    scores.add_time(when)
+    return scores, similarity, allowed
+
+
+def _best(context: Context, scores: Scores, rows: Integers, limit: int) -> Integers:
+    columns, totals = context.reader.columns, scores.totals_of(rows)
+    with context.reader.lock:
+        return ordering.page(context.index, columns, rows, totals, (), range(limit))
+
+
 def _keywords(title: str, text: str) -> list[Keyword]:
     """The title's words. Then the parts of its identifiers, and the text's longer words."""
-    of_title, of_text = _by_stem(title), _by_stem(text)
+    title = title[:MOST_READ]
+    of_title, of_text = _by_stem(title), _by_stem(f"{prose(text)} {text[:MOST_READ]}")
     parts = _by_stem(" ".join(PART.findall(title)))
     first = [
         Keyword(any_form(word), weight=IN_BOTH if root in of_text else 1)

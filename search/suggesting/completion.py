@@ -93,7 +93,9 @@ def _values(plan: Plan, others: list[Node], field: str, typed: str) -> Iterator[
         begun = [each for each in offered if simplify(each).startswith(simplify(typed))]
         yield from (_Option(f"{each} ", each, "value") for each in begun)
     elif field in context.grammar.lookups:
-        columns = context.reader.columns
+        columns, shorthands = context.reader.columns, context.index.lookups[field].shorthands
+        begun = [each for each in shorthands if each.startswith(typed.casefold())]
+        yield from (_Option(f"{each} ", each, "value") for each in begun)
         with matching(plan, others) as rows:
             counts = facets.tally_filters(context, rows, [field])
             found = facets.containing(columns.lookups, counts, field, typed.lstrip("@"))
@@ -103,7 +105,7 @@ def _values(plan: Plan, others: list[Node], field: str, typed: str) -> Iterator[
     elif field in context.grammar.groups:
         with matching(plan, others) as rows:
             division = divide(context, rows, field)
-            groups = aggregates.groups(context.reader.columns, rows, division, None)
+            groups = aggregates.groups(context, rows, division, None)
         for value, count, *_ in sorted(groups, key=lambda each: -each.count):
             if value and typed.casefold() in value.casefold():
                 yield _Option(f"{quote(value)} ", value, "value", count)

@@ -8,24 +8,28 @@ const SHOWN_REFUSALS = [409, 422]; // The form comes back, and says what is wron
 
 const redirectOf = (xhr) => xhr.getResponseHeader("HX-Redirect");
 
-const listeners = [];
-
-// Calls `listener(form, values, isSaved)` once the page shows a form's reply. Keys wait for it.
-export const afterEachReply = (listener) => listeners.push(listener);
-
 async function send(element, issue) {
-  const values = element.matches("form") && new FormData(element);
   const reply = await exchange(element, issue, { accept: ({ status }) => SHOWN_REFUSALS.includes(status) });
   if (!reply) return false;
   const isSaved = !SHOWN_REFUSALS.includes(reply.status);
-  if (values && isSaved) {
+  if (element.matches("form") && isSaved) {
     // A form that is about to be left keeps its `once`, in case the next page fails to load.
     if (element.elements.once && !redirectOf(reply)) element.elements.once.value = newOnce();
-    document.dispatchEvent(new CustomEvent("form-saved", { detail: { form: element, values } }));
+    document.dispatchEvent(new CustomEvent("form-saved", { detail: { form: element } }));
   }
   if (redirectOf(reply) && !(await visit(redirectOf(reply)))) return false;
-  if (values) await Promise.all(listeners.map((listener) => listener(element, values, isSaved)));
   return isSaved;
+}
+
+// A text is finished when it is sent, so the keys after that are shortcuts however slow the reply.
+function occupy(element) {
+  const [focused, isText] = [document.activeElement, Boolean(element.querySelector(".editor"))];
+  Object.assign(element, { ariaBusy: "true", inert: isText });
+  if (isText && element.contains(focused)) focused.blur();
+  return () => {
+    Object.assign(element, { ariaBusy: null, inert: false });
+    if (isText && document.activeElement === document.body) focused.focus(); // If it was not saved.
+  };
 }
 
 document.addEventListener("htmx:confirm", (event) => {
@@ -36,8 +40,8 @@ document.addEventListener("htmx:confirm", (event) => {
   if (!["submit", "click"].includes(triggeringEvent?.type)) {
     exchange(element, issue);
   } else if (!element.ariaBusy) {
-    element.ariaBusy = "true";
-    inTurn(() => send(element, issue)).finally(() => (element.ariaBusy = null));
+    const release = occupy(element);
+    inTurn(() => send(element, issue).finally(release), release);
   }
 });
 

@@ -1,16 +1,19 @@
 // Goes to another page without unloading this one. A browser drops the keys that are pressed while
 // it loads a page, so every link that has a key goes this way, and the queue and Undo carry on.
 
-import { discardKeys, inTurn } from "./queue.js";
+import { dropSteps, hasWork, inTurn } from "./queue.js";
 import { get } from "./requests.js";
 import { clearErrors } from "./toasts.js";
 
 const ERROR_PAGES = [400, 403, 404, 503];
+const READS = /^get /; // The topics of errors that belong to a page. A failed change is still news.
 const STYLESHEET = "link[rel=stylesheet]";
 
 const currentAddress = () => location.pathname + location.search;
 const hasUnsavedEdit = () => Boolean(document.querySelector("[data-editing=dirty]"));
 const isSignedIn = (page) => Boolean(page.querySelector(".topbar .account"));
+
+export const mayLeave = () => !hasUnsavedEdit() || confirm("Discard your changes?");
 
 const starters = [];
 let shownAddress = currentAddress();
@@ -19,9 +22,15 @@ let loading = new AbortController(); // Of the next one.
 
 // Calls `start(element, signal)` on each page that has `selector`. Leaving it aborts `signal`.
 export function onEachPage(selector, start) {
-  const starter = () => document.querySelectorAll(selector).forEach((element) => start(element, lifetime.signal));
+  const starter = (scope, signal) => scope.querySelectorAll(selector).forEach((element) => start(element, signal));
   starters.push(starter);
-  starter();
+  starter(document, lifetime.signal);
+}
+
+// Starts what has been put into `scope`, as if it were a page.
+export function startParts(scope, signal) {
+  htmx.process(scope);
+  for (const starter of starters) starter(scope, signal);
 }
 
 // `how` is "push" or "replace".
@@ -37,19 +46,18 @@ export const remember = (values) => history.replaceState({ ...history.state, ...
 export const isPlainClick = (event) =>
   !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
 
-// Resolves to false if it fails. `ifMissing` is called in place of showing "Nothing here".
-export async function visit(url, { how = "push", state = null, ifMissing } = {}) {
+// Resolves to false if it fails.
+export async function visit(url, { how = "push", state = null } = {}) {
   const { signal } = (loading = new AbortController());
   const reply = await get(url, [], { wholePage: true, signal, accept: ({ status }) => ERROR_PAGES.includes(status) });
   if (!reply) return signal.aborted;
   const page = new DOMParser().parseFromString(reply.responseText, "text/html");
   const sameViewer = isSignedIn(page) === isSignedIn(document);
-  if (reply.status === 404 && sameViewer && ifMissing) return ifMissing();
   if (reply.status !== 200 || !sameViewer) {
     location.assign(url);
     return false;
   }
-  if (hasUnsavedEdit() && !confirm("Discard your changes?")) return false;
+  if (!mayLeave()) return false;
   const switchStyles = await loadAssets(page);
   if (signal.aborted) return true;
 
@@ -75,41 +83,41 @@ async function loadAssets(page) {
 }
 
 function show(page) {
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
-  document.body.append(document.getElementById("toasts"));
-  clearErrors();
+  clearErrors(READS);
   document.title = page.title;
   for (const part of [".topbar", "main"]) document.querySelector(part).replaceWith(page.querySelector(part));
-  htmx.process(document.querySelector("main"));
 
   const first = document.querySelector("main [autofocus]:not(dialog *)") ?? document.querySelector("h1");
   if (first?.matches("h1")) first.tabIndex = -1;
   first?.focus({ preventScroll: true });
   scrollTo({ top: history.state?.scrollY ?? 0 });
-  for (const starter of starters) starter();
+  startParts(document.querySelector("main"), lifetime.signal);
 }
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]:is([data-key], [data-visit])");
+  const link = event.target.closest("a[href]:not([target], [href^='#'])");
   if (!link || !isPlainClick(event)) return;
-  event.preventDefault();
   const { href } = link;
-  inTurn(() => visit(href));
+  if (link.matches("[data-key], [data-visit]")) inTurn(() => visit(href));
+  else if (hasWork()) inTurn(() => location.assign(href)); // It would end the saves.
+  else return;
+  event.preventDefault();
 });
 
-addEventListener("popstate", async () => {
+addEventListener("popstate", () => {
   loading.abort();
-  discardKeys();
+  dropSteps();
   if (currentAddress() === shownAddress) return;
   // A page that can show the entry by itself cancels this event.
   if (!document.dispatchEvent(new Event("history-moved", { cancelable: true }))) {
     shownAddress = currentAddress();
     return;
   }
-  const back = () => visit(location.href, { how: "replace", state: history.state });
-  if (await inTurn(back)) return;
-  if (hasUnsavedEdit()) setAddress(shownAddress, "push");
-  else location.reload();
+  inTurn(async () => {
+    if (await visit(location.href, { how: "replace", state: history.state })) return;
+    if (hasUnsavedEdit()) setAddress(shownAddress, "push");
+    else location.reload();
+  });
 });
 
 addEventListener("beforeunload", (event) => hasUnsavedEdit() && event.preventDefault());

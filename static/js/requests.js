@@ -27,7 +27,7 @@ export const topicOf = (verb, url) => `${verb} ${new URL(url, location).pathname
 export const get = (url, values, options) => request("get", url, values, options);
 
 export async function post(url, values = [], options = {}) {
-  const reply = await request("post", url, [...values, ["once", once]], options);
+  const reply = await request("post", url, [...values, ["once", options.once ?? once]], options);
   if (reply) once = newOnce();
   return reply;
 }
@@ -50,7 +50,8 @@ async function request(verb, url, values = [], { wholePage = false, ...options }
 // Resolves to the XMLHttpRequest that `issue` makes htmx send for `element`, or to null if that
 // fails or `signal` aborts it. `accept` picks the error replies that the caller deals with itself.
 // A `quiet` request is one that nobody asked for, whose failure is not worth a message.
-export async function exchange(element, issue, { accept = () => false, quiet = false, signal } = {}) {
+// `failure` starts that message, for a change. Only a success with the same `subject` clears it.
+export async function exchange(element, issue, { accept = () => false, quiet = false, failure, subject = failure, signal } = {}) {
   let sent;
   const note = ({ detail }) => (sent = detail);
   element.addEventListener("htmx:beforeSend", note);
@@ -68,12 +69,12 @@ export async function exchange(element, issue, { accept = () => false, quiet = f
   signal?.removeEventListener("abort", abort);
   if (signal?.aborted) return null;
 
-  const topic = topicOf(verb, path);
+  const topic = subject ?? topicOf(verb, path);
   if (!isSignedOut(xhr) && ((xhr.status >= 200 && xhr.status < 300) || accept(xhr))) {
     clearErrors(topic);
     return xhr;
   }
-  if (!quiet) report(xhr, topic);
+  if (!quiet) report(xhr, topic, failure);
   return null;
 }
 
@@ -85,11 +86,11 @@ export function reportSignedOut(topic) {
   toast("You are signed out. What you typed is still here.", { level: "error", link, topic });
 }
 
-function report(xhr, topic) {
+function report(xhr, topic, failure) {
   if (isSignedOut(xhr)) return reportSignedOut(topic);
   const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.responseText;
   const reason = explained || REASONS[xhr.status] || `That didn’t work (error ${xhr.status}). Try again.`;
-  toast(reason, { level: "error", topic });
+  toast(failure ? `${failure} ${reason}` : reason, { level: "error", topic });
 }
 
 document.addEventListener("htmx:configRequest", ({ detail: { verb, formData, headers } }) => {

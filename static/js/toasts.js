@@ -17,15 +17,15 @@ export function toast(text, { level = "success", link, topic = text } = {}) {
     if (!matters || earlier.dataset.topic === topic || earlier.textContent === fresh.textContent) earlier.remove();
   }
   // A modal dialog covers everything outside it.
-  (document.querySelector("dialog:modal") ?? document.body).append(toasts);
+  (document.querySelector("dialog:modal:not(.stand-in)") ?? document.body).append(toasts);
   toasts.append(fresh);
   if (level !== "error") setTimeout(() => fresh.remove(), MILLISECONDS);
 }
 
-// Without a topic, all of them.
-export function clearErrors(topic = undefined) {
+// `topic` is one, or a pattern for several.
+export function clearErrors(topic) {
   for (const error of toasts.querySelectorAll(".error")) {
-    if (topic === undefined || error.dataset.topic === topic) error.remove();
+    if (topic.test?.(error.dataset.topic) ?? error.dataset.topic === topic) error.remove();
   }
 }
 

@@ -48,7 +48,7 @@ def test_deeply_nested_json_is_a_400(api, depth):
 def test_the_reference_page_covers_the_openapi_document(client):
     paths = client.get("/api/openapi.json").json()["paths"]
     page = client.get("/api/docs").text
-    assert len(paths) == 36
+    assert len(paths) == 37
     assert list(paths["/api/search"]["get"]["responses"]) == ["200", "4XX", "503"]
     assert [path for path in paths if f"<code>{path}</code>" not in page] == []
     assert "https://" not in page

@@ -71,7 +71,13 @@ def test_a_file_is_attached_downloaded_as_bytes_and_deleted(api, make_item):
 def test_a_project_is_made_edited_and_deleted(root):
     api = api_as(root)
     made = api.post("/api/projects", {"key": "ops", "name": "Operations", "public": True}).json()
-    assert made == {"key": "OPS", "name": "Operations", "public": True, "templates": {}}
+    assert made == {
+        "key": "OPS",
+        "name": "Operations",
+        "public": True,
+        "open_to_reports": False,
+        "templates": {},
+    }
     assert api.post("/api/projects", {"key": "OPS", "name": "Again"}).status_code == 400
     api.patch("/api/projects/OPS", {"templates": {"bug": "Steps"}})
     assert api.patch("/api/projects/OPS", {"templates": {"bug": "\ud800"}}).status_code == 400

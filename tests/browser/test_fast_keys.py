@@ -43,36 +43,65 @@ def test_keys_follow_a_walk_and_undo_outlasts_its_steps(page, start, gap):
     assert (numbers(status="closed"), numbers(priority="low")) == ([2], [])
 
 
-def test_a_walk_passes_what_has_gone_and_ends_without_harm(
-    page, start, make_item, public_project, jeff
-):
-    make_item("First")
-    make_item("Hidden", project=public_project, confidential=True)
-    deleted = make_item("Deleted")
-    make_item("Last")
+def test_an_item_that_has_gone_or_fails_to_load_harms_no_other(page, start, make_item):
+    deleted = [make_item(title) for title in ("First", "Deleted", "Third")][1]
     start("/items/WEB-1?q=sort:created-asc+")
-    expect(page.locator(".walk-position")).to_have_text("1 of 4")
+    expect(page.locator(".walk-position")).to_have_text("1 of 3")
     deleted.delete()
-    jeff.memberships.filter(project=public_project).delete()
-    with held(page, re.compile("/items/PUB-1")):
-        page.keyboard.type("jeje")
-    expect(page.locator(".toast.info")).to_contain_text("were ignored")
-    expect(page.locator(".walk-position")).to_have_text("2 of 2")
+    page.keyboard.type("j")
+    expect(page.locator("#frame")).to_contain_text("has been deleted")
+    page.keyboard.type("eje")
+    expect(page.locator(".toast.error")).to_contain_text("WEB-2 was not changed")
+    expect(page.locator("#status-value")).to_have_text("Closed")
+    with held(page, re.compile("/items/WEB-1"), then="abort"):
+        page.keyboard.type("krMine")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("This was not saved: Mine")).to_be_visible()
     assert numbers(status="closed") == [3]
 
-    page.wait_for_timeout(PAUSE)
-    with held(page, re.compile("/items/WEB-1"), then="abort"):
-        page.keyboard.type("kpl\n")
-    expect(page.locator(".toast.error")).to_contain_text("Can’t reach Flyswat")
-    expect(page.locator("#picker")).to_be_hidden()
 
-    page.wait_for_timeout(PAUSE)
-    page.evaluate("history.back()")
-    page.wait_for_url(re.compile("WEB-1"))
-    page.keyboard.type("phi\n")
-    expect(page.locator("#priority-value")).to_have_text("High")
-    expect(page.locator(".toast.error")).to_have_count(0)
-    assert numbers(priority__gt="") == [1]
+def paste(page, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("Control+v")
+
+
+@pytest.mark.parametrize("url", [f"/{BY_KEY}#WEB-3", f"/items/WEB-3{BY_KEY}"])
+def test_pastes_reach_the_input_and_the_item_that_they_were_meant_for(page, start, url):
+    start(url, 7)
+    delay(page, 600)
+    for _ in range(3):
+        page.keyboard.press("d")
+        paste(page, "WEB-2")
+        page.keyboard.type("\nj")
+    page.keyboard.type("lui\njm")
+    paste(page, "v3.1")
+    page.keyboard.type("\nr")
+    paste(page, "Pasted")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".comment-body")).to_have_text("Pasted")
+    assert numbers(duplicate_of__number=2) == [3, 4, 5]
+    assert (numbers(labels__name="ui"), numbers(milestone__name="v3.1")) == ([6], [7])
+
+
+def test_going_back_to_a_list_keeps_the_place_and_z_keeps_to_the_last_change(page, start):
+    start(f"/{BY_KEY}#WEB-2", 4)
+    page.keyboard.type("\neuj\nejsnew\nz")
+    expect(page.locator(".toast.info")).to_contain_text("WEB-4: no change was needed.")
+    assert numbers(status="closed") == [2, 3]
+
+
+def test_a_composed_text_is_finished_before_its_field_is_exchanged(page, start):
+    start(f"/{BY_KEY}#WEB-1", 1)
+    session = page.context.new_cdp_session(page)
+    page.keyboard.press("r")
+    session.send(
+        "Input.imeSetComposition", {"text": "にほ", "selectionStart": 2, "selectionEnd": 2}
+    )
+    expect(page.locator("#new-comment")).to_be_attached()
+    session.send("Input.insertText", {"text": "日本"})
+    expect(page.locator("#new-comment")).to_have_value("日本")
+    expect(page.locator("#new-comment")).to_be_focused()
 
 
 def test_keys_carry_on_from_the_box_to_rows_items_and_forms(page, start):
@@ -107,8 +136,12 @@ def test_enter_in_a_picker_takes_the_name_typed(page, start, make_item, jeff):
     expect(page.locator("#labels-value .chip")).to_have_text(["build", "ui"])
     page.keyboard.type("lui")
     page.keyboard.press("Shift+Enter")
-    page.keyboard.type("ux\n")
-    expect(page.locator("#labels-value .chip")).to_have_text(["build", "ux"])
+    page.keyboard.type("ux\nl")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("\nlu\nph\n")
+    expect(page.locator("#priority-value")).to_have_text("High")
+    expect(page.locator("#labels-value .chip")).to_have_text(["ui", "ux"])
+    expect(page.locator(".toast.error")).to_contain_text("WEB-1 was not changed. “u” could be")
 
 
 def test_ticks_sorts_and_typing_all_reach_the_query_and_its_links(page, start, make_item):

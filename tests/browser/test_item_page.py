@@ -40,8 +40,8 @@ def test_a_likely_original_is_shown_and_offered(page, item, make_item):
     make_item("Unrelated")
     make_item("The checkout is very slow")
     page.reload()
-    expect(page.locator(".item-similar a")).to_have_text(re.compile("WEB-3"))
-    choose(page, "d", "")
+    expect(page.locator("#similar a")).to_have_text(re.compile("WEB-3"))
+    page.keyboard.press("1")
     page.locator("#item-heading").get_by_role("link", name="WEB-3").click()
     expect(page.locator("#item-fields .item-link")).to_contain_text("WEB-1")
 

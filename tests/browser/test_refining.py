@@ -53,7 +53,7 @@ def test_they_are_only_offered_while_a_row_is_in_use(how, page, box):
     elif how == "pointer leaving":
         box.hover()
     else:
-        page.keyboard.press("r")
+        page.keyboard.press(".")
     expect_rows(page, BY_MEANING)
     expect(page.locator(".row.current .key")).to_have_text(BY_WORDS if how == "keys" else [])
 

@@ -106,3 +106,57 @@ def test_a_search_is_saved_into_the_sidebar(page, listing):
     page.get_by_label("Name").fill("Open faults")
     page.keyboard.press("Enter")
     expect(page.locator("#saved [aria-current]")).to_have_text("Open faults 30")
+
+
+def test_reports_are_triaged_in_the_pane_without_leaving_the_list(page, sign_in, jeff, make_item):
+    for title in ("Card declined at checkout", "Checkout card form hangs", "Card checkout slow"):
+        make_item(title, labels=["payments"], status="open")
+    for title in ("Logo is blurred", "My card was declined at checkout", "Checkout wants a card"):
+        make_item(title)
+    sign_in(page, jeff)
+    page.goto("/")
+    page.get_by_role("link", name="Triage").click()
+    pane = page.get_by_role("region", name="Current item")
+    expect(pane.get_by_role("heading", level=1)).to_have_text("Checkout wants a card")
+    expect(pane.get_by_role("button", name="Add payments")).to_be_visible()
+    page.keyboard.type("yj1jrWhich page?")
+    page.keyboard.press("Control+Enter")
+    expect(pane.locator(".comment-body")).to_have_text("Which page?")
+    expect(page.locator(".row.gone")).to_contain_text("Duplicate of WEB-1")
+    assert Item.objects.get(number=6).labels.get().name == "payments"
+    page.locator("#WEB-6 .title").click()
+    expect(pane.locator("#labels-value")).to_have_text("payments")
+    expect(page).to_have_url(re.compile(r"/\?q=status"))
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [("milest", "/milestones"), ("web-7", "/items/WEB-7"), ("website", "q=project%3AWEB")],
+)
+def test_ctrl_k_goes_to_a_page_an_item_or_a_project(page, listing, text, address):
+    page.goto("/projects")
+    choose(page, "Control+k", text)
+    expect(page).to_have_url(re.compile(address))
+
+
+def test_ctrl_k_shows_an_actions_key_and_does_it(page, listing):
+    page.keyboard.press("Control+k")
+    page.keyboard.type("prior")
+    expect(page.get_by_role("option").first).to_have_text("Set the priorityp")
+    page.keyboard.type("\nlow\n")
+    expect(page.locator(".toast")).to_contain_text("WEB-30: priority set to Low")
+
+
+def test_a_new_item_follows_the_query_and_a_list_is_copied(page, listing):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.keyboard.type("/label:ui \ncBlurred")
+    page.keyboard.press("Tab")
+    page.keyboard.type("On a phone")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#labels-value")).to_have_text("ui")
+    expect(page.locator("#item-description")).to_have_text("On a phone")
+    page.keyboard.type("/label:ui \n")
+    expect_current(page, 31)
+    choose(page, "Control+k", "markdown")
+    expect(page.locator(".toast")).to_have_text("Copied as Markdown.")
+    assert page.evaluate("navigator.clipboard.readText()").endswith("/items/WEB-31) Blurred\n")

@@ -37,18 +37,15 @@ def test_a_screenshot_is_attached_before_it_can_be_sent(page, item, box, how):
     assert item.attachments.get().name == "shot.png"
 
 
-def test_a_comment_that_waits_its_turn_is_not_sent_in_the_middle_of_an_upload(page, item, box):
+def test_a_file_pasted_after_a_comment_was_sent_belongs_to_the_next(page, item, box):
     intercept(page, "**/attachments", lambda route: None)
     with held(page, "**/quick-edit"):
         page.keyboard.press("e")
         box.fill("Look")
         box.press("Control+Enter")
         box.evaluate(GIVE_FILE, "paste")
-    expect(page.get_by_text("Wait for the upload")).to_be_visible()
-    assert not item.comments.exists()
-    box.fill("Never mind the file")
-    box.press("Control+Enter")
-    expect(page.locator(".comment-body")).to_have_text("Never mind the file")
+    expect(page.locator(".comment-body")).to_have_text("Look")
+    expect(box).to_have_value(re.compile("Uploading"))
 
 
 @pytest.mark.parametrize("back_in_time", [True, False])

@@ -39,46 +39,30 @@ def test_a_draft_follows_its_item_to_another_project(page, item, box, jeff):
     expect(box).to_have_value("Half a thought")
 
 
-@pytest.mark.parametrize(
-    ("path", "opener", "label", "shown"),
-    [
-        ("/items/WEB-1", "Edit", "Description", "#item-description"),
-        ("/items/WEB-1", "Edit comment", "Edit comment", ".comment-body"),
-        ("/items/WEB-1/edit", None, "Description", "#item-description"),
-        ("/items/new?title=Second", None, "Description", "#item-description"),
-    ],
-)
-def test_text_typed_during_a_save_stays_in_an_editor(page, item, jeff, path, opener, label, shown):
-    actions.add_comment(jeff, item, "Frist")
+@pytest.mark.parametrize("path", ["/items/WEB-1", "/items/WEB-1/edit", "/items/new?title=Second"])
+def test_a_text_is_finished_when_it_is_sent_and_the_next_keys_are_shortcuts(page, item, path):
     page.goto(path)
-    if opener:
-        page.get_by_role("link", name=opener, exact=True).click()
-    editor = page.get_by_role("textbox", name=label, exact=True)
+    if path == "/items/WEB-1":
+        page.get_by_role("link", name="Edit", exact=True).click()
+    editor = page.get_by_role("textbox", name="Description", exact=True)
     editor.fill("One")
     with held(page, re.compile(r"/(edit|new)\b")):
         editor.press("Control+Enter")
-        page.keyboard.type(" two")
-    expect(page.locator(".toast")).to_contain_text("what you typed meanwhile")
-    expect(page.locator(shown)).to_have_text("One")
-    page.keyboard.type(" three")
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(shown)).to_have_text("One two three")
-    expect(editor).to_have_count(0)
+        page.keyboard.type("ph\n")
+    expect(page.locator("#priority-value")).to_have_text("High")
+    expect(page.locator("#item-description")).to_have_text("One")
 
 
-@pytest.mark.parametrize("mine", ["Mine", "It takes a minute"], ids=["refused", "saved"])
-def test_text_typed_during_a_save_does_not_replace_anothers_unseen(page, item, ada, mine):
-    page.keyboard.press("t")
-    description = page.get_by_role("textbox", name="Description", exact=True)
-    description.fill(mine)
-    actions.edit_item(ada, item, description="Theirs")
-    with held(page, "**/edit"):
-        description.press("Control+Enter")
-        page.keyboard.type(", or two")
-    expect(page.locator("[aria-busy]")).to_have_count(0)
-    description.press("Control+Enter")
-    expect(page.get_by_role("textbox", name="Their version")).to_have_value("Theirs")
-    expect(description).to_have_value(f"{mine}, or two")
+def test_a_text_that_could_not_be_sent_has_the_focus_again_and_later_keys_do_nothing(page, item):
+    page.keyboard.type("tVery ")
+    title = page.get_by_role("textbox", name="Title", exact=True)
+    expect(title).to_have_value("Very Checkout is slow")
+    with held(page, "**/edit", then="abort"):
+        page.keyboard.type("\ne")
+    expect(title).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Very Checkout is slow")
+    expect(page.locator("#status-value")).to_have_text("New")
 
 
 def test_a_save_leaves_the_focus_in_another_editor(page, box):
@@ -172,11 +156,10 @@ def test_an_edit_of_a_deleted_comment_moves_to_the_box(page, item, box, jeff, ad
     with held(page, "**/*edit"):
         page.locator("#open-or-close" if button == "Close" else ".comment .primary").click()
         editor.focus()
-        page.keyboard.type(", and")
     expect(page.locator(".toast.error")).to_contain_text("has gone")
     page.keyboard.type(" at length")
     page.reload()
-    expect(box).to_have_value("Another thought\n\nFirst, and at length")
+    expect(box).to_have_value("Another thought\n\nFirst at length")
 
 
 def test_a_link_that_fills_the_form_in_and_an_old_draft_both_keep_their_text(page, item):

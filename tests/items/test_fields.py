@@ -84,7 +84,9 @@ def test_released_names_keep_their_places(client):
 
 def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
     items = [
-        make_item(title, labels=["ui"], owner=jeff, original={"a": "b"}, description="abc")
+        make_item(
+            title, labels=["ui"], owner=jeff, reporter=jeff, original={"a": "b"}, description="abc"
+        )
         for title in "abc"
     ]
     items[0].comments.create(author=jeff, body="Seen")
@@ -100,6 +102,7 @@ def test_prepared_queries_give_what_the_orm_gives(client, jeff, make_item):
     paths = tuple(field.path for field in FIELDS.values() if field.column)
     arguments = {
         sql.projects: [jeff.pk],
+        sql.reports: [jeff.pk, ["WEB"]],
         sql.projects_called: [jeff.pk, "website"],
         sql.people_called: ["jeff"],
         sql.item_columns: [jeff.pk, pks, paths],

@@ -11,6 +11,10 @@ def linked(response):
     return re.findall(r'href="/items/([A-Z]+-\d+)[?"]', response.text)
 
 
+def steps(response):
+    return re.findall(r'data-move="-?1" [^>]*href="/items/([A-Z]+-\d+)', response.text)
+
+
 def test_likely_duplicates_come_only_from_visible_projects(client, make_item, public_project):
     make_item("Checkout is slow, says a secret report")
     for title in ("Checkout is slow", "Slow checkout", "Wrong logo"):
@@ -26,14 +30,15 @@ def test_next_and_previous_follow_the_query(client, jeff, make_item):
     client.force_login(jeff)
     page = client.get("/items/WEB-3", {"q": "slow sort:key-desc"})
     assert "2 of 3" in page.text
-    assert [key for key in linked(page) if key != "WEB-3"] == ["WEB-4", "WEB-1"]
+    assert steps(page) == ["WEB-4", "WEB-1"]
 
 
 @pytest.mark.parametrize("query", ["other", "status:opne "])
 def test_an_item_opens_from_a_query_that_does_not_list_it(client, jeff, make_item, query):
     make_item("Slow"), make_item("Other")
     client.force_login(jeff)
-    assert set(linked(client.get("/items/WEB-1", {"q": query}))) == {"WEB-1"}
+    page = client.get("/items/WEB-1", {"q": query})
+    assert "<h1>Slow</h1>" in page.text and steps(page) == []
 
 
 @pytest.mark.parametrize(

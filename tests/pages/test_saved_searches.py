@@ -16,7 +16,7 @@ def save(client, url="/searches/new", **fields):
 
 
 def test_the_built_in_searches_have_counts(visit, items):
-    assert "All items 4 Mine 1 Unowned 1 Recently updated 4" in visit().text
+    assert "All items 4 Triage 1 Mine 1 Unowned 1 Recently updated 4" in visit().text
 
 
 def test_a_saved_search_keeps_its_text_and_counts_live(client, visit, items, make_item):

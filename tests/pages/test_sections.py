@@ -62,11 +62,11 @@ def test_many_groups_are_paged_and_walked_in_the_order_shown(visit, make_item):
     pages = [visit(q="group:label ", page=page) for page in (1, 2, 9)]
     assert [len(page.keys) for page in pages] == [25, 5, 5]
     assert headings(pages[0])[:2] == ["Sprint 1 1", "Sprint 2 1"]
-    walk = visit("/items/WEB-1", q="group:label ").html
-    assert (
-        re.findall(r'"(WEB-\d+)"', re.search(r'"keys": \[.*?\]', walk)[0])
-        == pages[0].keys + pages[1].keys
+    after_last = re.search(
+        r'data-move="1" [^>]*href="/items/(WEB-\d+)',
+        visit(f"/items/{pages[0].keys[-1]}", q="group:label ").html,
     )
+    assert after_last[1] == pages[1].keys[0]
 
 
 def test_a_dragged_card_changes_one_of_its_labels(client, visit, items):

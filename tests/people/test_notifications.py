@@ -115,10 +115,11 @@ def test_marking_all_as_read_spares_what_has_arrived_since(client, ada, jeff, pr
 @pytest.mark.parametrize("loss", ["membership", "item"])
 def test_nothing_is_left_of_what_one_can_no_longer_see(client, ada, jeff, project, smtp, loss):
     item = actions.create_item(ada, project, title="Secret plan", owner="jeff")
+    told = Notification.objects.get()
     (jeff.memberships.all() if loss == "membership" else item).delete()
     client.force_login(jeff)
     assert "Secret plan" not in client.get("/inbox").text
-    assert client.get(f"/inbox/{Notification.objects.get().pk}").status_code == 404
+    assert client.get(f"/inbox/{told.pk}").status_code == 404
     assert (unread_count(jeff), smtp()) == (0, [])
 
 
@@ -138,10 +139,10 @@ def test_a_bulk_notification_shrinks_to_what_one_can_see(
 def test_a_notification_quotes_its_comment_and_leads_to_it(client, ada, jeff, make_item, smtp):
     item = make_item("Bug", reporter=jeff)
     comment = actions.add_comment(ada, item, "Fixed in <main>\nPlease check")
-    actions.delete_comment(ada, actions.add_comment(ada, item, "Taken back"))
     client.force_login(jeff)
+    assert "Fixed in &lt;main&gt;" in client.get("/inbox").text
+    actions.delete_comment(ada, actions.add_comment(ada, item, "Taken back"))
     inbox, link = client.get("/inbox").text, f"/items/WEB-1#comment-{comment.pk}"
-    assert "Fixed in &lt;main&gt;" in inbox
     assert client.get(f"/inbox/{Notification.objects.earliest('pk').pk}").url == link
     quoting, retracted = smtp()
     assert f"{link}\n\n> Fixed in <main>\n> Please check\n" in quoting.body
@@ -151,9 +152,9 @@ def test_a_notification_quotes_its_comment_and_leads_to_it(client, ada, jeff, ma
 def test_a_notification_says_what_changed(client, ada, jeff, make_item, smtp):
     item = make_item("Bug", reporter=jeff)
     actions.edit_item(ada, item, status="closed", add_labels=["<ui> & db"])
-    actions.bulk_edit(ada, [item.pk], priority="high")
     client.force_login(jeff)
     assert "Closed this, added the label &lt;ui&gt; &amp; db<" in client.get("/inbox").text
+    actions.bulk_edit(ada, [item.pk], priority="high")
     first, second = smtp()
     assert "\nClosed this, added the label <ui> & db.\n" in first.body
     assert "\nSet the priority to High.\n" in second.body
@@ -212,4 +213,20 @@ def test_a_notification_shows_its_own_comment_whatever_the_clock_says(client, ad
     item.comments.update(created=item.created)
     client.force_login(jeff)
     page = client.get("/inbox").text
-    assert (page.count("First words"), page.count("Second words")) == (1, 1)
+    assert (page.count("First words"), page.count("Second words")) == (0, 1)
+
+
+def test_the_inbox_has_one_row_for_an_item(client, ada, jeff, make_item):
+    slow, other = make_item("Slow", reporter=jeff), make_item("Other", reporter=jeff)
+    actions.add_comment(ada, slow, "@jeff")
+    actions.bulk_edit(ada, [slow.pk, other.pk], priority="low")
+    for status in ("open", "qa", "closed"):
+        actions.edit_item(ada, slow, status=status)
+    client.force_login(jeff)
+    for url in ("/inbox", "/inbox?show=unread"):
+        page = client.get(url).text
+        assert page.count('class="row-title"') == unread_count(jeff) == 2
+        assert "3 earlier updates" in page and "Mentioned" in page and "Closed this" in page
+    client.get(f"/inbox/{Notification.objects.latest('pk').pk}")
+    assert unread_count(jeff) == 1
+    assert "earlier update" not in client.get("/inbox").text

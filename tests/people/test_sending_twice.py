@@ -321,7 +321,7 @@ def test_a_failure_after_the_commit_is_not_offered_for_sending_again(jeff, make_
     browser = browser_of(jeff)
     data = fill(browser, body="Hello")
     with monkeypatch.context() as patched:
-        patched.setattr("tracker.views.items.comments.refreshed", fail)
+        patched.setattr("tracker.views.items.comments.added", fail)
         assert "probably been saved" in browser.post("/items/WEB-1/comments", data).text
     assert "probably been saved" in browser.post("/items/WEB-1/comments", data).text
     assert Comment.objects.count() == 1

@@ -7,6 +7,7 @@ import json
 import re
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -64,7 +65,10 @@ def ids(project, public_project, ada, jeff, vera, otto, make_item):
     label = actions.edit_label(ada, item.labels.get(), colour="red", description=MARKER)
     for each in (item, secret):
         each.labels.update(former_names=["former"])
-    former = {"former_names": ["former"], "is_published": False}
+    today = timezone.now().date()
+    dates = {"start": today - timedelta(2), "due": today + timedelta(2)}
+    project.milestones.update(is_published=True, **dates)
+    former = {"former_names": ["former"], "is_published": False, **dates}
     secret_plan = public.project.milestones.create(name=f"{MARKER} plan", **former)
     Item.objects.filter(title=f"Twin {MARKER}").update(milestone=secret_plan)
     actions.edit_field(

@@ -5,10 +5,22 @@ from itertools import islice
 from uuid import UUID
 
 import pytest
+from django.db.models import Q
 from django.urls import URLResolver, get_resolver, resolve
 
-from tests.permissions.conftest import MARKER
-from tests.permissions.visits import ADMIN, ANONYMOUS, NONE_OF_THEM, OUTSIDER, VISITS, Who, get
+from tests.conftest import make_user
+from tests.permissions.conftest import MARKER, Walker
+from tests.permissions.visits import (
+    ADMIN,
+    ANONYMOUS,
+    NONE_OF_THEM,
+    OUTSIDER,
+    PARTS,
+    VISITS,
+    Who,
+    get,
+    post,
+)
 from tracker import actions
 from tracker.models import (
     ApiToken,
@@ -17,8 +29,13 @@ from tracker.models import (
     ImportJob,
     Item,
     Label,
+    Membership,
     Milestone,
     Notification,
+    Project,
+    Repository,
+    Role,
+    SavedSearch,
     User,
 )
 
@@ -29,10 +46,10 @@ def routes(patterns=None, prefix=""):
         yield from routes(each.url_patterns, route) if isinstance(each, URLResolver) else [route]
 
 
-def everything_seen(walker):
+def everything_seen(walker, visits=VISITS):
     return {
         f"{visit.method} {visit.url} {visit.data or ''} htmx={htmx}": walker.visit(visit, htmx)
-        for visit in VISITS
+        for visit in visits
         for htmx in (False, True)
     }
 
@@ -81,12 +98,49 @@ def test_what_is_private_or_confidential_looks_exactly_like_nothing(walker, who,
     for model in (BulkEdit, ImportJob, Label, Notification):
         model.objects.all().delete()
 
-    differences = {
-        name: [*unified_diff(lines_of(private[name]), lines_of(missing), n=0)]
-        for name, missing in everything_seen(person).items()
-        if name in private and missing != private[name]
+    assert differences(private, everything_seen(person)) == {}
+
+
+@pytest.mark.parametrize("how", ["role", "open project"])
+def test_a_reporter_learns_nothing_of_what_others_reported(ids, how, project, public_project):
+    rita = make_user("rita", Role.REPORTER, [project, public_project] if how == "role" else [])
+    Project.objects.update(open_to_reports=how != "role", name="Site")
+    own = actions.create_item(rita, project, title="Crash of mine")
+    actions.edit_item(None, own, parent="WEB-1", add_related=["WEB-1"], add_blocked_by=["WEB-1"])
+    person = Walker(rita, ids)
+    theirs = [
+        *get(OUTSIDER, f"/items/{own.key}", f"/items/{own.key}/similar", f"/items/{own.key}?q="),
+        *get(OUTSIDER, *(f"/api/items/{own.key}/{part}" for part in (*PARTS, "suggestions"))),
+        *post(OUTSIDER, "/items/preview", project="WEB", text="@jeff @zanzibar.person WEB-1"),
+    ]
+    # What is added gets a new number or time. PUB-3 may say that it is a duplicate.
+    adding = {"title", "body", "file"}
+    visits = [v for v in VISITS if adding.isdisjoint(v.data or ()) and "PUB-3" not in v.url]
+    private = everything_seen(person, visits + theirs)
+    told = [name for name, reply in private.items() if MARKER in str(reply).lower()]
+    assert [name for name in told if "@zanzibar" not in name] == []
+    assert all(person.visit(each).status == 200 for each in theirs)
+
+    Item.objects.filter(Q(confidential=True) | Q(project=project)).exclude(pk=own.pk).delete()
+    Change.objects.filter(field="deleted").delete()
+    Milestone.objects.filter(Q(is_published=False) | Q(project=project)).delete()
+    Membership.objects.exclude(user=rita).delete()
+    User.objects.filter(username__startswith=MARKER).delete()
+    ApiToken.objects.filter(name=MARKER).delete()
+    for model in (BulkEdit, ImportJob, Label, Notification, SavedSearch, Repository):
+        model.objects.all().delete()
+    for field in project.custom_fields.all():
+        field.delete()
+    found = differences(private, everything_seen(person, visits + theirs))
+    assert {name: lines for name, lines in found.items() if "/invitations/" not in name} == {}
+
+
+def differences(before, after):
+    return {
+        name: [*unified_diff(lines_of(before[name]), lines_of(reply), n=0)]
+        for name, reply in after.items()
+        if name in before and reply != before[name]
     }
-    assert differences == {}
 
 
 def lines_of(reply):

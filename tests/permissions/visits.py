@@ -89,6 +89,10 @@ QUERIES = [
     "group:parent+",
     "abcdef1",
     "has:commit+",
+    "duplicates:>0+",
+    "milestone:@current+",
+    "group:milestone+",
+    "group:owner+",
 ]
 
 
@@ -104,6 +108,8 @@ SEARCH = [
     *searching(ANONYMOUS, "/explain?q="),
     *get(ANONYMOUS, "/?keep={item}", "/snippets?q=crash&keep={item}", "/searches"),
     *post(ANONYMOUS, "/shorten"),
+    *get(ANONYMOUS, *(f"/places?find={text}" for text in ("", "zanzib", "WEB", "WEB-1", "PUB-2"))),
+    *get(ANONYMOUS, "/markdown?q=group:label", "/markdown?view=board", "/board?keep={item}"),
     *call(ANONYMOUS, "POST", "/api/search", q="crash", close=True),
     *form(OUTSIDER, "/searches/new", name="Crashes", query="crash"),
     *form(ADMIN, "/searches/{saved_search}", name="Renamed", query="crash", project="WEB"),
@@ -119,6 +125,7 @@ ITEMS = [
     *get(VIEWER, "/items/WEB-1/description", "/items/WEB-1/description/{change}"),
     *get(VIEWER, "/items/WEB-1/comments/{comment}"),
     *get(NONE_OF_THEM, "/items/PUB-1/comments/{comment}", "/items/PUB-1/description/{change}"),
+    *get(OUTSIDER, "/items/new?q=project:WEB+label:former+parent:WEB-1+milestone:@current"),
     *get(OUTSIDER, "/items/new", "/items/bulk-edit?item=WEB-1", "/items/bulk-edit?q=zanzibor+"),
     *post(MEMBER, "/items/new", project="WEB", title="New", type="bug", status="new"),
     *post(MEMBER, "/items/preview", project="PUB", text="WEB-1 and #1"),
@@ -215,6 +222,8 @@ API = [
     *searching(ANONYMOUS, "/api/trend?q="),
     *get(ANONYMOUS, "/api/similar?title=crash", "/api/similar?to=PUB-1"),
     *get(ANONYMOUS, "/api/aggregate?by=label&sum=estimate", "/api/aggregate?by=owner"),
+    *get(ANONYMOUS, "/api/items/PUB-1/suggestions"),
+    *get(VIEWER, "/api/items/WEB-1/suggestions", "/api/items/PUB-2/suggestions"),
     *get(VIEWER, "/api/items/WEB-1", "/api/similar?to=WEB-1"),
     *post(MEMBER, "/api/items", project="WEB", title="New"),
     *post(MEMBER, "/api/items/WEB-1/comments", body="Hello"),

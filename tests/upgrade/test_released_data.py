@@ -196,7 +196,7 @@ def check_pages(page):
     page.locator("[name=password]").press("Enter")
     main = page.get_by_role("main")
     expect(main).to_contain_text("@ada Seen behind the balancer")
-    expect(main).to_contain_text("In progress", ignore_case=True)
+    expect(main.get_by_role("link", name="Coupon is refused")).to_have_count(1)
 
     page.goto("/items/WEB-1")
     expect(main.get_by_text("Call GET /coupons/{code} twice.")).to_have_count(2)

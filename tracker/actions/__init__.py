@@ -7,7 +7,7 @@ from tracker.actions.attachments import attach, delete_attachment, upload
 from tracker.actions.bulk import bulk_edit, check_bulk_size
 from tracker.actions.checklists import tick
 from tracker.actions.comments import add_comment, delete_comment, edit_comment
-from tracker.actions.conflicts import Conflict, fingerprint, versions
+from tracker.actions.conflicts import Conflict, version_of, versions
 from tracker.actions.custom_fields import check_field_name, define_field, delete_field, edit_field
 from tracker.actions.deleting import (
     delete_item,
@@ -29,12 +29,14 @@ from tracker.actions.loading import (
 )
 from tracker.actions.milestones import close_milestone, reopen_milestone
 from tracker.actions.relinking import restore_link
+from tracker.actions.reporting import TooFast
 from tracker.actions.undo import undo_bulk_edit
 
 __all__ = [
     "Conflict",
     "LoadedComment",
     "Reload",
+    "TooFast",
     "add_comment",
     "attach",
     "bulk_edit",
@@ -57,7 +59,6 @@ __all__ = [
     "edit_label",
     "fill_labels",
     "fill_milestones",
-    "fingerprint",
     "link_items",
     "load_items",
     "reload_items",
@@ -66,5 +67,6 @@ __all__ = [
     "tick",
     "undo_bulk_edit",
     "upload",
+    "version_of",
     "versions",
 ]

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from tracker import limits, permissions, text_files
-from tracker.actions import store
+from tracker.actions import reporting, store
 from tracker.fields import checks
 from tracker.models import Attachment, Item, Role, User
 from tracker.permissions import Actor, person, require, require_superuser, role_to_delete
@@ -21,8 +21,8 @@ TOO_LARGE = f"A file can be at most {limits.ATTACHMENT_BYTES // 2**20} MB."
 
 def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     """Stores a file for a text that is still being written. Saving that text attaches it."""
-    if not permissions.projects_with_role(actor, Role.MEMBER).exists():
-        raise PermissionDenied("You need the member role in a project.")
+    if not permissions.projects_with_role(actor, Role.REPORTER).exists():
+        raise PermissionDenied("You need the reporter or the member role in a project.")
     name = checks.line(file.name, "file name")
     content = file.read(limits.ATTACHMENT_BYTES + 1)
     if len(content) > limits.ATTACHMENT_BYTES:
@@ -30,6 +30,7 @@ def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
     encoding, text = text_files.read(content)
     abandoned = timezone.now() - UNCLAIMED_LIFETIME
     with transaction.atomic():
+        reporting.spend(actor, None, "comments and files")
         Attachment.objects.filter(item=None, created__lt=abandoned).delete()
         return Attachment.objects.create(
             uploader=actor,
@@ -44,7 +45,7 @@ def upload(actor: User, file: "UploadedFile[bytes]") -> Attachment:
 @transaction.atomic
 def attach(actor: User, item: Item, file: "UploadedFile[bytes]") -> Attachment:
     """Stores a file on an item, whether or not any text links to it."""
-    require(actor, item.project, Role.MEMBER)
+    require(actor, item.project, Role.REPORTER)
     attachment = upload(actor, file)
     attachment.item, attachment.is_standalone = store.lock(item), True
     attachment.save(update_fields=["item", "is_standalone"])

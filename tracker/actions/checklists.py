@@ -13,7 +13,7 @@ from tracker.permissions import Actor, may_reword, person, require
 @transaction.atomic
 def tick(actor: Actor, item: Item, comment: Comment | None, box: str, ticked: bool) -> None:
     """`box` is as the rendered description or comment names it."""
-    require(actor, item.project, Role.MEMBER)
+    require(actor, item.project, Role.REPORTER if comment else Role.MEMBER)
     if comment and not may_reword(actor, comment):
         raise PermissionDenied("Only its author can edit a comment.")
     item, column = store.lock(item), "body" if comment else "description"

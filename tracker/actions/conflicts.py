@@ -21,19 +21,19 @@ class Conflict(ValidationError):
         self.current, self.versions = current, versions
 
 
-def fingerprint(name: str, text: str) -> str:
+def version_of(name: str, text: str) -> str:
     """Stands for one version of a text. Browsers rewrite line ends, so those do not count."""
     return hashlib.sha256(f"{name} {unix_lines(text)}".encode(errors="replace")).hexdigest()
 
 
 def versions(texts: Mapping[str, str]) -> str:
-    return " ".join(fingerprint(name, text) for name, text in texts.items())
+    return " ".join(version_of(name, text) for name, text in texts.items())
 
 
 def require_seen(current: Mapping[str, str], seen: Collection[str]) -> None:
     """An editor who names no versions at all, such as a script, saves over any."""
     unseen = {
-        name: text for name, text in current.items() if seen and fingerprint(name, text) not in seen
+        name: text for name, text in current.items() if seen and version_of(name, text) not in seen
     }
     if unseen:
         raise Conflict(unseen, versions(current))

@@ -23,7 +23,7 @@ SECONDS_BETWEEN = 0.1  # A writer that waits for SQLite tries again this often.
 @transaction.atomic
 def delete_item(actor: Actor, item: Item) -> None:
     """Its duplicates become duplicates of its own original, if it has one."""
-    require(actor, item.project, role_to_delete(actor, item.reporter_id))
+    require(actor, item.project, role_to_delete(actor, item.reporter_id, Role.MEMBER))
     locked = store.lock(item)
     _note_deletion(actor, locked.project, [item.pk], Item.objects.filter(pk=item.pk))
     if locked.duplicate_of_id:

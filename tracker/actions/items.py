@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from tracker import fields, notifications
-from tracker.actions import attachments, conflicts, mentions, rules, store
+from tracker.actions import attachments, conflicts, mentions, reporting, rules, store
 from tracker.fields import FIELDS, TEXTS
 from tracker.markdown.jira import as_markdown
 from tracker.markdown.mentions import people
@@ -17,24 +17,42 @@ from tracker.permissions import Actor, person, require
 
 
 def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
-    require(actor, project, Role.MEMBER)
-    wish = rules.choose(actor, [project], fields.check({"title": "", **given}))
+    """With a `fingerprint` that the project has, it gives that item, counted once more."""
+    require(actor, project, Role.REPORTER)
+    checked = fields.check({"title": "", **given})
+    reporting.require_may_give(actor, project, checked)
+    wish = rules.choose(actor, [project], checked)
+    if wish.get("parent") and "milestone" not in wish:
+        wish["milestone"] = inherited_milestone(project, wish["parent"], wish.get("confidential"))
     reporter, now = person(actor), timezone.now()
     wish |= {"reporter": reporter and reporter.username, "created": now, "updated": now}
     with transaction.atomic():
+        if fingerprint := wish.get("fingerprint"):
+            if known := reporting.count_again(actor, project, fingerprint):
+                return known
+            wish["occurrences"] = 1
+        reporting.spend(actor, project, "items")
         [record] = rules.plan_new(actor, project, [wish])
         item = store.create(project, record)
         attachments.claim(actor, item, item.description)
         mentions.record(descriptions=[item.pk], are_new=True)
+        if item.duplicate_of_id:
+            notifications.bring_watchers(item.pk, item.duplicate_of_id)
         event = Event(item.pk, is_new=True, mentions=people(item.description))
         notifications.announce(reporter, [event])
     return item
 
 
+def inherited_milestone(project: Project, parent: int, is_confidential: object) -> str | None:
+    """Not from a parent that is better hidden, since that may be all that hides the name."""
+    parents = project.items.filter(pk=parent, confidential__in=(False, bool(is_confidential)))
+    return parents.values_list("milestone__name", flat=True).first()
+
+
 def edit_item(actor: Actor, item: Item, seen: Collection[str] = (), /, **given: object) -> Item:
     """Changes only the fields given, and brings `item` up to date.
 
-    `add_labels` and `remove_labels` leave other labels alone. `seen` has the fingerprints of the
+    `add_labels` and `remove_labels` leave other labels alone. `seen` has the versions of the
     texts as the actor saw them: Conflict is raised rather than save over any other version.
     """
     require(actor, item.project, Role.MEMBER)

@@ -23,13 +23,19 @@ Steps = list[tuple[Any, Any]]
 
 @transaction.atomic
 def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
-    """Puts back every value that nobody has changed since, and lists the items that it `spared`."""
+    """Puts back every value that nobody has changed since, and lists the items that it `spared`.
+
+    Its comments go too, unless they have been reworded.
+    """
     if not permissions.undoable_edits(actor).contains(edit):
         raise PermissionDenied("Only the person who made a bulk edit can undo it.")
     if not BulkEdit.objects.filter(pk=edit.pk, restored=None).update(restored=0):
         raise ValidationError("This bulk edit has already been undone.")
     pks = set(edit.changes.values_list("item", flat=True))
-    writable_projects(actor, pks)
+    comments = edit.comments.filter(edited=None)
+    commented = set(comments.values_list("item", flat=True))
+    writable_projects(actor, pks | commented)
+    comments.delete()
     events, edit.spared = [], []
     for items in store.lock_all(pks):
         own = edit.changes.filter(item__in=[item.pk for item in items]).order_by("pk")
@@ -49,7 +55,7 @@ def undo_bulk_edit(actor: Actor, edit: BulkEdit) -> None:
     names.remove_unused(edit.made if events else ())
     if edit.closed and edit.closed.closed_at and edit.closed.closed_at <= edit.created:
         reopen_milestone(actor, edit.closed)
-    edit.restored = len(events)
+    edit.restored = len(commented | {each.item_id for each in events})
     edit.save(update_fields=["restored", "spared"])
     notifications.announce(person(actor), events)
 

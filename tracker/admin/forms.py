@@ -37,9 +37,9 @@ class ActionForm(RememberingForm):
             self.add_error(None, ValidationError(error.messages))
 
     def seen(self, field: str, name: str) -> list[str]:
-        """The fingerprint of the text that a field first showed."""
+        """The version of the text that a field first showed."""
         shown = self.data.get(self.add_initial_prefix(field), self.initial.get(field, ""))
-        return [actions.fingerprint(name, shown)]
+        return [actions.version_of(name, shown)]
 
     def show_as_markdown(self, field: str) -> None:
         self.initial[field] = unix_lines(

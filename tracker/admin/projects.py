@@ -43,7 +43,7 @@ class UserAdmin(BaseAdmin, auth_admin.UserAdmin[User]):
 
 @admin.register(Project)
 class ProjectAdmin(BaseAdmin):
-    list_display = ("key", "name", "is_public")
+    list_display = ("key", "name", "is_public", "open_to_reports")
     list_filter = ("is_public",)
     exclude = ("templates",)
     search_fields = ("key", "name")

@@ -19,7 +19,8 @@ router = Router(auth=WRITERS, tags=["Bulk edit"])
 
 
 class NewBulkEdit(Body):
-    changes: dict[str, Any] = Field(description="As in an edit of one item, but for its texts.")
+    changes: dict[str, Any] = Field({}, description="As in an edit of one item, but for its texts.")
+    comment: str | None = Field(None, description="Markdown, to add to each item.")
     keys: list[str] | None = None
     q: str | None = Field(None, description="In place of keys: all that this query matches.")
     count: int | None = Field(None, description="With q: the total that a search gave you.")
@@ -51,7 +52,8 @@ def bulk_edit(request: TokenRequest, body: NewBulkEdit) -> HttpResponse:
             raise HttpError(409, f"The query matches {len(pks):,} items, not {body.count:,}.")
     else:
         raise HttpError(400, "Give either keys, or q and count.")
-    return reply(_described(request, actions.bulk_edit(request.auth, pks, **body.changes)), 201)
+    edit = actions.bulk_edit(request.auth, pks, **{"comment": body.comment} | body.changes)
+    return reply(_described(request, edit), 201)
 
 
 @router.post("/{int:id}/undo", response=one(BulkEdit), summary="Undo a bulk edit")

@@ -7,10 +7,12 @@ from tracker import actions
 from tracker.api import schemas
 from tracker.api.replies import reply
 from tracker.api.tokens import READERS, WRITERS, ApiRequest
-from tracker.exports.item_format import records
+from tracker.exports.item_format import records, summaries
 from tracker.fields import INPUTS
 from tracker.lookups import NOT_FOUND, get_item_or_404, get_project_or_404
 from tracker.models import Item
+from tracker.search_index import searcher_for
+from tracker.suggestions import similar_to, suggest
 
 READ_ONLY = schemas.Item.model_fields.keys() - INPUTS.keys()
 ITEM = {200: schemas.Item}
@@ -19,19 +21,31 @@ CREATED = {201: schemas.Item}
 router = Router(auth=WRITERS, tags=["Items"])
 
 
-@router.post("", response=CREATED, summary="Create an item")
+@router.post("", response=CREATED | ITEM, summary="Create an item")
 def create_item(request: ApiRequest, body: schemas.NewItem) -> HttpResponse:
-    """You become its reporter. You need the member role in the project."""
+    """You become its reporter. A fingerprint that the project has gives 200, with that item."""
     fields = body.given()
     del fields["project"]
     project = get_project_or_404(request.auth, body.project)
     item = actions.create_item(request.auth, project, **fields)
-    return reply(_record(request, item), 201, {"Location": f"{request.path}/{item.key}"})
+    status = 200 if (item.occurrences or 1) > 1 else 201
+    return reply(_record(request, item), status, {"Location": f"{request.path}/{item.key}"})
 
 
 @router.get("/{key}", response=ITEM, auth=READERS, summary="Read an item")
 def read_item(request: ApiRequest, key: str) -> HttpResponse:
     return reply(_record(request, get_item_or_404(request.auth, key)))
+
+
+@router.get(
+    "/{key}/suggestions", response=schemas.Suggestions, auth=READERS, summary="Suggest labels"
+)
+def suggestions(request: ApiRequest, key: str) -> HttpResponse:
+    """What similar earlier items vote for, the likeliest first. Nothing is applied."""
+    item, viewer = get_item_or_404(request.auth, key), request.auth
+    searcher = searcher_for(viewer, pinned=True)
+    similar = summaries(similar_to(item, searcher), viewer).values()
+    return reply(suggest(item, searcher, viewer)._asdict() | {"similar": [*similar]})
 
 
 @router.patch("/{key}", response=ITEM, summary="Edit an item")

@@ -22,13 +22,14 @@ from tracker.models import Project as Stored
 
 router = Router(auth=WRITERS, tags=["Projects"])
 
-RoleName = Literal["viewer", "member", "admin"]
+RoleName = Literal["reporter", "viewer", "member", "admin"]
 
 
 class Project(BaseModel):
     key: str
     name: str
     public: bool
+    open_to_reports: bool = Field(description="Whether everyone signed in is a reporter here.")
     templates: dict[str, str] = Field(description="A new item's description, by type.")
 
 
@@ -36,11 +37,13 @@ class NewProject(Body):
     key: str
     name: str
     public: bool = False
+    open_to_reports: bool = False
 
 
 class ProjectChanges(Body):
     name: str = ""
     public: bool = False
+    open_to_reports: bool = False
     templates: dict[Literal["bug", "task", "feature"], str] = Field({}, description="By type.")
 
 
@@ -59,8 +62,12 @@ class NewRole(Body):
 
 def _project(project: Stored) -> dict[str, object]:
     templates = {kind: text for kind in Type.values if (text := project.templates.get(kind))}
-    return {"key": project.key, "name": project.name, "public": project.is_public} | {
-        "templates": templates
+    return {
+        "key": project.key,
+        "name": project.name,
+        "public": project.is_public,
+        "open_to_reports": project.open_to_reports,
+        "templates": templates,
     }
 
 

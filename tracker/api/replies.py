@@ -15,7 +15,14 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import errors
 
 from search import QueryError, Unavailable
-from tracker import storage
+from tracker import limits, storage
+from tracker.actions import TooFast
+
+HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": str(limits.THROTTLE_MINUTES * 60)},
+    503: {"Retry-After": "2"},
+}
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +33,9 @@ def reply(data: object, status: int = 200, headers: dict[str, str] | None = None
 
 
 def refusal(status: int, message: str, **more: str | None) -> HttpResponse:
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status)
     # A message may quote the request, lone surrogates and all.
     printable = message.encode(errors="backslashreplace").decode()
-    return reply({"error": printable, **more}, status, headers)
+    return reply({"error": printable, **more}, status, HEADERS.get(status))
 
 
 def explain(request: HttpRequest, error: Any) -> HttpResponse:
@@ -44,7 +50,7 @@ def explain(request: HttpRequest, error: Any) -> HttpResponse:
             faults = error.errors() if callable(error.errors) else error.errors
             return refusal(400, " ".join(map(_fault, faults)))
         case exceptions.ValidationError():
-            return refusal(400, " ".join(error.messages))
+            return refusal(429 if isinstance(error, TooFast) else 400, " ".join(error.messages))
         case QueryError():
             return refusal(400, str(error), suggestion=error.suggestion)
         case exceptions.RequestDataTooBig():

@@ -84,6 +84,12 @@ class SimilarItems(BaseModel):
     items: list[ItemSummary]
 
 
+class Suggestions(BaseModel):
+    labels: list[str] = Field(description="Only confident ones that the item lacks.")
+    owners: list[str]
+    similar: list[ItemSummary]
+
+
 class Group(FacetValue):
     sum: float
     average: float | None

@@ -18,6 +18,7 @@ from tracker.api.tokens import ASKERS, READERS, ApiRequest
 from tracker.exports.item_format import summaries
 from tracker.lookups import get_item_or_404
 from tracker.search_index import facets_for, item_index, searcher_for
+from tracker.suggestions import similar_to
 
 # Past any total, and small enough for NumPy to add a limit to.
 FURTHEST_OFFSET = 2**62
@@ -103,7 +104,7 @@ def similar(request: ApiRequest, asked: Query[SimilarParameters]) -> HttpRespons
     item = None if asked.to is None else get_item_or_404(request.auth, asked.to)
     start = perf_counter()
     if item:
-        pks = searcher.similar(item.title, item.description, item.created, item.pk, asked.limit)
+        pks = similar_to(item, searcher, asked.limit)
     else:
         pks = searcher.similar(asked.title or "", limit=asked.limit)
     seconds = perf_counter() - start

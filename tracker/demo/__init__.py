@@ -1,6 +1,5 @@
 """A public project of made-up items, so that a new installation has something to search."""
 
-from tracker.demo.planning import CURRENT_SPRINT
 from tracker.demo.project import create_demo, remove_demo
 
 __all__ = ["EXAMPLES", "create_demo", "remove_demo"]
@@ -12,7 +11,7 @@ EXAMPLES = [
     ("InvoiceMailer", "Part of an identifier"),
     ('"null pointer"', "An exact phrase"),
     ("is:open no:owner sort:priority-desc", "Unowned work, most urgent first"),
-    (f'sprint:"Sprint {CURRENT_SPRINT}" group:owner', "This sprint's stand-up"),
+    ("milestone:@current group:owner", "This sprint's stand-up"),
     ("closed:-1w group:closer", "What closed last week, and by whom"),
     ("cafe herisson", "Accents do not matter"),
     ("purge_cache.py", "A file name inside a path"),

@@ -17,6 +17,7 @@ PEOPLE = (
     "amara", "ingrid", "joe", "john", "mateo", "mei", "noor",
     "olek", "priya", "steven", "søren", "tariq", "zoë",
 )  # fmt: skip
+REPORTER = "tiffin.kitchen"  # A customer.
 EXTRA_LABELS = {
     "bug": ("customer", "customer", "needs-repro", "good first issue", "help wanted"),
     "task": ("tech-debt", "tech-debt", "good first issue", "help wanted"),
@@ -39,7 +40,7 @@ class Draft:
     title: str
     description: str
     days: float
-    labels: list[str]
+    labels: list[str] = field(default_factory=list)
     type: str = "bug"
     status: str = "open"
     priority: str = ""
@@ -47,6 +48,8 @@ class Draft:
     owner: str | None = None
     milestone: str | None = None
     estimate: float | None = None
+    fingerprint: str | None = None
+    occurrences: int | None = None
     duplicate_of: str | None = None
     parent: str | None = None  # Links are titles.
     blocks: list[str] = field(default_factory=list)

@@ -5,10 +5,12 @@ from random import Random
 
 from more_itertools import map_reduce
 
-from tracker.demo.drafts import HISTORY_DAYS, Draft
+from tracker.demo.drafts import Draft
 
 SPRINT_DAYS = 14
-CURRENT_SPRINT = HISTORY_DAYS // SPRINT_DAYS + 1
+SPRINTS = {"Sprint 52": 5, "Sprint 53": 5 - SPRINT_DAYS}
+"""The current one and the next, each with the age of its start in days."""
+CURRENT_SPRINT, NEXT_SPRINT = SPRINTS
 CUSTOMERS = ("Acme Florists", "Harbour Books", "Northside Pharmacy", "Tiffin Kitchen")
 CHECKLIST = (
     "\n\nBefore this ships:\n\n- [x] Agree on the design\n- [ ] Build it\n- [ ] Tell the couriers"
@@ -30,7 +32,7 @@ def plan(drafts: list[Draft]) -> None:
         if "customer" in draft.labels:
             draft.fields["customer"] = random.sample(CUSTOMERS, random.choice((1, 1, 2)))
             draft.fields["affected_users"] = random.choice((1, 3, 12, 40, 250))
-    recent = (each for each in drafts if each.days < 120 and not each.duplicate_of)
+    recent = (each for each in drafts if each.days < 120 and each.labels and not each.duplicate_of)
     for area in map_reduce(recent, lambda draft: draft.labels[0]).values():
         _link(area, random)
 
@@ -40,16 +42,16 @@ def _close(draft: Draft, random: Random) -> None:
     draft.closed, draft.closer = last_word, draft.owner or draft.reporter
     (resolution,) = random.choices(("done", "wontfix", "invalid"), (90, 6, 4))
     draft.resolution = "duplicate" if draft.duplicate_of else resolution
-    if draft.resolution == "done":
-        draft.fields["sprint"] = f"Sprint {CURRENT_SPRINT - int(last_word // SPRINT_DAYS)}"
+    if draft.resolution == "done" and last_word < SPRINTS[CURRENT_SPRINT]:
+        draft.milestone = CURRENT_SPRINT
 
 
 def _schedule(draft: Draft, random: Random) -> None:
     if draft.status in ("in_progress", "qa") and random.random() < 0.2:
-        draft.fields["sprint"] = f"Sprint {CURRENT_SPRINT}"
+        draft.milestone = CURRENT_SPRINT
         draft.due = random.randint(-12, 4) if random.random() < 0.5 else None
     elif draft.status == "open" and random.random() < 0.08:
-        draft.fields["sprint"] = f"Sprint {CURRENT_SPRINT + random.randint(0, 1)}"
+        draft.milestone = random.choice((CURRENT_SPRINT, NEXT_SPRINT))
 
 
 def _link(area: list[Draft], random: Random) -> None:

@@ -10,9 +10,9 @@ from django.utils import timezone
 from search import upkeep
 from tracker import actions
 from tracker.demo import planning
-from tracker.demo.drafts import PEOPLE, RELEASE_DAYS, RELEASES, Draft, days_until, write_drafts
+from tracker.demo.drafts import PEOPLE, RELEASES, REPORTER, Draft, days_until, write_drafts
 from tracker.fields.base import Values
-from tracker.models import CustomField, Milestone, Project, User
+from tracker.models import CustomField, Milestone, Project, Role, User
 from tracker.search_index import item_index
 
 KEY = "DEMO"
@@ -38,8 +38,7 @@ def _store(drafts: list[Draft]) -> Project:
         is_demo=True,
         templates={"bug": planning.BUG_TEMPLATE},
     )
-    actions.define_field(None, project, "sprint", is_facet=True)
-    actions.define_field(None, project, "customer", CustomField.Kind.CHOICES)
+    actions.define_field(None, project, "customer", CustomField.Kind.CHOICES, is_facet=True)
     actions.define_field(None, project, "affected_users", CustomField.Kind.NUMBER)
     for name, (colour, description) in planning.LABELS.items():
         project.labels.create(name=name, colour=colour, description=description)
@@ -49,12 +48,15 @@ def _store(drafts: list[Draft]) -> Project:
         Milestone(
             project=project,
             name=name,
-            start=_ago(now, RELEASE_DAYS - days_until(name)).date(),
             due=_ago(now, -days_until(name)).date(),
             is_closed=days_until(name) < 0,
         )
         for name in RELEASES
     )
+    for name, age in planning.SPRINTS.items():
+        start, due = (_ago(now, days).date() for days in (age, age + 1 - planning.SPRINT_DAYS))
+        project.milestones.create(name=name, start=start, due=due)
+    project.memberships.create(user=User.objects.get(username=people[REPORTER]), role=Role.REPORTER)
     pks = actions.load_items(None, project, [_record(draft, people, now) for draft in drafts])
     by_title = {draft.title: pk for draft, pk in zip(drafts, pks, strict=True)}
     links = {
@@ -93,7 +95,7 @@ def _unused(people: QuerySet[User]) -> QuerySet[User]:
 
 def _create_people() -> dict[str, str]:
     """The username that each made-up person gets."""
-    names = list(PEOPLE)
+    names = [*PEOPLE, REPORTER]
     # On a first run this makes `updater:5` and `updater:jeff` the same search.
     names.insert(max(0, JEFFS_ID - 1 - User.objects.count()), "jeff")
     taken = {name.lower() for name in User.objects.values_list("username", flat=True)}
@@ -113,6 +115,8 @@ def _record(draft: Draft, people: dict[str, str], now: datetime) -> Values:
             name: getattr(draft, name) or None
             for name in ("type", "status", "priority", "milestone", "estimate", "resolution")
         },
+        "fingerprint": draft.fingerprint,
+        "occurrences": draft.occurrences,
         "title": draft.title,
         "description": draft.description,
         "labels": sorted({*draft.labels}),

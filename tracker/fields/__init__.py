@@ -12,6 +12,7 @@ from django.core.exceptions import ValidationError
 from tracker import permissions, sql
 from tracker.fields import custom
 from tracker.fields.base import Field, Values
+from tracker.fields.crashes import Count, Fingerprint
 from tracker.fields.kinds import Choice, Day, Flag, LongText, Moment, NamedTexts, Number, Title
 from tracker.fields.links import ItemLink, ItemLinks
 from tracker.fields.moving import ItemProject
@@ -246,6 +247,23 @@ FIELDS: dict[str, Field] = {
                 "removed": "marked this as no longer related to {some}",
             },
         ),
+        Fingerprint(
+            "fingerprint",
+            help="Names a crash. Filing it again counts an occurrence, and reopens a fixed item.",
+            icon="hash",
+            sparse=True,
+            searched=False,
+        ),
+        Count(
+            "occurrences",
+            help="How often its fingerprint was posted.",
+            icon="hash",
+            editable=False,
+            has_history=False,
+            sparse=True,
+            in_rows=True,
+            searched=False,
+        ),
         custom.CustomValues(
             "fields",
             help="Custom fields by name. An edit changes those that it names; null removes one.",
@@ -266,7 +284,7 @@ CLOSING = ("resolution", "closed", "closer")
 PICKED = {
     name: field
     for name, field in FIELDS.items()
-    if field.editable and field.kind not in ("text", "custom")
+    if field.editable and field.kind not in ("text", "fingerprint", "custom")
 }
 """The fields that have a picker."""
 DETAILS = {name: field for name, field in PICKED.items() if name != "duplicate_of"}

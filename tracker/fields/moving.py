@@ -18,13 +18,17 @@ NO_ROLE = "You need the member role in the project that an item moves to."
 class _Destination:
     """A project that items are to move to, with the fields that it will then have."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, actor: Actor, project: Project) -> None:
         self.project = project
+        crashes = permissions.visible_items(actor).filter(project=project, fingerprint__gt="")
+        self.crashes = dict(crashes.values_list("fingerprint", "number"))
         self.fields = {each.name: each for each in project.custom_fields.all()}
         self.field_names = {*self.fields}
 
     def objection(self, item: Item) -> str:
         key = self.project.key
+        if item.fingerprint in self.crashes:
+            return f"{key}-{self.crashes[item.fingerprint]} has the same fingerprint."
         for name in sorted(item.fields.keys() & self.fields):
             field, value = self.fields[name], item.fields[name]
             # A number that became a choice could not move back.
@@ -61,7 +65,7 @@ class ItemProject(Relation):
     def objections(self, actor: Actor, proposals: Sequence[Proposal]) -> Iterator[str]:
         moves = {each.pk: each.new for each in proposals if each.pk}
         allowed = permissions.projects_with_role(actor, Role.MEMBER).in_bulk({*moves.values()})
-        destinations = {pk: _Destination(project) for pk, project in allowed.items()}
+        destinations = {pk: _Destination(actor, project) for pk, project in allowed.items()}
         items = Item.objects.select_related("project").defer("description").in_bulk(moves)
         for pk, _, _, new in proposals:
             if pk is None:

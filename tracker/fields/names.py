@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from more_itertools import map_reduce
 
 from search import schema
-from tracker import sql
+from tracker import permissions, sql
 from tracker.fields.base import Field, InProjects, Proposal
 from tracker.fields.kinds import Several, Spellings
 from tracker.fields.relations import Relation
 from tracker.models import Item, Label, Milestone
 from tracker.permissions import Actor
+
+CURRENT = "@current"
 
 ItemLabel = Item.labels.through
 
@@ -107,6 +110,16 @@ class ProjectMilestone(ProjectNames, Relation):
     def to_column(self, values: InProjects) -> list[int | None]:
         ids = self.make(values)
         return [ids[project].get(name) for project, name in values]
+
+    def indexed(self) -> list[schema.Field]:
+        return [schema.Lookup(self.filter, self.path, shorthands={CURRENT: current_sprints})]
+
+
+def current_sprints(viewer: Actor) -> list[tuple[str, str]]:
+    """The open milestones whose dates include today, each as its project's key and its name."""
+    today = timezone.localdate()
+    dated = permissions.visible_milestones(viewer).filter(start__lte=today, due__gte=today)
+    return list(dated.filter(is_closed=False).order_by("due").values_list("project__key", "name"))
 
 
 class Labels(ProjectNames, Several):

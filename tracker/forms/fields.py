@@ -18,7 +18,8 @@ class RoleField(forms.TypedChoiceField):
             choices=Role.choices,
             coerce=lambda value: Role(int(value)),
             initial=Role.MEMBER,
-            help_text="Viewers read. Members also write. Admins also manage the project.",
+            help_text="Reporters file and comment, and of what is private see only their own"
+            " reports. Viewers read everything. Members also write. Admins also manage.",
         )
 
 

@@ -17,11 +17,13 @@ class ProjectForm(RememberingForm):
 
     class Meta:
         model = Project
-        fields: tuple[str, ...] = ("name", "is_public")
+        fields: tuple[str, ...] = ("name", "is_public", "open_to_reports")
         help_texts = {
             "is_public": "Anyone who can reach this Flyswat can read it, signed in or not. "
             "That covers its milestones, and every item that is not confidential, with its "
             "comments and attachments.",
+            "open_to_reports": "Everyone who is signed in may file items and comment. Of what is "
+            "private or confidential, each sees only the items that they reported.",
             "key": "Starts each item’s key, as WEB does in WEB-12. It cannot be changed later.",
         }
 
@@ -51,7 +53,7 @@ class SettingsForm(ProjectForm):
 
 class NewProjectForm(ProjectForm):
     class Meta(ProjectForm.Meta):
-        fields = ("name", "key", "is_public")
+        fields = ("name", "key", "is_public", "open_to_reports")
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         # Not for everyone: "that key is taken" would tell them of a private project.

@@ -28,6 +28,8 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# An underscore between two letters or digits is never emphasis.
+_SPECIAL = re.compile(r"[\\\[\]*`<&~]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITY = re.compile(r"&(?:[a-z]+|#[0-9]{1,6});")
 _LOOSE_STOP = re.compile(r"\0+(?=[.,;:)])")
 
@@ -38,6 +40,11 @@ def plain(piece: str) -> str:
     lines = "".join(f"\n{' '.join(line.split())}" for line in piece.splitlines())
     text = _LOOSE_STOP.sub("", _without_markup(f"{lines}\n"))
     return " ".join(_ENTITY.sub(lambda found: unescape(found[0]), text).replace("\0", " ").split())
+
+
+def escaped(text: str) -> str:
+    """The other way: Markdown that shows this very text within a line."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
 
 
 def _without_markup(text: str) -> str:

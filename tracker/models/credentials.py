@@ -85,7 +85,7 @@ class Invitation(Credential):
 def _after_removal(instance: Membership, origin: object, **kwargs: Any) -> None:
     # Not when the whole project or account is going.
     if getattr(origin, "model", type(origin)) is Membership:
-        _end_earlier_invitations(instance, above=0)
+        _end_earlier_invitations(instance, above=-1)
 
 
 @receiver(pre_save, sender=Membership)

@@ -130,6 +130,9 @@ class Item(TrackedModel):
     )
     related = models.ManyToManyField("self", blank=True)
     due = models.DateField(null=True, blank=True)
+    # What a crash reporter calls the crash, and how often it has posted that.
+    fingerprint = models.CharField(max_length=255, null=True, blank=True)  # noqa: DJ001
+    occurrences = models.PositiveBigIntegerField(null=True, blank=True)
     # These three are empty unless it is closed, and where an import did not know them.
     resolution = models.CharField(max_length=20, choices=Resolution, blank=True, default="")
     closed = models.DateTimeField(null=True, blank=True)
@@ -160,6 +163,11 @@ class Item(TrackedModel):
                     *("project", "confidential"),
                 ),
                 name="milestone_progress",
+            ),
+            models.Index(
+                fields=("fingerprint", "occurrences"),
+                condition=Q(fingerprint__isnull=False),
+                name="crashes",
             ),
         )
 
@@ -292,6 +300,11 @@ class BulkEdit(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("bulk-edit-result", args=[self.pk])
+
+    @property
+    def comments(self) -> models.QuerySet[Comment]:
+        """Those that it added, which are dated as it is."""
+        return Comment.objects.filter(author=self.actor_id, created=self.created)
 
     @property
     def unassigned(self) -> int:

@@ -17,6 +17,8 @@ class Watch(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="watches")
     item = models.ForeignKey(Item, models.CASCADE, related_name="watches")
     watching = models.BooleanField(default=True)
+    # The duplicate that brought them here, if that was no choice of theirs.
+    brought_by = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("user", "item"), name="one_watch_each"),)
@@ -49,13 +51,17 @@ class Notification(models.Model):
     reason = models.PositiveSmallIntegerField(choices=Reason)
     created = models.DateTimeField(default=timezone.now)
     is_read = models.BooleanField(default=False)
-    # What was said or changed, where it is about one item.
+    # Where it is about one item: that item, and what was said or changed.
+    item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
     comment = models.ForeignKey(Comment, models.SET_NULL, null=True, related_name="+")
     changes = models.ManyToManyField(Change, related_name="+")
     search = models.ForeignKey(SavedSearch, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
-        indexes = (models.Index(fields=("user", "is_read"), name="unread_notifications"),)
+        indexes = (
+            models.Index(fields=("user", "is_read"), name="unread_notifications"),
+            models.Index(fields=("user", "item"), name="notifications_by_item"),
+        )
 
     def __str__(self) -> str:
         return f"Notification for {self.user}"

@@ -16,8 +16,12 @@ PROJECT_KEY = r"[A-Z][A-Z0-9_]{0,19}"
 
 
 class Role(models.IntegerChoices):
-    """What a member may do. Each role includes the ones below it."""
+    """What someone may do in a project. Each role includes the ones below it, but for one case:
 
+    a viewer sees everything and writes nothing, while a reporter files and comments.
+    """
+
+    REPORTER = 0
     VIEWER = 1
     MEMBER = 2
     ADMIN = 3
@@ -38,6 +42,7 @@ class Project(TrackedModel):
     is_public = models.BooleanField(
         "public", default=False, help_text="Anyone can read it, signed in or not."
     )
+    open_to_reports = models.BooleanField(default=False, db_default=False)
     is_demo = models.BooleanField(default=False, editable=False)
     # Kept apart from the items, so that a deleted item's number is never given out again.
     last_number = models.PositiveBigIntegerField(default=0, editable=False)

@@ -41,7 +41,7 @@ class Repository(models.Model):
 
 
 class ForgeAccount(models.Model):
-    """Someone who has pushed or merged, and the member that a project's admin says they are.
+    """Someone whose work names items, and the member that a project's admin says they are.
 
     It goes by the forge's number for them, since people choose their own names and addresses.
     """
@@ -88,6 +88,8 @@ class CodeLink(models.Model):
     spent = models.CharField(max_length=64, blank=True)
     # A digest of what stays the same when a commit is reworded.
     fingerprint = models.CharField(max_length=64, blank=True, default="")
+    # Whether this pull request has had its one chance to put the item in progress.
+    has_started = models.BooleanField(default=False, db_default=False)
     closing = models.ForeignKey(Change, models.SET_NULL, null=True, related_name="code_links")
     closed_by = models.TextField(blank=True, default="")  # the forge account, as it was then named
 

@@ -49,10 +49,11 @@ class SavedSearch(models.Model):
 def _stop_sharing(instance: Membership, origin: object = None, **kwargs: Any) -> None:
     """Sharing takes the member role. Someone who loses that gets their searches back.
 
-    Unless they can no longer see the project: then what they wrote of it stays with its members.
+    Unless they can no longer read the project: then what they wrote of it stays with its members.
     """
     is_removed = getattr(origin, "model", type(origin)) is Membership  # Not with the whole project.
     is_demoted = origin is None and instance.role < Role.MEMBER
-    if is_demoted or (is_removed and instance.project.is_public):
+    is_viewer = is_demoted and instance.role == Role.VIEWER
+    if is_viewer or ((is_demoted or is_removed) and instance.project.is_public):
         own = SavedSearch.objects.filter(owner=instance.user_id, project=instance.project_id)
         own.filter(owner__is_superuser=False).update(project=None)

@@ -3,11 +3,12 @@
 from tracker.notifications.announcing import Event, announce
 from tracker.notifications.inbox import mark_item_read, unread_count
 from tracker.notifications.outbox import mail_is_failing
-from tracker.notifications.watching import is_watching, set_watching
+from tracker.notifications.watching import bring_watchers, is_watching, set_watching
 
 __all__ = [
     "Event",
     "announce",
+    "bring_watchers",
     "is_watching",
     "mail_is_failing",
     "mark_item_read",

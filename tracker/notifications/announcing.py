@@ -26,7 +26,7 @@ from tracker.models import (
     User,
 )
 from tracker.notifications import outbox
-from tracker.notifications.watching import watchers_of
+from tracker.notifications.watching import bring_watchers, watchers_of
 
 BATCH = 10_000  # Under every database's limit on the parameters of one query.
 
@@ -63,14 +63,19 @@ def announce(
     by_item = {event.item_id: event for event in events}
     if by_item and Happening.is_wanted():
         Happening.objects.create(items=[*by_item], actor=actor, detail=_detail(by_item.values()))
+    for event in by_item.values():
+        for change in (each for each in event.changes if each.field == "duplicate_of"):
+            bring_watchers(event.item_id, change.new)
     others = User.objects.able_to_sign_in().exclude(pk=actor.pk if actor else 0)
     if not by_item or not (people := dict(others.values_list("username", "pk"))):
         return
     reasons: dict[int, dict[int, Reason]] = defaultdict(dict)
     for pks in chunked(by_item, BATCH):
         watchers = watchers_of(pks)
-        rows = Item.objects.filter(pk__in=pks).values_list("pk", "owner", "project", "confidential")
-        # The same people see all the items that are alike in project and confidentiality.
+        items = Item.objects.filter(pk__in=pks)
+        reported = {*items.filter(permissions.reporter_sees()).values_list("reporter", "pk")}
+        rows = items.values_list("pk", "owner", "project", "confidential")
+        # But for reporters, the same people see all items of one project and confidentiality.
         for alike in map_reduce(rows, lambda row: row[2:]).values():
             concerns = [
                 (user_id, pk, reason)
@@ -79,12 +84,11 @@ def announce(
             ]
             if not (ids := {user_id for user_id, _, _ in concerns} & {*people.values()}):
                 continue
-            concerned = User.objects.filter(pk__in=ids)
-            readers = {
-                *concerned.filter(permissions.who_sees(alike[0][0])).values_list("pk", flat=True)
-            }
+            sees = permissions.who_sees(alike[0][0], as_reporter=False)
+            readers = {*User.objects.filter(sees, pk__in=ids).values_list("pk", flat=True)}
             for user_id, pk, reason in concerns:
-                if user_id in readers and _is_news_to(user_id, by_item[pk]):
+                is_seen = user_id in readers or (user_id in ids and (user_id, pk) in reported)
+                if is_seen and _is_news_to(user_id, by_item[pk]):
                     reasons[user_id][pk] = max(reason, reasons[user_id].get(pk, reason))
     if reasons:
         _store(actor, reasons, by_item, code)
@@ -166,6 +170,7 @@ def _store(
             user_id=user_id,
             actor=actor,
             search=search,
+            item_id=min(by_item) if len(by_item) == 1 else None,
             reason=_shared(by_item.values()),
             comment=detailed[user_id].comment if user_id in detailed else None,
         )

@@ -8,6 +8,7 @@ from django.db import OperationalError
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Window
 from django.db.models.functions import Left, RowNumber
 from django.utils.text import Truncator
+from more_itertools import map_reduce
 
 from tracker import permissions, sql
 from tracker.fields import history
@@ -63,6 +64,24 @@ def readable_by(user: User) -> QuerySet[Notification]:
     return _readable(user.pk, permissions.reader(user))
 
 
+def rows_for(user: User) -> QuerySet[Notification]:
+    """Those that the inbox lists. Of several about one item, the latest stands for all."""
+    return _rows(user.pk, permissions.reader(user))
+
+
+def unread_before(user: User, entries: Iterable[Entry]) -> dict[int, list[Reason]]:
+    """By item, the reasons of the unread notifications that these entries stand for besides."""
+    latest = [each.notification for each in entries if each.notification.item_id]
+    unread = user.notifications.filter(is_read=False, item__in=[each.item_id for each in latest])
+    rows = unread.exclude(pk__in=[each.pk for each in latest]).values_list("item", "reason")
+    return map_reduce(rows, lambda row: row[0], lambda row: Reason(row[1]))
+
+
+def _rows(user: int, reader: Reader) -> QuerySet[Notification]:
+    later = Notification.objects.filter(user=user, item=OuterRef("item"), pk__gt=OuterRef("pk"))
+    return _readable(user, reader).filter(~Exists(later))
+
+
 def _subjects(reader: Reader) -> QuerySet[Subject]:
     return Subject.objects.filter(permissions.sees_item(reader, "item__"))
 
@@ -80,7 +99,7 @@ def unread_count(viewer: Viewer) -> int:
 
 @sql.prepared
 def _unread(user: int, reader: Reader) -> sql.Rows:
-    return _readable(user, reader).filter(is_read=False).values_list("user").annotate(Count("pk"))
+    return _rows(user, reader).filter(is_read=False).values_list("user").annotate(Count("pk"))
 
 
 def mark_item_read(user: User, item: Item) -> None:
@@ -93,9 +112,7 @@ def mark_item_read(user: User, item: Item) -> None:
 
 @sql.prepared
 def _unread_about(user: int, item: int) -> sql.Rows:
-    others = Subject.objects.filter(notification=OuterRef("pk")).exclude(item=item)
-    unread = Notification.objects.filter(user=user, is_read=False)
-    return unread.filter(~Exists(others), subjects__item=item).values_list("pk")
+    return Notification.objects.filter(user=user, item=item, is_read=False).values_list("pk")
 
 
 def entries_of(user: User, notifications: Sequence[Notification], items_each: int) -> list[Entry]:

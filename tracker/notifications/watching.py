@@ -5,6 +5,7 @@ from collections.abc import Collection
 from tracker import sql
 from tracker.models import Comment, Item, User, Watch
 from tracker.models.people import Viewer
+from tracker.permissions import who_sees
 
 
 def watchers_of(pks: Collection[int]) -> dict[int, set[int]]:
@@ -39,4 +40,25 @@ def is_watching(viewer: Viewer, item: Item) -> bool:
 
 
 def set_watching(user: User, item: Item, watching: bool) -> None:
-    Watch.objects.update_or_create(user=user, item=item, defaults={"watching": watching})
+    choice = {"watching": watching, "brought_by": None}
+    Watch.objects.update_or_create(user=user, item=item, defaults=choice)
+
+
+def bring_watchers(duplicate: int, original: int | None) -> None:
+    """Those who see both items now watch the original, and no longer any earlier one."""
+    earlier = Watch.objects.filter(brought_by=duplicate)
+    left = {*earlier.values_list("item", flat=True)}
+    earlier.delete()
+    # Someone who came with this duplicate may have another there.
+    for pk, other in Item.objects.filter(duplicate_of__in=left).values_list("pk", "duplicate_of"):
+        _bring(pk, other)
+    if original:
+        _bring(duplicate, original)
+
+
+def _bring(duplicate: int, original: int) -> None:
+    watchers = watchers_of([duplicate, original])
+    if new := watchers[duplicate] - watchers[original]:
+        people = User.objects.filter(who_sees(duplicate), who_sees(original), pk__in=new)
+        watches = (Watch(user=each, item_id=original, brought_by_id=duplicate) for each in people)
+        Watch.objects.bulk_create(watches, ignore_conflicts=True)  # Some have chosen not to watch.

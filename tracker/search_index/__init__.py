@@ -133,17 +133,18 @@ def searcher_for(
     `only` keeps it to the projects with these keys. One that is `pinned` serves one request.
     """
     reader = permissions.reader(viewer)
-    projects = None if reader is None and only is None else dict(sql.projects(reader))
-    if projects and only is not None:
-        projects = {key: projects[key] for key in only if key in projects}
+    sees_all = reader is None and only is None
+    within, cleared, reported_to = [], [], []
+    for key, is_public, is_member, is_reporter in () if sees_all else sql.projects(reader):
+        if only is None or key in only:
+            within += [key] if is_public or is_member else []
+            cleared += [key] if is_member and permissions.is_cleared(reader) else []
+            reported_to += [key] if is_reporter and not is_member else []
     return Searcher(
         item_index,
-        within=projects,
-        cleared=[
-            key
-            for key, is_member in (projects or {}).items()
-            if is_member and permissions.is_cleared(reader)
-        ],
+        within=None if sees_all else within,
+        cleared=cleared,
+        also=[pk for [pk] in sql.reports(viewer.pk, reported_to)] if viewer and viewer.pk else (),
         user=viewer,
         timezone=timezone,
         patient=viewer is None,

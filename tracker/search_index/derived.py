@@ -9,8 +9,8 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from django.db.models import CharField, QuerySet, Value
-from django.db.models.functions import Concat
+from django.db.models import CharField, Count, QuerySet, Value
+from django.db.models.functions import Coalesce, Concat
 from django.utils import timezone
 
 from search import QueryError
@@ -21,7 +21,7 @@ from tracker import permissions, spans, sql
 from tracker.fields import LINKS
 from tracker.fields.links import ItemLink, ItemLinks
 from tracker.markdown.addresses import address_of
-from tracker.models import Attachment, SourceName, Status, User, Watch
+from tracker.models import Attachment, Item, SourceName, Status, User, Watch
 from tracker.permissions import Actor
 
 HEX = "[0-9a-f]+"
@@ -134,9 +134,31 @@ def attachment(asked: Is, viewer: Actor) -> Node:
     return Among(f"attachment:{asked.value}", frozenset(named))
 
 
+def fingerprint(asked: Is, viewer: Actor) -> Node:
+    crashes = Item.objects.filter(fingerprint__isnull=False).values_list("pk", flat=True)
+    if asked.value is None:
+        return Not(Among("has:fingerprint", frozenset(crashes)))
+    test = "fingerprint__istartswith" if asked.prefix else "fingerprint__iexact"
+    return Among(f"fingerprint:{asked.value}", frozenset(crashes.filter(**{test: asked.value})))
+
+
+def occurrences(viewer: Actor) -> QuerySet[Any, Any]:
+    """Not in the index, so that a crash that is posted a thousand times is indexed once."""
+    crashes = Item.objects.filter(fingerprint__isnull=False)
+    return crashes.values_list("pk", Coalesce("occurrences", 1))
+
+
+def duplicates(viewer: Actor) -> QuerySet[Any, Any]:
+    seen = permissions.visible_items(viewer).filter(duplicate_of__gt=0)  # A range uses the index.
+    return seen.values_list("duplicate_of").annotate(Count("pk"))
+
+
 FILTERS = [
     Derived("attachment", attachment, cost=5),
     Derived("commit", commit),
+    Derived("duplicates", counts=duplicates, cost=2),
+    Derived("fingerprint", fingerprint, cost=2),
+    Derived("occurrences", counts=occurrences, cost=2),
     Derived("imported-from", imported_from, cost=2),
     Derived("open-on", open_on, is_date=True, cost=2),
     Derived("was-in", was_in, cost=10),

@@ -26,7 +26,7 @@ class Tallies:
     def __init__(self, viewer: Viewer, projects: Collection[str] | None = None) -> None:
         self._viewer, self._projects = viewer, projects
         self._searcher = searcher_for(viewer, only=projects, pinned=True)
-        self._is_index_available = True
+        self.is_index_available = True
 
     def projects(self, *, only_open: bool = False) -> Counter[str]:
         return self._tally(["project"], only_open)
@@ -43,7 +43,7 @@ class Tallies:
         queries = [
             And((Is("project", str(each.project)), Is("label", each.name))) for each in labels
         ]
-        if self._is_index_available:
+        if self.is_index_available:
             with suppress(Unavailable):
                 return self._searcher.counts(queries)
         return [
@@ -69,14 +69,14 @@ class Tallies:
 
     def _from_index(self, lookups: Sequence[str], only_open: bool) -> Counter[str] | None:
         """None from its first failure on, since each try may have to wait for a timeout."""
-        if not self._is_index_available:
+        if not self.is_index_available:
             return None
         query, tally = derived.OPEN if only_open else EVERYTHING, Counter[str]()
         try:
             for counts in self._searcher.count_by(query, lookups):
                 tally.update(counts)
         except Unavailable:
-            self._is_index_available = False
+            self.is_index_available = False
             return None
         return tally
 

@@ -120,6 +120,10 @@ def chips(names: tuple[str, ...], looks: tuple[Look, ...], matched: tuple[str, .
     return Markup(html)
 
 
+def value_name(field: str, title: str, value: str | None) -> str:
+    return NAMES.get(field, {}).get(value, value) if value else f"No {as_noun(title)}"
+
+
 @remembered
 def caption(field: str, title: str, value: str | None, look: Look = PLAIN) -> Markup:
     """Any value of a lookup field, after its symbol."""
@@ -134,7 +138,7 @@ def caption(field: str, title: str, value: str | None, look: Look = PLAIN) -> Ma
         before = Markup('<span class="dot {}"></span>').format(_styled(value, look))
     else:
         before = icon(FILTERS[field].icon if field in FILTERS else "field")
-    text = NAMES.get(field, {}).get(value, value) if value else f"No {as_noun(title)}"
+    text = value_name(field, title, value)
     return Markup('{0}<span class="truncate" title="{1}">{1}</span>').format(before, text)
 
 

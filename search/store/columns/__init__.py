@@ -135,10 +135,6 @@ class Columns:
         self.require(field)
         return self[measure_column(field)]
 
-    def between(self, field: str, low: float, high: float) -> Mask:
-        values = self.measure(field)
-        return (values >= low) & (values < high)
-
     def among(self, keys: Collection[Key]) -> Mask:
         return np.isin(self[KEYS], list(keys))
 

@@ -1,7 +1,7 @@
 // The boxes of a checklist, which are ticked in place. Without a script they stay disabled.
 
 import { onEachPage } from "../navigation.js";
-import { inTurn } from "../queue.js";
+import { save } from "../queue.js";
 import { post } from "../requests.js";
 
 const BOXES = "[data-tick-url] [data-box]:not([data-box=''])";
@@ -15,15 +15,16 @@ function enable() {
   }
 }
 
-document.addEventListener("change", async ({ target: box }) => {
+document.addEventListener("change", ({ target: box }) => {
   if (!box.matches(BOXES)) return;
   const { id, checked } = box;
   const { tickUrl } = box.closest("[data-tick-url]").dataset;
   unsaved.set(id, checked);
-  const isSaved = await inTurn(async () => Boolean(await post(tickUrl, [["box", box.dataset.box], ["ticked", checked]])));
-  if (unsaved.get(id) === checked) unsaved.delete(id);
-  if (!isSaved) box.checked = !checked;
-  if (!unsaved.size) document.dispatchEvent(new CustomEvent("items-changed", { detail: { keys: [] } }));
+  save(async () => {
+    const reply = await post(tickUrl, [["box", box.dataset.box], ["ticked", checked]]);
+    if (unsaved.get(id) === checked) unsaved.delete(id);
+    if (!reply) box.checked = !checked;
+  });
 });
 
 let focused;

@@ -1,7 +1,6 @@
 // A new text ([data-draft]) is kept for as long as its tab is open, so it outlives a reload or a
 // step to another item.
 
-import { afterEachReply } from "../forms.js";
 import { onEachPage } from "../navigation.js";
 import { announce, textsOf } from "./editor.js";
 
@@ -11,7 +10,7 @@ const hasText = (form) => textsOf(form).some(({ value }) => value);
 // A draft includes its `once`, so sending it again after a reload counts as a repeat.
 const controlsOf = (form) => [...form.querySelectorAll("[name]:not([type=hidden]), [name=once]")];
 
-function keep(form) {
+export function keepDraft(form) {
   if (!hasText(form)) return forget(form);
   const values = Object.fromEntries(controlsOf(form).map(({ name, value }) => [name, value]));
   try {
@@ -28,26 +27,16 @@ function forget(form) {
   delete form.dataset.editing;
 }
 
-onEachPage("form[data-draft]", (form) => {
+export function restoreDraft(form) {
   const values = JSON.parse(sessionStorage.getItem(keyOf(form)));
   if (!values) return;
   for (const control of controlsOf(form)) control.value = values[control.name] ?? control.value;
   controlsOf(form).forEach(announce);
-});
+  form.closest("details")?.setAttribute("open", "");
+}
 
-document.addEventListener("input", ({ target: { form } }) => form?.matches("[data-draft]") && keep(form));
-document.addEventListener("submit", ({ target }) => target.matches("[data-draft]") && keep(target));
+onEachPage("form[data-draft]", restoreDraft);
+document.addEventListener("input", ({ target: { form } }) => form?.matches("[data-draft]") && keepDraft(form));
+document.addEventListener("submit", ({ target }) => target.matches("[data-draft]") && keepDraft(target));
 document.addEventListener("click", ({ target }) => target.matches("[data-draft] [data-discard]") && forget(target.closest("form")));
-
-document.addEventListener("form-saved", ({ detail: { form, values } }) => {
-  if (form.matches("[data-draft]")) forget(form);
-  if (!form.matches(".new-comment")) return;
-  // Words typed while the comment was on its way start the next one.
-  const box = form.querySelector("textarea");
-  const sent = values.get(box.name);
-  if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length);
-  keep(form);
-});
-
-// Typing while a new item's page loads makes a draft of that item again.
-afterEachReply((form, sent, isSaved) => isSaved && form.matches("[data-draft]") && !form.isConnected && forget(form));
+document.addEventListener("form-saved", ({ detail: { form } }) => form.matches("[data-draft]") && forget(form));

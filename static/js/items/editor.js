@@ -3,7 +3,7 @@
 import { post } from "../requests.js";
 
 export const editorOf = ({ target }) => target.closest?.(".editor");
-export const textsOf = (form) => [...form.querySelectorAll(".title-input, .editor textarea")];
+export const textsOf = (form) => [...form.querySelectorAll("[name=title], .editor textarea")];
 export const announce = (control) => control.dispatchEvent(new Event("input", { bubbles: true }));
 
 export async function setMode(editor, mode) {
@@ -34,18 +34,4 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     form.requestSubmit();
   }
-});
-
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  // A second Ctrl+Enter may come after the first has emptied the box.
-  if (!form.matches(".new-comment") || form.querySelector("textarea").value.trim()) return;
-  event.preventDefault();
-  event.stopPropagation();
-  setMode(form.querySelector(".editor"), "write");
-}, true);
-
-document.addEventListener("form-saved", ({ detail: { form } }) => {
-  const editor = form.querySelector(".editor:has(textarea[hidden])");
-  if (editor) setMode(editor, "write");
 });

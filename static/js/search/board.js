@@ -1,31 +1,25 @@
 // The board: moving a card by mouse, touch or key, and showing other people's changes.
 
 import { setField } from "../items/quick-edit.js";
-import { inTurn } from "../queue.js";
+import { isSaving, save, step } from "../queue.js";
 
 const POLL_MILLISECONDS = 3000;
 const SLACK = 5; // Pixels that a click may wander before it is a drag.
 const EDGE = 48; // Pixels from the board's edge within which a drag scrolls it.
 
-export function runBoard(search) {
+export function runBoard(search, list) {
   const { root, signal } = search;
   const board = () => root.querySelector("#board");
-  let moves = 0; // Cards that are being dragged or saved. No reply may put them back meanwhile.
+  let isDragging = false;
 
   function move(card, column) {
     const from = card.closest(".column");
     if (!column || column === from) return;
     const [{ field }, keys] = [board().dataset, [card.dataset.item]];
-    const hadFocus = card.contains(document.activeElement);
     column.querySelector("ol").prepend(card);
-    if (hadFocus) card.querySelector(".title").focus();
-    moves++;
-    inTurn(() => setField(field, keys, column.dataset.value, [["instead_of", from.dataset.value]])).then((result) => {
-      moves--;
-      if (result !== false) return;
-      from.querySelector("ol").prepend(card);
-      poll();
-    });
+    list.release(keys);
+    list.follow(card);
+    save(() => setField(field, keys, { value: column.dataset.value, instead_of: from.dataset.value }));
   }
 
   function drag(card, start) {
@@ -49,7 +43,7 @@ export function runBoard(search) {
       carried.style.width = `${width}px`;
       board().append(carried);
       card.classList.add("lifted");
-      moves++;
+      isDragging = true;
     }
 
     function end(isDropped) {
@@ -59,7 +53,7 @@ export function runBoard(search) {
       carried.remove();
       card.classList.remove("lifted");
       target?.classList.remove("target");
-      moves--;
+      isDragging = false;
       // The button's release is no click on the card's link.
       addEventListener("click", (event) => (event.preventDefault(), event.stopPropagation()), { capture: true, signal: AbortSignal.timeout(0) });
       if (isDropped && card.isConnected) move(card, target);
@@ -78,12 +72,12 @@ export function runBoard(search) {
   }
 
   async function poll() {
-    const isQuiet = () => !moves && search.isCurrent && !document.hidden && !document.querySelector("dialog:modal");
+    const isQuiet = () => !isDragging && !isSaving() && search.isCurrent && !search.isCovered && !document.hidden && !document.querySelector("dialog:modal");
     const html = isQuiet() && (await search.askAgain());
     if (html && isQuiet()) search.showAgain(html);
   }
 
-  const beside = (card, step) => card.closest(".column")[step > 0 ? "nextElementSibling" : "previousElementSibling"];
+  const beside = (card, way) => card.closest(".column")[way > 0 ? "nextElementSibling" : "previousElementSibling"];
 
   // A finger on a card scrolls the page, so it drags by the grip.
   root.addEventListener("pointerdown", (event) => {
@@ -92,23 +86,23 @@ export function runBoard(search) {
   });
 
   root.addEventListener("click", ({ target }) => {
-    const [step, card] = [target.dataset.shift, root.querySelector("#board[data-field] .current")];
-    if (step && card) move(card, beside(card, Number(step)));
+    const [way, card] = [target.dataset.shift, root.querySelector(".finder:not(.opened) #board[data-field] .current")];
+    if (way && card) move(card, beside(card, Number(way)));
   });
 
-  root.addEventListener("keydown", (event) => {
-    const [step, card] = [{ ArrowLeft: -1, ArrowRight: 1 }[event.key], event.target.closest(".row")];
-    if (!step || !card || event.altKey || event.metaKey) return;
+  function goAcross(way) {
+    const card = root.querySelector("#board .current");
+    let column = card && beside(card, way);
+    while (column && !column.querySelector(".row")) column = beside(column, way);
+    const cards = column?.querySelectorAll(".row");
+    if (cards) list.follow(cards[Math.min([...card.parentElement.children].indexOf(card), cards.length - 1)]);
+  }
+
+  search.on("keydown", (event) => {
+    const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!way || !list.takesArrows(event)) return;
     event.preventDefault();
-    if (event.shiftKey) {
-      // As the key that moves a card, so that it waits its turn.
-      event.target.dispatchEvent(new KeyboardEvent("keydown", { key: step > 0 ? ">" : "<", bubbles: true, cancelable: true }));
-      return;
-    }
-    let column = beside(card, step);
-    while (column && !column.querySelector(".row")) column = beside(column, step);
-    const [cards, place] = [column?.querySelectorAll(".row") ?? [], [...card.parentElement.children].indexOf(card)];
-    cards[Math.min(place, cards.length - 1)]?.querySelector(".title").focus();
+    step(() => (event.shiftKey ? root.querySelector(`[data-shift="${way}"]`)?.click() : goAcross(way)));
   });
 
   const timer = setInterval(poll, POLL_MILLISECONDS);

@@ -1,5 +1,8 @@
 // The line of completions under the box, and the box's other keys. A line covers no results.
 
+import { isSettled } from "../queue.js";
+import { EARLY_TAB } from "../stand-in.js";
+
 export function offerCompletions(search) {
   const { box } = search;
   const list = document.getElementById("completions");
@@ -30,10 +33,24 @@ export function offerCompletions(search) {
     search.type();
   }
 
+  // The reply that an early Tab was meant for has come. What was typed since goes after its offer.
+  function completeLate() {
+    const [before, ...after] = box.value.split(EARLY_TAB);
+    const reading = document.querySelector("#reading a");
+    const offered = reading ? new URL(reading.href).searchParams.get("q") : list.firstElementChild?.dataset.query;
+    const fromEnd = box.value.length - box.selectionEnd;
+    box.value = (offered ?? before) + after.join(EARLY_TAB);
+    box.setSelectionRange(box.value.length - fromEnd, box.value.length - fromEnd);
+    search.type();
+  }
+
   function press({ key, shiftKey }) {
     const [offering, active] = [!list.hidden && search.isCurrent, activeOption()];
     const reading = search.isCurrent && !active && document.querySelector("#reading a");
-    if (key === "Tab" && !shiftKey && reading) reading.click();
+    const isEarly = !isSettled() && box.value !== "";
+    if (key === "Tab" && !shiftKey && isEarly) document.execCommand("insertText", false, EARLY_TAB);
+    else if (key === "ArrowDown" && isEarly && !box.value.endsWith(" ")) return true;
+    else if (key === "Tab" && !shiftKey && reading) reading.click();
     else if (key === "Tab" && !shiftKey && offering) accept(active ?? list.firstElementChild);
     else if (key === "Enter" && active) accept(active);
     else if (key === "ArrowDown" && offering) activate(active ? active.nextElementSibling : list.firstElementChild);
@@ -52,7 +69,10 @@ export function offerCompletions(search) {
 
   box.addEventListener("input", () => activate(null));
   box.addEventListener("blur", () => show(false));
-  search.on("view-shown", ({ detail }) => detail.refined || show(document.activeElement === box && box.value !== ""));
+  search.on("view-shown", ({ detail }) => {
+    if (box.value.includes(EARLY_TAB)) completeLate();
+    else if (!detail.refined) show(document.activeElement === box && box.value !== "");
+  });
 
   // On mousedown, and cancelled, so that the box keeps the focus.
   list.addEventListener("mousedown", (event) => {

@@ -1,7 +1,9 @@
 // Turns what people do with the box, the sidebar, the menus and links into changes of a Search.
 
 import { isPlainClick } from "../navigation.js";
-import { inTurn, waitFor } from "../queue.js";
+import { dropSteps, inTurn, step } from "../queue.js";
+import { get } from "../requests.js";
+import { toast } from "../toasts.js";
 
 const LEADING_FILTERS = /^(?:-?[\w-]+:(?:"[^"]*"|[^\s"])+\s+)+(?=\S)/;
 
@@ -11,6 +13,18 @@ function showWords(box) {
   const { fontSize, fontFamily } = getComputedStyle(box);
   const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: `${fontSize} ${fontFamily}` });
   box.scrollLeft = pen.measureText(box.value.match(LEADING_FILTERS)?.[0] ?? "").width;
+}
+
+// Browsers offer the clipboard on HTTPS and localhost only, and may refuse it after a slow reply.
+async function copy(href) {
+  const reply = await get(href);
+  if (!reply) return;
+  try {
+    await navigator.clipboard.writeText(reply.responseText);
+    toast("Copied as Markdown.");
+  } catch {
+    toast("This browser does not let the page copy.", { level: "info", link: { href, target: "_blank", textContent: "Open the Markdown" } });
+  }
 }
 
 export function connectControls(search, refine) {
@@ -34,16 +48,19 @@ export function connectControls(search, refine) {
     showWords(box);
   });
 
-  async function enter() {
-    const [text, refining] = [box.value, refine()];
-    if (refining) {
-      box.blur(); // The next keys are meant for the rows, and wait for them.
-      await refining;
-    }
-    if (box.value !== text) return;
-    search.rest();
-    document.dispatchEvent(new Event("query-entered"));
+  // The next keys are meant for the rows, so the box gives up the focus at once.
+  function enter() {
+    box.blur();
+    step(async () => {
+      if (!(await search.loaded())) return false;
+      await refine();
+      search.rest();
+      document.dispatchEvent(new Event("query-entered"));
+    });
   }
+
+  // A click may change the list that the waiting steps were meant for.
+  root.addEventListener("pointerdown", ({ target }) => target.closest("#pane") || dropSteps());
 
   root.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
@@ -56,8 +73,8 @@ export function connectControls(search, refine) {
       search.edit("group", submitter.value);
     } else if (form !== box.form) {
       if (await search.refresh()) form.querySelector("[type=checkbox]:not(:checked)")?.focus();
-    } else if (search.isCurrent || (await search.refresh())) {
-      waitFor(enter());
+    } else {
+      enter();
     }
   });
 
@@ -66,8 +83,13 @@ export function connectControls(search, refine) {
     if (!link || !isPlainClick(event)) return;
     if (link.matches("[data-go]") && link.pathname === search.path) {
       event.preventDefault();
-      search.open(new URL(link.href).searchParams, { rel: link.rel, byKey: !event.detail, ...("stay" in link.dataset && { history: "replace" }) });
+      search.open(new URL(link.href).searchParams, "stay" in link.dataset ? { history: "replace" } : {});
       link.closest(":popover-open")?.hidePopover();
+      if (link.matches("[data-pane]")) step(() => void document.dispatchEvent(new CustomEvent("query-entered", { detail: { withPane: true } })));
+    } else if (link.matches("[data-copy]")) {
+      event.preventDefault();
+      link.closest("details").open = false;
+      inTurn(() => copy(link.href));
     } else if (link.matches("[data-with-query]") && search.hasEdits) {
       event.preventDefault();
       inTurn(async () => (await search.refresh()) && link.click());
@@ -75,7 +97,7 @@ export function connectControls(search, refine) {
   });
 
   search.on("history-moved", (event) => {
-    if (location.pathname !== search.path) return;
+    if (location.pathname !== search.path || event.defaultPrevented) return;
     event.preventDefault();
     search.restore();
   });
@@ -83,5 +105,5 @@ export function connectControls(search, refine) {
   // A page that Back takes from the browser's memory may have missed edits.
   addEventListener("pageshow", ({ persisted }) => persisted && search.refresh(), { signal });
 
-  if (!box.value && !location.hash && !history.state?.row && matchMedia("(hover)").matches) box.focus();
+  if (!box.value && !location.hash && !history.state?.row && !search.isCovered && matchMedia("(hover)").matches) box.focus();
 }

@@ -1,145 +1,276 @@
 // The current row and the selected ones. keys.js presses the buttons that this serves.
+//
+// Moves follow the rows as they stood before any edit. Triage closes and regroups the very items
+// being gone through, so the live order would skip some and repeat others.
 
-import { remember, visit } from "../navigation.js";
-import { discardKeys, inTurn } from "../queue.js";
+import { setCurrent } from "../items/current.js";
+import { isPlainClick, mayLeave, visit } from "../navigation.js";
+import { allSaved, inTurn, step } from "../queue.js";
+import { Pane } from "./pane.js";
+
+const MOST_KEPT = 50;
+
+function itemOf(row, place) {
+  const { textContent: title, href } = row.querySelector(".title");
+  return { id: row.id, pk: row.dataset.pk, key: row.dataset.item, title, href, place };
+}
 
 export class List {
   #search;
+  #pane;
   #bar = document.getElementById("selection"); // Absent for those who are signed out.
   #query;
-  #shownKeys; // Those of the rows, as they were before the newest reply.
-  #currentKey = null; // The id of the current row. An item may have several rows, in sections.
-  #place = 0; // Where that row was last seen, for when an edit takes it out of its section.
-  #selected = new Set(); // It outlasts a change of page, but neither its edit nor its query.
-  #anchorKey = null; // Where a shift-click's range starts.
+  #shownIds; // Those of the rows, as the last reply had them.
+  #items; // In the order of moves. An item may have several rows, in sections.
+  #item; // The current one.
+  #edited = new Set(); // Of ids in the database.
+  #selected = new Set(); // Of keys. It outlasts a change of page, but neither its edit nor its query.
+  #anchor; // The id of the row where a shift-click's range starts.
 
   constructor(search) {
-    this.#search = search;
-    this.#query = search.view.dataset.query;
-    this.#shownKeys = this.#rows.map((row) => row.id);
+    [this.#search, this.#pane, this.#query] = [search, new Pane(search), search.view.dataset.query];
+    search.kept = () => this.#kept();
+    setCurrent(this, search.signal);
+    this.#takeOrder();
     this.#listen();
-    this.#moveTo(this.#row(history.state?.row ?? location.hash.slice(1)));
+    if (search.isCovered) this.#resume();
+    else this.#moveTo(this.#items.find(({ id }) => id === (history.state?.row ?? location.hash.slice(1))));
+  }
+
+  // What items/current.js asks for.
+
+  get key() {
+    return this.#search.root.dataset.stale && !this.#search.isCovered ? undefined : this.#item?.key;
+  }
+
+  get title() {
+    return this.#pane.frame.title ?? (this.#rowOf(this.#item)?.querySelector(".title code") ? undefined : this.#item?.title);
+  }
+
+  get chosen() {
+    return this.#selected.size && !this.#search.isCovered ? [...this.#selected] : [this.key].filter(Boolean);
+  }
+
+  release(keys) {
+    for (const { key, pk } of this.#items) if (keys.includes(key)) this.#edited.add(pk);
+    for (const key of keys) this.#selected.delete(key);
+    this.#draw();
+  }
+
+  async showFrame() {
+    if (!this.key) return null;
+    if (!this.#pane.isShown) this.#pane.setBeside(true);
+    if (!this.#pane.isShown) this.#pane.open(); // There is no room beside the list.
+    return (await this.#show()) ? this.#pane.frame : null;
+  }
+
+  // Goes to a row that someone sees, and from then on by the order that they see.
+  follow(row, options) {
+    this.#takeOrder();
+    return this.#moveTo(this.#items.find(({ id }) => id === row.id), options);
+  }
+
+  takesArrows({ target, altKey, metaKey }) {
+    const isOnRows = target.closest(".row") || (target === document.body && this.#item);
+    return isOnRows && !altKey && !metaKey && !this.#search.isCovered;
   }
 
   get #rows() {
-    return [...this.#search.view.querySelectorAll(".row")];
+    return [...this.#search.view.querySelectorAll(".row:not(.carried)")];
   }
 
-  get #current() {
-    return this.#row(this.#currentKey);
+  #rowOf(item) {
+    return item && (this.#rows.find(({ id }) => id === item.id) ?? this.#rows.find(({ dataset }) => dataset.pk === item.pk));
   }
 
-  #row(key) {
-    return this.#rows.find((row) => row.id === key);
+  #takeOrder() {
+    this.#items = this.#rows.map(itemOf);
+    this.#shownIds = this.#items.map(({ id }) => id).join();
+  }
+
+  #kept() {
+    const { view } = this.#search;
+    const columns = [...view.querySelectorAll(".column")].map(({ dataset }) => ["column", dataset.value]);
+    const pks = view.querySelector(".section, .column") ? [...this.#edited].slice(-MOST_KEPT) : this.#rows.map(({ dataset }) => dataset.pk);
+    return [...pks.map((pk) => ["keep", pk]), ...(this.#edited.size ? columns : [])];
   }
 
   #listen() {
     const search = this.#search;
     const onClick = (selector, action) => search.root.addEventListener("click", (event) => {
       const element = event.target.closest(selector);
-      if (element) action(element, event);
+      if (!element || (element.matches("a") && !isPlainClick(event))) return;
+      if (element.matches("a")) event.preventDefault();
+      step(() => action(element, event));
     });
-
-    onClick("[data-move]", (button) => this.#move(Number(button.dataset.move)));
-    onClick("#open-row", () => this.#current?.querySelector(".title").click());
-    onClick("#select-row", () => this.#toggle(this.#current ?? this.#rows[0]));
-    onClick(".row input", (input, { shiftKey }) => this.#toggle(input.closest(".row"), shiftKey));
-    onClick("#clear-selection", () => this.#deselect(this.#selected));
-    onClick(".row .title", (link) => {
-      search.rest();
-      remember({ row: link.closest(".row").id }); // Back returns to it.
+    onClick("[data-move]", ({ dataset }) => this.#move(Number(dataset.move)));
+    onClick("[data-turn]", ({ dataset }) => this.#extend(() => search.view.querySelector(`[rel=${dataset.turn}]`)));
+    onClick("[data-open]", () => this.#open());
+    onClick("[data-back]", () => this.#back());
+    onClick("[data-select]", () => this.#toggle(this.#item ?? this.#items[0]));
+    onClick("#clear-selection", () => this.#clearSelection());
+    onClick("#toggle-pane", () => this.#togglePane(!search.root.matches(".with-pane")));
+    onClick(".row input", (input, { shiftKey }) => this.follow(input.closest(".row")) && this.#toggle(this.#item, shiftKey));
+    onClick(".row .title", (link, { detail }) => {
+      if (this.follow(link.closest(".row")) && (!this.#pane.isBeside || detail > 1)) this.#open();
     });
 
     search.root.addEventListener("focusin", ({ target }) => {
       const row = target.closest(".row");
-      if (row ? row.id !== this.#currentKey : target === search.box) this.#moveTo(row, { focus: false });
-      if (target === search.box) this.#place = 0;
+      if (target === search.box) this.#moveTo(undefined);
+      else if (row && row !== this.#rowOf(this.#item)) this.follow(row, { focus: false });
     });
-
-    search.root.addEventListener("keydown", (event) => {
-      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (!step || !event.target.closest(".row")) return;
+    search.on("keydown", (event) => {
+      const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!way || event.defaultPrevented || !this.takesArrows(event)) return;
       event.preventDefault();
-      this.#move(step);
+      step(() => this.#move(way));
     });
-
     this.#bar?.addEventListener("submit", (event) => {
       event.preventDefault();
       const query = new URLSearchParams([["q", search.box.value], ...[...this.#selected].map((key) => ["item", key])]);
       inTurn(() => visit(`${this.#bar.action}?${query}`));
     });
 
-    search.on("query-entered", () => {
-      if (this.#rows.length) return this.#moveTo(this.#rows[0]);
-      discardKeys();
-      search.view.querySelector("a")?.focus();
+    search.on("query-entered", ({ detail }) => {
+      if (detail?.withPane) this.#pane.setBeside(true);
+      this.#takeOrder();
+      this.#moveTo(this.#items[0]);
+      if (!this.#items.length) search.view.querySelector("a")?.focus();
     });
-
-    // The rows stay where they are, so that the next key acts on the row expected.
-    search.on("items-changed", ({ detail: { keys } }) => {
-      this.#deselect(keys);
-      search.refresh({ extra: this.#rows.map((row) => ["keep", row.dataset.pk]) });
-    });
-
-    search.on("view-shown", ({ detail }) => this.#follow(detail));
+    search.on("items-changed", () => search.refresh({ afterEdit: true }));
+    search.on("view-shown", ({ detail }) => this.#followReply(detail));
+    search.on("history-moved", (event) => this.#followHistory(event));
   }
 
-  #follow({ rel, byKey, history: step }) {
+  #followReply({ afterEdit, history: how }) {
     const { query } = this.#search.view.dataset;
-    const [rows, sameQuery] = [this.#rows, query === this.#query];
-    if (!sameQuery) this.#selected.clear();
-    if (!sameQuery || rel) this.#place = 0;
-    if (rel && byKey) {
-      // The page may be the same one, topped up: carry on after the rows already seen.
-      const unseen = rows.find((row) => !this.#shownKeys.includes(row.id));
-      this.#moveTo(rel === "next" ? unseen ?? rows[0] : rows.at(-1));
-    } else {
-      const row = this.#row(step === "none" ? history.state?.row : sameQuery && this.#currentKey);
-      this.#moveTo(row, { focus: false });
-      if (document.activeElement === document.body) row?.querySelector(".title").focus({ preventScroll: true });
-    }
+    const [before, isNewQuery] = [this.#item, query !== this.#query];
+    const ids = this.#rows.map(({ id }) => id).join();
     this.#query = query;
-    this.#shownKeys = rows.map((row) => row.id);
+    if (isNewQuery) for (const keys of [this.#selected, this.#edited]) keys.clear();
+    if (afterEdit || (!isNewQuery && how === undefined && ids === this.#shownIds)) {
+      this.#shownIds = ids;
+    } else {
+      this.#takeOrder();
+      const same = isNewQuery ? [] : this.#items.filter(({ pk }) => pk === before?.pk);
+      const restored = how === "none" && this.#items.find(({ id }) => id === history.state?.row);
+      this.#item = restored || (same.find(({ id }) => id === before.id) ?? same[0] ?? (this.#search.isCovered ? before : undefined));
+    }
+    this.#moveTo(this.#item, { focus: false });
+    if (document.activeElement === document.body) this.#rowOf(this.#item)?.querySelector(".title").focus({ preventScroll: true });
   }
 
-  #move(step) {
-    const [rows, current] = [this.#rows, this.#current];
-    const next = rows[current ? rows.indexOf(current) + step : Math.min(this.#place, rows.length - 1)];
-    const nextPage = this.#search.view.querySelector(`[rel=${step > 0 ? "next" : "prev"}]`);
+  // Back and Forward between this list and its items need no page.
+  #followHistory(event) {
+    const item = this.#items.find(({ href }) => href === location.href);
+    if (item) {
+      this.#pane.resume(item);
+    } else if (this.#search.isCovered && location.pathname === this.#search.path) {
+      this.#pane.close({ withAddress: false });
+      if (location.pathname + location.search !== this.#search.view.dataset.address) return;
+    } else {
+      return;
+    }
+    event.preventDefault();
+    this.#moveTo(item ?? this.#items.find(({ id }) => id === history.state?.row) ?? this.#item);
+  }
+
+  // The page came with an item opened. If that no longer matches, it takes the place that it had.
+  #resume() {
+    const { item: key, pk } = this.#search.root.querySelector(".item-page").dataset;
+    if (!this.#items.some((item) => item.pk === pk)) {
+      this.#items.splice(history.state?.place ?? 0, 0, { id: key, pk, key, title: this.#pane.frame.title, href: location.href });
+    }
+    this.#item = this.#items.find((item) => item.pk === pk);
+    this.#pane.resume(this.#item);
+    this.#draw();
+  }
+
+  #move(way) {
+    const row = this.#rowOf(this.#item);
+    const more = way > 0 && row?.matches(".section .row:last-child") && row.closest(".section").querySelector("[data-stay]");
+    if (more) return this.#extend(() => more);
+    const place = this.#items.indexOf(this.#item);
+    const ahead = place < 0 ? this.#items : way > 0 ? this.#items.slice(place + 1) : this.#items.slice(0, place).reverse();
+    const next = ahead.find((item) => this.#rowOf(item));
     if (next) this.#moveTo(next);
-    else if (nextPage) nextPage.click();
-    else discardKeys();
+    else return this.#extend(() => this.#search.view.querySelector(`[rel=${way > 0 ? "next" : "prev"}]`));
   }
 
-  #moveTo(row, { focus = true } = {}) {
-    this.#currentKey = row?.id;
-    if (row) this.#place = this.#rows.indexOf(row);
-    if (row && focus) {
+  // Follows a link to more rows. Which link that is depends on what the edits so far have done.
+  async #extend(linkOf) {
+    const [search, seen] = [this.#search, new Set(this.#items.map(({ pk }) => pk))];
+    await allSaved();
+    if (!(await search.loaded())) return false;
+    const link = linkOf();
+    if (!link) return;
+    const { rel, href, dataset } = link;
+    if (!mayLeave() || !(await search.open(new URL(href).searchParams, "stay" in dataset ? { history: "replace" } : {}))) return false;
+    // The next page may be the same one, topped up, so carry on after the rows already seen.
+    this.#moveTo(rel === "prev" ? this.#items.at(-1) : this.#items.find(({ pk }) => !seen.has(pk)) ?? this.#items[0]);
+  }
+
+  #open() {
+    if (!this.key) return;
+    this.#pane.open();
+    this.#show();
+  }
+
+  #back() {
+    if (!this.#search.isCovered || !(this.#pane.isBeside || mayLeave())) return;
+    if (!this.#pane.isBeside) this.#pane.frame.clear();
+    this.#pane.close();
+    this.#moveTo(this.#item);
+  }
+
+  #togglePane(isBeside) {
+    if (!isBeside && !mayLeave()) return;
+    if (!isBeside) this.#pane.frame.clear();
+    this.#pane.setBeside(isBeside);
+    this.#moveTo(this.#item ?? (isBeside ? this.#items[0] : undefined));
+  }
+
+  // Returns false if someone would rather keep their edit.
+  #moveTo(item, { focus = true } = {}) {
+    const { frame } = this.#pane;
+    if (item && frame.key && item.pk !== frame.element.querySelector(".item-page")?.dataset.pk && !frame.element.inert && !mayLeave()) return false;
+    this.#item = item;
+    const row = this.#rowOf(item);
+    if (row && focus && !this.#search.isCovered) {
       row.querySelector(".title").focus({ preventScroll: true });
       row.scrollIntoView({ block: "nearest" });
     }
     this.#draw();
+    this.#show();
+    return true;
   }
 
-  #toggle(row, fromAnchor = false) {
-    if (!row) return;
-    const [rows, choosing] = [this.#rows, !this.#selected.has(row.dataset.item)];
-    const ends = [row, (fromAnchor && this.#row(this.#anchorKey)) || row].map((end) => rows.indexOf(end));
-    for (const { dataset } of rows.slice(Math.min(...ends), Math.max(...ends) + 1)) {
-      this.#selected[choosing ? "add" : "delete"](dataset.item);
-    }
-    this.#anchorKey = row.id;
-    this.#moveTo(row);
+  #show() {
+    const { first, total } = this.#search.view.dataset;
+    const [place, whole] = [Number(first) + this.#items.indexOf(this.#item) + 1, Number(total) + this.#search.view.querySelectorAll(".gone").length];
+    const position = this.#item && total ? `${place.toLocaleString("en")} of ${Math.max(place, whole).toLocaleString("en")}` : "";
+    return this.#pane.show(this.#item, position);
   }
 
-  #deselect(keys) {
-    for (const key of [...keys]) this.#selected.delete(key);
+  #toggle(item, fromAnchor = false) {
+    if (!item) return;
+    const isChosen = !this.#selected.has(item.key);
+    const anchor = fromAnchor && this.#items.find(({ id }) => id === this.#anchor);
+    const ends = [item, anchor || item].map((end) => this.#items.indexOf(end));
+    for (const { key } of this.#items.slice(Math.min(...ends), Math.max(...ends) + 1)) this.#selected[isChosen ? "add" : "delete"](key);
+    this.#anchor = item.id;
+    this.#moveTo(item);
+  }
+
+  #clearSelection() {
+    this.#selected.clear();
     this.#draw();
   }
 
   #draw() {
-    const [rows, selected] = [this.#rows, this.#selected];
-    for (const row of rows) row.classList.toggle("current", row.id === this.#currentKey);
+    const [rows, selected, current] = [this.#rows, this.#selected, this.#rowOf(this.#item)];
+    for (const row of rows) row.classList.toggle("current", row === current);
     if (!this.#bar) return;
     for (const row of rows) {
       const isSelected = row.classList.toggle("selected", selected.has(row.dataset.item));
@@ -148,7 +279,5 @@ export class List {
     const elsewhere = [...selected].filter((key) => !rows.some((row) => row.dataset.item === key)).length;
     this.#bar.classList.toggle("in-use", selected.size > 0);
     this.#bar.querySelector("b").textContent = `${selected.size} selected${elsewhere ? `, ${elsewhere} not on this page` : ""}`;
-    const keys = selected.size ? [...selected].join(" ") : this.#current?.dataset.item ?? "";
-    for (const button of this.#bar.querySelectorAll("[data-quick-edit]")) button.dataset.items = keys;
   }
 }

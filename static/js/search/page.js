@@ -11,10 +11,10 @@ import { Search } from "./search.js";
 
 onEachPage(".finder", (root, signal) => {
   const search = new Search(root, signal);
+  const list = root.querySelector("#pane") && new List(search);
   connectControls(search, refineAtPauses(search));
   offerCompletions(search);
   countSavedSearches(search);
-  if (root.querySelector("#list-keys")) new List(search);
-  if (root.matches("[data-view=board]")) runBoard(search);
+  if (root.matches("[data-view=board]")) runBoard(search, list);
   search.start();
 });

@@ -5,8 +5,9 @@
 
 import { setAddress } from "../navigation.js";
 import { timeZone } from "../page.js";
-import { waitFor } from "../queue.js";
+import { allSaved, isSaving, waitFor } from "../queue.js";
 import { get, reportSignedOut } from "../requests.js";
+import { EARLY_TAB } from "../stand-in.js";
 import { clearErrors } from "../toasts.js";
 import { keepingFocus, morph } from "./morph.js";
 import { isTooLong, shorten } from "./pastes.js";
@@ -28,6 +29,7 @@ export class Search {
   #typing = false; // A run of keystrokes is one step of the history.
   #owedAddress = null;
   #timer;
+  kept = () => []; // The parameters that keep rows and columns where they are after an edit.
 
   constructor(root, signal) {
     Object.assign(this, { root, signal, box: root.querySelector("#q") });
@@ -45,6 +47,18 @@ export class Search {
 
   get isCurrent() {
     return !this.#wanted;
+  }
+
+  // Resolves to whether the newest request was shown.
+  async loaded() {
+    if (this.root.dataset.stale) this.refresh();
+    while (!this.isCurrent && !this.signal.aborted) if (!(await this.#loading)) return false;
+    return true;
+  }
+
+  // An item is opened over the list, and has the address and the title.
+  get isCovered() {
+    return this.root.matches(".opened");
   }
 
   get hasEdits() {
@@ -98,10 +112,12 @@ export class Search {
     return this.open(parameters, { history: "none" });
   }
 
-  // Asks again for what is shown, or for what has yet to be.
-  refresh({ extra = [], quiet = false } = {}) {
+  // Asks again for what is shown, or for what has yet to be. Steps do not wait for it `afterEdit`.
+  refresh({ afterEdit = false, quiet = false } = {}) {
     const paging = pagingOf(new URL(this.view.dataset.address, location).searchParams);
-    return this.#load(this.#wanted ?? { history: "replace", extra: [...paging, ...extra] }, { quiet });
+    const isOwed = this.#wanted && !(afterEdit && this.#wanted.afterEdit);
+    const again = { history: "replace", afterEdit, extra: [...paging, ...(afterEdit ? this.kept() : [])] };
+    return this.#load(isOwed ? this.#wanted : again, { quiet });
   }
 
   // A new reply for the text shown, with the model's say, or null if anything has come between.
@@ -109,7 +125,7 @@ export class Search {
     const { signal } = this.#request;
     const parameters = new URL(this.view.dataset.address, location).searchParams;
     if (parameters.get("rank") === "words") parameters.delete("rank");
-    const reply = this.isCurrent && (await get(this.path, [...parameters], { signal, quiet: true }));
+    const reply = this.isCurrent && (await get(this.path, [...parameters, ...(this.root.matches("[data-view=board]") ? this.kept() : [])], { signal, quiet: true }));
     return reply && !signal.aborted ? reply.responseText : null;
   }
 
@@ -137,10 +153,11 @@ export class Search {
     this.#request = new AbortController();
     this.#wanted = this.#wanted?.history === "push" ? { ...options, history: "push" } : options;
     this.#loading = this.#fetch(this.#request.signal, quiet);
-    return quiet ? this.#loading : waitFor(this.#loading);
+    return quiet || this.#wanted.afterEdit ? this.#loading : waitFor(this.#loading);
   }
 
   async #fetch(signal, quiet) {
+    if (isSaving()) await allSaved();
     const outcome = isTooLong(this.box) && (await shorten(this.box));
     if (signal.aborted) return this.signal.aborted || this.#loading;
     if (outcome === "refused") {
@@ -151,6 +168,8 @@ export class Search {
     this.#updateLinks();
     const reply = outcome !== "failed" && (await get(this.path, this.#parameters(), { signal, quiet, accept: isView }));
     if (signal.aborted) return this.signal.aborted || this.#loading;
+    // It would put a moved card back, and the last save asks again.
+    if (this.#wanted.afterEdit && isSaving()) return allSaved().then(() => this.signal.aborted || this.#loading);
     if (reply) {
       this.#show(reply);
     } else {
@@ -161,7 +180,7 @@ export class Search {
   }
 
   #parameters() {
-    const { value: text, selectionEnd } = this.box;
+    const [[text], { selectionEnd }] = [this.box.value.split(EARLY_TAB), this.box];
     const { byTyping, extra = [] } = this.#wanted;
     const parameters = this.controls.filter(({ value }) => value).map(({ name, value }) => [name, value]);
     // The server counts characters, where JavaScript counts UTF-16 units.
@@ -205,7 +224,7 @@ export class Search {
 
   #setAddress(address, how) {
     this.#owedAddress = null;
-    if (address === location.pathname + location.search) return;
+    if (this.isCovered || address === location.pathname + location.search) return;
     try {
       setAddress(address, how);
     } catch {
@@ -240,11 +259,11 @@ export class Search {
   #markStale(why) {
     if (why) this.root.dataset.stale = why;
     else delete this.root.dataset.stale;
-    for (const part of this.root.querySelectorAll("#view, #selection, #list-keys")) part.inert = Boolean(why);
+    for (const part of this.root.querySelectorAll("#view, #selection")) part.inert = Boolean(why);
   }
 
   #updateLinks() {
-    for (const link of this.root.querySelectorAll("a[data-with-query]")) {
+    for (const link of document.querySelectorAll("a[data-with-query]")) {
       const url = new URL(link.href);
       const choices = "withChoices" in link.dataset ? this.controls : [];
       for (const { name, value } of [this.box, { name: "rank", value: this.view.dataset.rank }, ...choices]) {

@@ -9,6 +9,7 @@ from tests.integrations.forges import (
     commit,
 )
 from tests.integrations.git.conftest import is_closed
+from tracker import actions
 
 
 def say_who(client, admin, username):
@@ -61,3 +62,20 @@ def test_an_account_is_linked_only_to_someone_who_can_edit_and_can_be_unlinked(
     for username, linked in ("Jeff", jeff), ("vera", jeff), ("otto", jeff), ("", None):
         say_who(client, ada, username)
         assert project.forge_accounts.get().user == linked
+
+
+def test_a_pull_request_starts_an_item_once_and_gives_it_to_its_author(
+    forge, make_item, project, jeff, ada
+):
+    first, owned, *_ = (make_item(title) for title in "abcd")
+    actions.edit_item(ada, owned, owner="ada", status="qa")
+    forge.pull("opened", "Fixes WEB-4", target="release", by=AUTHOR)
+    forge.pull("opened", "Fixes WEB-1", by=AUTHOR)
+    project.forge_accounts.filter(number=AUTHOR.id).update(user=jeff)
+    first.refresh_from_db()
+    assert (first.status, first.owner) == ("in_progress", None)
+
+    actions.edit_item(ada, first, status="open")
+    forge.pull("opened", "Fixes WEB-1, WEB-2 and WEB-4. See WEB-3", by=AUTHOR, hour=10)
+    found = project.items.order_by("number").values_list("status", "owner__username")
+    assert [*found] == [("open", None), ("qa", "ada"), ("new", None), ("in_progress", "jeff")]

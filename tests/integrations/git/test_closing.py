@@ -75,7 +75,7 @@ def test_the_log_says_why_each_item_stayed_open(forge, make_item):
     assert "Already closed: WEB-1." in forge.push("Closes WEB-1").text
     elsewhere = "Linked WEB-3. WEB-3 stayed open: this has not reached the default branch.\n"
     assert forge.push("Fixes WEB-3", "See WEB-3", branch="work").text == elsewhere
-    assert forge.pull("opened", "Fixes WEB-3").text == elsewhere
+    assert forge.pull("opened", "Fixes WEB-3").text == "Linked WEB-3. Started WEB-3.\n"
     assert "only the merge itself closes" in forge.pull("edited", "Fixes WEB-3").text
 
 

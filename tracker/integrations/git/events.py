@@ -182,6 +182,10 @@ class PullRequest(Event):
         return self.merge or self.squash or self.last_commit if self.state == State.MERGED else ""
 
     @property
+    def is_for_default(self) -> bool:
+        return bool(self.target) and self.target == self.default_branch
+
+    @property
     def is_its_merge(self) -> bool:
         """Rather than an edit of one that was merged earlier."""
         return self.state == State.MERGED and self.action in ("closed", "merge")

@@ -22,6 +22,7 @@ from tracker.models import Change, CodeLink, ForgeAccount, Item, Repository, Sta
 from tracker.models.credentials import digest_of
 
 SHORT_HASH = 12
+NOT_STARTED = (Status.NEW, Status.OPEN)
 
 
 class Work(NamedTuple):
@@ -50,17 +51,21 @@ class Delivery:
         """Says what it did."""
         if isinstance(event, Push) and not event.branch:
             return "Tags are passed over."
-        if event.actor and event.actor.id is not None:
-            self._account, _ = self._project.forge_accounts.update_or_create(
-                host=urlsplit(self._repository.url).netloc.lower(),
-                number=event.actor.id,
-                defaults={"login": _line(event.actor.username)},
-            )
+        self._account = self._account_of(event.actor)
         if isinstance(event, Push):
             self._take_push(event)
         else:
             self._take_pull_request(event)
         return str(self._outcome)
+
+    def _account_of(self, person: Person | None) -> ForgeAccount | None:
+        if not person or person.id is None:
+            return None
+        return self._project.forge_accounts.update_or_create(
+            host=urlsplit(self._repository.url).netloc.lower(),
+            number=person.id,
+            defaults={"login": _line(person.username)},
+        )[0]
 
     def _take_push(self, push: Push) -> None:
         named, remarks = self._read_commits(push), self._outcome.remarks
@@ -137,7 +142,7 @@ class Delivery:
         text = f"{pull.title}\n\n{pull.body}"
         keys, fixes = self._read(text)
         obstacle = None if pull.is_its_merge else Fate.AFTER_MERGE
-        if pull.state != State.MERGED or not pull.target or pull.target != pull.default_branch:
+        if pull.state != State.MERGED or not pull.is_for_default:
             obstacle = Fate.NOT_LANDED
         columns = (
             self._described(pull.title, pull.url, pull.target)
@@ -166,7 +171,26 @@ class Delivery:
                 setattr(link, name, value)
             if self._has_chance(link, item, key, work):
                 self._spend(link, item, work, Fate.SPENT if item.pk in told else Fate.CLOSED)
+        if pull.state in (State.DRAFT, State.OPEN) and pull.is_for_default:
+            fixed = (item for key, item in items.items() if key in work.fixes)
+            self._start(pull, {item: links[item.pk] for item in fixed})
         self._store(links.values())
+
+    def _start(self, pull: PullRequest, links: dict[Item, CodeLink]) -> None:
+        """Puts the items in progress, once, so that it never overrules a later decision."""
+        fresh = [
+            i for i, link in links.items() if not link.has_started and i.status != Status.CLOSED
+        ]
+        for link in links.values():
+            link.has_started = True
+        if not fresh:
+            return
+        author = self._member(self._account_of(pull.author))
+        for item in fresh:
+            wish = {"status": Status.IN_PROGRESS.value} if item.status in NOT_STARTED else {}
+            wish |= {"owner": author.username} if author and not item.owner_id else {}
+            if apply_to_all(author, [item.pk], wish):
+                self._outcome.note(item.key, Fate.STARTED)
 
     def _has_chance(self, link: CodeLink, item: Item, key: str, work: Work) -> bool:
         """Whether this is the link's chance to close its item. Notes the link, and why if not.
@@ -195,7 +219,9 @@ class Delivery:
         CodeLink.objects.bulk_create(link for link in self._closing.values() if not link.pk)
         if code := {item: link.pk for item, link in self._closing.items()}:
             newest = Change.objects.aggregate(pk=Max("pk", default=0))["pk"]
-            apply_to_all(self._closer(), code, {"status": Status.CLOSED.value}, code=code)
+            apply_to_all(
+                self._member(self._account), code, {"status": Status.CLOSED.value}, code=code
+            )
             changes = Change.objects.filter(pk__gt=newest, field="status", item__in=code)
             for item, change in changes.values_list("item", "pk"):
                 link = self._closing[item]
@@ -203,11 +229,11 @@ class Delivery:
         sql.insert(CodeLink, [_columns(link) for link in links if not link.pk])
         sql.update(CodeLink, {link.pk: _columns(link) for link in links if link.pk})
 
-    def _closer(self) -> User | None:
-        """The member behind the forge account, for as long as they may close items."""
-        if not (self._account and self._account.user_id):
+    def _member(self, account: ForgeAccount | None) -> User | None:
+        """The member behind a forge account, for as long as they may change items."""
+        if not (account and account.user_id):
             return None
-        return permissions.possible_closers(self._project).filter(pk=self._account.user_id).first()
+        return permissions.possible_closers(self._project).filter(pk=account.user_id).first()
 
     def _read(self, text: str) -> tuple[set[str], set[str]]:
         """The keys that it names, and those that it asks to close."""

@@ -23,7 +23,8 @@ class Fate(IntegerChoices):
     REWRITTEN = 6, "{keys} stayed open: this looks like a copy of a commit that had its chance."
     FORCED = 7, "{keys} stayed open: a forced push closes nothing."
     WAS_CLOSED = 8, "Already closed: {keys}."
-    CLOSED = 9, "Closed {keys}."
+    STARTED = 9, "Started {keys}."
+    CLOSED = 10, "Closed {keys}."
 
 
 class Outcome:

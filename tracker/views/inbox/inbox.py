@@ -7,15 +7,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from tracker.lookups import get_item_or_404
-from tracker.notifications import set_watching
+from tracker.notifications import is_watching, set_watching
 from tracker.notifications.inbox import (
     code_of,
     entries_of,
     mark_item_read,
     readable_by,
+    rows_for,
+    unread_before,
     visible_subjects,
 )
 from tracker.views.requests import SignedInRequest, page_of, parameter
+from tracker.views.responses import plain_text
 
 
 class MarkReadForm(forms.Form):
@@ -24,13 +27,15 @@ class MarkReadForm(forms.Form):
 
 @login_required
 def inbox(request: SignedInRequest) -> HttpResponse:
-    notifications = readable_by(request.user).select_related("actor", "search")
+    notifications = rows_for(request.user).select_related("actor", "search")
     show = parameter(request, "show")
     if show == "unread":
         notifications = notifications.filter(is_read=False)
     page = page_of(request, notifications.order_by("-pk"))
     entries = entries_of(request.user, list(page), items_each=1)
-    return render(request, "inbox/inbox.html", {"page": page, "entries": entries, "show": show})
+    earlier = unread_before(request.user, entries)
+    context = {"page": page, "entries": entries, "earlier": earlier, "show": show}
+    return render(request, "inbox/inbox.html", context)
 
 
 @login_required
@@ -63,5 +68,8 @@ def mark_read(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def watch(request: SignedInRequest, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
-    set_watching(request.user, item, request.POST.get("watching") != "0")
+    if (wanted := request.POST.get("watching")) == "toggle":
+        set_watching(request.user, item, watching := not is_watching(request.user, item))
+        return plain_text(f"{item.key}: {'now' if watching else 'no longer'} watching.")
+    set_watching(request.user, item, wanted != "0")
     return redirect(item)

@@ -1,6 +1,5 @@
 """Uploading, downloading and deleting the files of items."""
 
-import re
 from pathlib import PurePosixPath
 from uuid import UUID
 
@@ -15,7 +14,8 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
 from tracker import actions, permissions
-from tracker.lookups import get_writable_item
+from tracker.lookups import get_item_or_404
+from tracker.markdown.plain import escaped
 from tracker.models import Attachment
 from tracker.views.items.page import refreshed
 from tracker.views.requests import Request, SignedInRequest
@@ -29,8 +29,6 @@ SHOWN_TYPES = {
     ".png": "image/png",
     ".webp": "image/webp",
 } | dict.fromkeys((".diff", ".log", ".patch", ".txt"), "text/plain")
-# An underscore between two letters or digits is never emphasis.
-MARKUP = re.compile(r"[\\\[\]*`<&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def shown_type(attachment: Attachment) -> str:
@@ -49,7 +47,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
         attachment = actions.upload(request.user, file)
     except ValidationError as error:
         return refusal(error)
-    name = MARKUP.sub(r"\\\g<0>", attachment.name)
+    name = escaped(attachment.name)
     image = "!" if shown_type(attachment).startswith("image/") else ""
     return plain_text(f"{image}[{name}]({attachment.get_absolute_url()})", 201)
 
@@ -80,7 +78,7 @@ def download(request: Request, pk: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def delete(request: SignedInRequest, key: str, pk: UUID) -> HttpResponse:
-    item = get_writable_item(request.user, key)
+    item = get_item_or_404(request.user, key)
     attachment = get_object_or_404(item.attachments, pk=pk)
     actions.delete_attachment(request.user, attachment)
     return refreshed(request, item)

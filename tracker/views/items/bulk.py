@@ -16,7 +16,7 @@ from tracker import actions, limits, permissions, sql
 from tracker.fields import FIELDS, INPUTS, custom
 from tracker.fields.base import Field
 from tracker.lookups import in_order
-from tracker.models import BulkEdit, Role, User
+from tracker.models import BulkEdit, Item, Role, User
 from tracker.search_index import local_searcher
 from tracker.views.items.bulk_form import BulkEditForm, input_label, seal
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
@@ -73,8 +73,10 @@ def _summary(user: User, found: list[int]) -> dict[str, Any]:
         if key in writable
     }
     pks = [pk for pk in found if pk in projects]
+    outside = Item.objects.filter(permissions.from_outside())
     return {
         "pks": pks,
+        "from_outside": sum(outside.filter(pk__in=some).count() for some in chunked(pks, BATCH)),
         "read_only": len(found) - len(pks),
         "sample": in_order(user, pks[:SAMPLE]),
         "projects": sorted(set(projects.values())),
@@ -108,6 +110,7 @@ def result(request: SignedInRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         spared = in_order(request.user, done.spared[: limits.LINKS_SHOWN])
         context = {"edit": done, "wishes": _wishes(request.user, done), "spared": spared}
+        context["comment"] = done.comments.values_list("body", flat=True).first()
         return render(request, "items/bulk_result.html", context)
     try:
         actions.undo_bulk_edit(request.user, done)

@@ -7,7 +7,7 @@ from django.core import signing
 from django.core.exceptions import ValidationError
 
 from tracker import fields, permissions
-from tracker.fields import DETAILS
+from tracker.fields import DETAILS, checks
 from tracker.fields.base import Field, Values
 from tracker.models import Role, User
 from tracker.views.items.forms import ActionForm
@@ -32,6 +32,9 @@ def input_label(field: Field, name: str) -> str:
 class BulkEditForm(ActionForm):
     items = forms.CharField(widget=forms.HiddenInput)
     projects = forms.CharField(widget=forms.HiddenInput, required=False)
+    comment = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 3, "placeholder": "Added to each item"})
+    )
 
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -73,4 +76,5 @@ class BulkEditForm(ActionForm):
             for name, value in self.cleaned_data.items()
             if name in self.inputs and value not in (None, "", [])
         }
-        return given | dict.fromkeys(self.cleaned_data["clear"])
+        comment = checks.unix_lines(self.cleaned_data["comment"])
+        return given | dict.fromkeys(self.cleaned_data["clear"]) | {"comment": comment}

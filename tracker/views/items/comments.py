@@ -9,10 +9,10 @@ from django.views.decorators.http import require_POST
 from tracker import actions
 from tracker.lookups import get_comment_or_404, get_writable_item
 from tracker.markdown.jira import as_markdown
-from tracker.models import Item
+from tracker.models import Item, Role
 from tracker.permissions import may_reword
 from tracker.views.items.forms import CommentForm
-from tracker.views.items.page import refreshed
+from tracker.views.items.page import added, outside_reader, refreshed
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import refusal
 
@@ -20,7 +20,7 @@ from tracker.views.responses import refusal
 @login_required
 @require_POST
 def add(request: SignedInRequest, key: str) -> HttpResponse:
-    item = get_writable_item(request.user, key)
+    item = get_writable_item(request.user, key, Role.REPORTER)
     form = CommentForm(request.POST, auto_id="new-%s")
     if form.is_valid():
         try:
@@ -28,7 +28,7 @@ def add(request: SignedInRequest, key: str) -> HttpResponse:
         except ValidationError as error:
             form.refuse(error)
         else:
-            return refreshed(request, item, f"#comment-{comment.pk}")
+            return added(request, item, "comment", f"#comment-{comment.pk}")
     if request.htmx:
         return refusal(ValidationError(form.errors.as_data()))
     return _editor(request, item, form)
@@ -37,7 +37,7 @@ def add(request: SignedInRequest, key: str) -> HttpResponse:
 @login_required
 @shows_and_takes_a_form
 def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
-    item = get_writable_item(request.user, key)
+    item = get_writable_item(request.user, key, Role.REPORTER)
     if request.method == "POST" and not item.comments.filter(pk=pk).exists():
         return _offer_as_new(request, item)
     comment = get_comment_or_404(item, pk)
@@ -60,7 +60,7 @@ def edit(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def delete(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
-    item = get_writable_item(request.user, key)
+    item = get_writable_item(request.user, key, Role.REPORTER)
     try:
         actions.delete_comment(request.user, get_comment_or_404(item, pk))
     except ValidationError as error:
@@ -83,4 +83,5 @@ def _offer_as_new(request: SignedInRequest, item: Item) -> HttpResponse:
 
 def _editor(request: SignedInRequest, item: Item, form: CommentForm) -> HttpResponse:
     template = "items/comment_editor.html" if request.htmx else "items/comment.html"
-    return render(request, template, {"item": item, "form": form}, status=form.http_status)
+    context = {"item": item, "form": form, "reader": outside_reader(item, request.user)}
+    return render(request, template, context, status=form.http_status)

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -16,11 +16,13 @@ from tracker.lookups import (
     get_writable_item,
 )
 from tracker.markdown.rendering import render_all
-from tracker.models import Item, Role, Type, User
+from tracker.models import Role, Type
 from tracker.permissions import role_to_delete
+from tracker.views.items import prefill
 from tracker.views.items.forms import EditItemForm, NewItemForm
-from tracker.views.items.page import refreshed
+from tracker.views.items.page import added, outside_reader, refreshed
 from tracker.views.items.timeline import RenderedText
+from tracker.views.jinja import url
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import go_to, plain_text, refusal
 
@@ -28,14 +30,15 @@ from tracker.views.responses import go_to, plain_text, refusal
 @login_required
 @shows_and_takes_a_form
 def create(request: SignedInRequest) -> HttpResponse:
-    projects = {
-        each.key: each for each in permissions.projects_with_role(request.user, Role.MEMBER)
-    }
+    if request.method != "POST" and "q" in request.GET:
+        return redirect(url("item-new", **prefill.from_query(request.user, request.GET["q"])))
+    projects = permissions.projects_with_role(request.user, Role.REPORTER).in_bulk(field_name="key")
     if not projects:
         status = 403 if request.method == "POST" else 200
         return render(request, "items/no_projects.html", status=status)
-    initial = {"project": _usual_project(request.user), **request.GET.dict()}
-    form = NewItemForm(request.POST or None, projects=projects, initial=initial)
+    initial = {"project": prefill.usual_project(request.user), **request.GET.dict()}
+    own = permissions.projects_with_role(request.user, Role.MEMBER).values_list("key", flat=True)
+    form = NewItemForm(request.POST or None, projects=projects, own={*own}, initial=initial)
     if form.is_valid():
         try:
             item = actions.create_item(
@@ -43,14 +46,11 @@ def create(request: SignedInRequest) -> HttpResponse:
             )
         except ValidationError as error:
             form.refuse(error)
+        except PermissionDenied as error:
+            form.add_error(None, str(error))
         else:
             return go_to(request, item.get_absolute_url())
     return render(request, "items/new.html", {"form": form}, status=form.http_status)
-
-
-def _usual_project(user: User) -> str | None:
-    reported = Item.objects.filter(reporter=user).order_by("-pk")
-    return reported.values_list("project__key", flat=True).first()
 
 
 @login_required
@@ -71,7 +71,8 @@ def edit(request: SignedInRequest, key: str) -> HttpResponse:
                 messages.warning(request, f"{owner} cannot see {item.key}, so no longer owns it.")
             return refreshed(request, item) if in_place else go_to(request, item.get_absolute_url())
     template = "items/text_editor.html" if in_place else "items/edit.html"
-    return render(request, template, {"item": item, "form": form}, status=form.http_status)
+    context = {"item": item, "form": form, "reader": outside_reader(item, request.user)}
+    return render(request, template, context, status=form.http_status)
 
 
 @login_required
@@ -85,7 +86,7 @@ def add_sub_item(request: SignedInRequest, key: str) -> HttpResponse:
         actions.create_item(request.user, parent.project, title=title, **inherited)
     except ValidationError as error:
         return refusal(error)
-    return refreshed(request, parent, "#sub-items")
+    return added(request, parent, "sub-item", "#sub-items")
 
 
 @login_required
@@ -104,7 +105,7 @@ def restore_link(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
 @require_POST
 def tick(request: SignedInRequest, key: str, pk: int | None = None) -> HttpResponse:
     """Sets one box of a checklist, in the description or in a comment."""
-    item = get_writable_item(request.user, key)
+    item = get_item_or_404(request.user, key)
     comment = None if pk is None else get_comment_or_404(item, pk)
     box, ticked = request.POST.get("box", ""), request.POST.get("ticked") == "true"
     try:
@@ -118,7 +119,8 @@ def tick(request: SignedInRequest, key: str, pk: int | None = None) -> HttpRespo
 @shows_and_takes_a_form
 def delete(request: SignedInRequest, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
-    permissions.require(request.user, item.project, role_to_delete(request.user, item.reporter_id))
+    needed = role_to_delete(request.user, item.reporter_id, Role.MEMBER)
+    permissions.require(request.user, item.project, needed)
     if request.method != "POST":
         duplicates = permissions.visible_items(request.user).filter(duplicate_of=item)
         children = permissions.visible_items(request.user).filter(parent=item)
@@ -136,7 +138,7 @@ def delete(request: SignedInRequest, key: str) -> HttpResponse:
 @login_required
 @require_POST
 def preview(request: SignedInRequest) -> HttpResponse:
-    project = get_project_or_404(request.user, request.POST.get("project", ""), Role.MEMBER)
+    project = get_project_or_404(request.user, request.POST.get("project", ""), Role.REPORTER)
     source = request.POST.get("text", "")
     [html] = render_all([source], request.user, project)
     return render(request, "items/preview.html", {"text": RenderedText(html, len(source))})

@@ -10,7 +10,8 @@ from django.http import QueryDict
 from more_itertools import map_reduce
 
 from tracker import fields
-from tracker.actions import Conflict, fingerprint, versions
+from tracker.actions import Conflict, version_of, versions
+from tracker.actions.reporting import REPORTED
 from tracker.fields import DETAILS, FIELDS, TEXTS, custom
 from tracker.fields.base import Field, Values
 from tracker.fields.kinds import Several, TextArea
@@ -53,7 +54,7 @@ class TextsForm(ActionForm):
         return f"{self.cleaned_data['based_on']} {self.cleaned_data['replace']}".split()
 
     def is_untouched(self, name: str, text: str) -> bool:
-        return fingerprint(name, text) in self.cleaned_data["based_on"].split()
+        return version_of(name, text) in self.cleaned_data["based_on"].split()
 
 
 class CommentForm(TextsForm):
@@ -72,24 +73,35 @@ class ItemForm(ActionForm):
 
 
 class NewItemForm(ItemForm):
-    """It has the custom fields of every project on offer, and takes those of the one chosen."""
+    """It has the fields of every project on offer, and takes those of the one chosen.
+
+    In a project that is not the user's `own`, they are a reporter, and have few fields.
+    """
 
     def __init__(
-        self, data: QueryDict | None, *, projects: Mapping[str, Project], initial: Values
+        self,
+        data: QueryDict | None,
+        *,
+        projects: Mapping[str, Project],
+        own: set[str],
+        initial: Values,
     ) -> None:
         chosen = str((data or initial).get("project"))
         chosen = chosen if chosen in projects else next(iter(projects))
-        keys = {project.pk: key for key, project in projects.items()}
+        keys = {project.pk: key for key, project in projects.items() if key in own}
         # Every project's are read, since naming thousands of projects takes longer.
         rows = CustomField.objects.values_list("project", "name", "title", "kind")
         defined = [(keys[pk], *rest) for pk, *rest in rows if pk in keys]
         self.homes = map_reduce(defined, lambda each: f"fields.{each[1]}", itemgetter(0))
-        """The projects that have each custom field."""
+        """For each field that only some of the projects have, those projects."""
         self.templates = {key: project.templates for key, project in projects.items()}
         defined.sort(key=lambda each: each[0] != chosen)
         added = custom.parts((title, kind) for *_, title, kind in defined)
         template = self.templates[chosen].get(initial.get("type", FIELDS["type"].default))
         details = {name: field for name, field in (DETAILS | added).items() if name != "project"}
+        if own != projects.keys():
+            self.homes |= {name: sorted(own) for name in DETAILS if name not in REPORTED}
+        details = {name: each for name, each in details.items() if own or name in REPORTED}
         super().__init__(data, details=details, initial={"description": template} | initial)
         self.fields["project"] = forms.ChoiceField(
             choices=[(key, key) for key in projects], widget=LongSelect

@@ -1,11 +1,11 @@
 """What a picker offers for each kind of field: never a name that is hidden from the viewer.
 
-The first option is what Enter takes, so a name that was typed in full always comes first.
+A name that was typed in full comes first. `meant` says what Enter takes, if anything.
 """
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -17,6 +17,7 @@ from django.utils import timezone
 from search import QueryError, Unavailable
 from search.query.tree import And, Is, any_of
 from tracker import permissions, sql
+from tracker.fields import LINKS
 from tracker.fields.base import Field
 from tracker.fields.custom import ChoicePart, ChoicesPart
 from tracker.fields.kinds import Day, Number, spelt_day
@@ -31,8 +32,8 @@ from tracker.models.projects import PROJECT_KEY
 from tracker.search_index import searcher_for
 from tracker.search_index.derived import OPEN
 from tracker.search_index.tallies import Tallies
+from tracker.suggestions import similar_to, suggest
 from tracker.views.badges import UNSEEN, Look
-from tracker.views.items.similar import similar_to
 from tracker.views.items.typed import days_meant, number_meant
 from tracker.views.requests import simplified
 
@@ -47,6 +48,7 @@ class Option(NamedTuple):
     label: str
     note: str = ""
     is_new: bool = False
+    is_exact: bool = False  # Whether the text stands for it, though it may be spelt otherwise.
     look: Look = UNSEEN  # Of a label.
 
 
@@ -85,15 +87,38 @@ class Picking:
     def none(self, field: Field) -> list[Option]:
         """The option that leaves it with no value, if that may be what was typed."""
         option = Option("", field.nothing)
-        return [option] if self.text.casefold() in NONE else self.matching([option])
+        if self.text.casefold() in NONE:
+            return [option._replace(is_exact=True)]
+        return self.matching([option])
 
 
-def field_options(offered: Mapping[str, Field], text: str) -> list[Field]:
-    typed = simplified(text)
-    found = (
-        each for each in offered.values() if typed in simplified(f"{each.label} {each.prompt}")
-    )
-    return sorted(found, key=lambda each: not simplified(each.label).startswith(typed))
+def meant(options: list[Option], text: str, field: Field) -> Option | None:
+    """The one option that a text stands for, or None if there is none or could be several."""
+    if not text or field.name in LINKS:  # Words of a title are only ever a guess.
+        exact = [each for each in options if each.is_exact]
+        return exact[0] if len(exact) == 1 else None
+    for is_meant in (
+        lambda each: each.is_exact,
+        lambda each: text in (each.label, each.value),
+        lambda each: text.casefold() in (each.label.casefold(), each.value.casefold()),
+        lambda each: simplified(each.label) == simplified(text),
+    ):
+        if found := [each for each in options if not each.is_new and is_meant(each)]:
+            return None if found[1:] else found[0]
+    begun = rivals(options, text)
+    return begun[0] if len(begun) == 1 else None
+
+
+def rivals(options: list[Option], text: str) -> list[Option]:
+    """Those that begin with the text, or else all.
+
+    A new name is in doubt only if it stops within a word of an old one: `1.2` is not `1.2.1`.
+    """
+    typed = simplified(text.removeprefix("@"))
+    begun = [each for each in options if simplified(each.label).startswith(typed)]
+    if any(each.is_new for each in begun):
+        return [e for e in begun if e.is_new or simplified(e.label)[len(typed) :][:1].isalnum()]
+    return begun or options
 
 
 @singledispatch
@@ -106,7 +131,7 @@ def options_for(field: Field, picking: Picking) -> list[Option]:
 def _numbers(field: Number, picking: Picking) -> list[Option]:
     with suppress(ValueError):
         if field.least <= (number := number_meant(picking.text)) < math.inf:
-            return [Option(field.as_text(number), field.caption(number))]
+            return [Option(field.as_text(number), field.caption(number), is_exact=True)]
     usual = (Option(text, text) for text in map(field.as_text, field.usual))
     return picking.none(field) + picking.matching(usual)
 
@@ -148,7 +173,7 @@ def _choices(field: Field, picking: Picking) -> list[Option]:
 def _people(field: Person, picking: Picking) -> list[Option]:
     me, projects = picking.viewer, picking.projects
     tallies = Tallies(me, [project.key for project in projects])
-    memberships = Membership.objects.filter(project__in=projects)
+    memberships = Membership.objects.filter(project__in=projects, role__gte=Role.VIEWER)
     members = {*memberships.values_list("user__username", flat=True)}
     likely = tallies.people(field.filter)
     known = {me.username, *members, *likely, *tallies.people(*PARTS_IN_ITEMS - {field.filter})}
@@ -156,15 +181,32 @@ def _people(field: Person, picking: Picking) -> list[Option]:
     rows = [
         row for row in people.values_list("username", "first_name", "last_name") if row[0] in known
     ]
+    voted = _voted_owners(picking) if field.name == "owner" and tallies.is_index_available else []
+    places = {name: place for place, name in enumerate(voted)}
     rows.sort(key=lambda row: (row[0] not in members, row[0] not in likely, row[0]))
+    rows.sort(key=lambda row: places.get(row[0], len(places)))
     wanted = rows if picking.text else rows[: SHOWN + 1]
     options = (Option(name, name, f"{first} {last}".strip()) for name, first, last in wanted)
     found = picking.matching(options, picking.text.removeprefix("@"))
+    if (name := picking.text.removeprefix("@")) != picking.text:
+        found = [each._replace(is_exact=each.value == name) for each in found]
     none = picking.none(field)
     if picking.text.casefold() not in ("", "me", "@me"):
         return found[:SHOWN] + none
     others = [option for option in found if option.value != me.username]
-    return [Option(me.username, me.username, "you"), *none, *others[:SHOWN]]
+    others = [
+        each._replace(note="Had similar items") if each.value in places else each for each in others
+    ]
+    myself = Option(me.username, me.username, "you", is_exact=True)
+    return [myself, *others[: len(voted)], *none, *others[len(voted) : SHOWN]]
+
+
+def _voted_owners(picking: Picking) -> list[str]:
+    if len(picking.items) == 1 and not picking.text:
+        with suppress(Unavailable):
+            owners = suggest(picking.items[0], searcher_for(picking.viewer), picking.viewer).owners
+            return [name for name in owners if name != picking.viewer.username]
+    return []
 
 
 @options_for.register
@@ -192,14 +234,15 @@ def _names(field: Field, picking: Picking, names: Iterable[str]) -> list[Option]
     none = picking.none(field) if field.may_be_cleared else []
     shown = options[: SHOWN + len(picking.current)]
     if not text or (options and options[0].label.casefold() == text.casefold()):
-        return shown + none
+        return shown + [each._replace(is_exact=False) for each in none]
     if none and text.casefold() in (*NONE, field.nothing.casefold()):
         return none + shown
     # `2` means `Sprint 2`, and not `Sprint 12` or `2.1`.
     number = re.compile(rf"[^\d.]*{re.escape(text)}[^\d.]*") if text.isdecimal() else None
-    meant = [each for each in options if number and number.fullmatch(each.label)][:SHOWN]
+    numbered = [each for each in options if number and number.fullmatch(each.label)][:SHOWN]
+    others = [each for each in shown if each not in numbered]
     new = Option(text, text, is_new=True)
-    return [*dict.fromkeys([*meant, new, *shown]), *none]
+    return [*(each._replace(is_exact=True) for each in numbered), new, *others, *none]
 
 
 @options_for.register(ItemLink)
@@ -212,19 +255,22 @@ def _items(field: Field, picking: Picking) -> list[Option]:
     found = list(
         permissions.visible_items(viewer).with_keys(keys if text else picking.current).as_links()
     )
+    named = found[:] if text else []
     with suppress(QueryError, Unavailable):
         if text and not found and not _is_key(picking):
             results = searcher_for(viewer).search(text, limit=SHOWN, close=True, meaning=False)
             found = in_order(viewer, results.pks)
         elif not text and picking.items and field.name in ("duplicate_of", "related"):
-            found += similar_to(picking.items[0], viewer, SHOWN)
+            found += in_order(viewer, similar_to(picking.items[0], searcher_for(viewer), SHOWN))
         elif not text:
             here = any_of(Is("project", project.key) for project in picking.projects)
             found += in_order(
                 viewer, searcher_for(viewer).search(And((here, OPEN)), limit=SHOWN).pks
             )
     options = [
-        Option(i.key, i.title, i.key) for i in dict.fromkeys(found) if i not in picking.items
+        Option(i.key, i.title, i.key, is_exact=i in named)
+        for i in dict.fromkeys(found)
+        if i not in picking.items
     ]
     is_clearable = field.may_be_cleared and any(picking.current)
     return picking.none(field) + options if is_clearable else options

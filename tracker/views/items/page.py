@@ -1,21 +1,26 @@
 """The item page, and the whole of each text that it may cut short."""
 
 from typing import Any
+from urllib.parse import urlencode
 
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.safestring import mark_safe
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from tracker import fields, notifications, sql
-from tracker.lookups import get_comment_or_404, get_item_or_404, linked_items, role_in
-from tracker.models import Item, Role
+from tracker import fields, notifications, permissions, sql
+from tracker.lookups import get_comment_or_404, get_item_or_404, linked_items, roles_in
+from tracker.models import Item, Role, User
+from tracker.models.people import Viewer
 from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
 from tracker.views.requests import Request
 from tracker.views.responses import plain_text
+from tracker.views.search.listing import listing
 from tracker.views.search.rank import Rank
 
 
@@ -26,11 +31,30 @@ def show(request: Request, key: str) -> HttpResponse:
     item = get_item_or_404(request.user, key)
     if request.user.is_authenticated:
         notifications.mark_item_read(request.user, item)
+    if request.htmx and "frame" in request.GET:
+        return render(request, "items/frame.html", _context(request, item))
     if request.htmx:
         return refreshed(request, item)
-    query, rank = request.GET.get("q"), Rank.named(request.GET.get("rank", ""))
-    walk = None if query is None else walk_around(item, request.user, query, rank)
-    return render(request, "items/item.html", _context(request, item) | {"walk": walk})
+    if "q" in request.GET:
+        return _over_its_list(request, item)
+    return render(request, "items/item.html", _context(request, item))
+
+
+def _over_its_list(request: Request, item: Item) -> HttpResponse:
+    """The search page with this item opened, as Enter on its row leaves it."""
+    frame = mark_safe(render_to_string("items/frame.html", _context(request, item), request))
+    query, rank = request.GET["q"], Rank.named(request.GET.get("rank", ""))
+    walk = walk_around(item, request.user, query, rank)
+    request.GET = QueryDict(urlencode({"q": query, "rank": rank, "page": walk.page}))
+    response = listing(request, opened=item, frame=frame, walk=walk)
+    if response.status_code == 503:  # Only the list is unavailable.
+        response.status_code = 200
+    return response
+
+
+def outside_reader(item: Item, viewer: Viewer) -> User | None:
+    """The reporter, if the viewer should be reminded that they read along."""
+    return item.reporter if permissions.is_read_outside(item, viewer) else None
 
 
 def refreshed(request: Request, item: Item, anchor: str = "") -> HttpResponse:
@@ -40,16 +64,25 @@ def refreshed(request: Request, item: Item, anchor: str = "") -> HttpResponse:
     return render(request, "items/refresh.html", _context(request, item))
 
 
+def added(request: Request, item: Item, what: str, anchor: str) -> HttpResponse:
+    """By now a script may be showing another item, so it is only told what happened."""
+    if request.htmx:
+        return plain_text(f"{item.key}: {what} added.")
+    return redirect(item.get_absolute_url() + anchor)
+
+
 def _context(request: Request, item: Item) -> dict[str, Any]:
     viewer = request.user
     page_number = request.POST.get("page") or request.GET.get("page")
-    details = fields.DETAILS | fields.custom_in([item.project])
+    custom_fields = fields.custom_in([item.project])
+    details = fields.DETAILS | custom_fields
     values = fields.read([item.pk], (details | fields.PICKED).values()).get(item.pk, {})
     links = linked_items(viewer, item, values)
-    role = role_in(viewer, item.project)
+    roles = roles_in(viewer, item.project)
     return {
         "item": item,
         "details": details,
+        "custom_fields": custom_fields if Role.MEMBER in roles else {},
         "values": values,
         "timeline": Timeline(item, viewer, page_number),
         "looks": {row[1]: row[2:] for row in sql.labels_of([item.pk], sql.LABEL_LOOK)},
@@ -59,8 +92,10 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
         "today": timezone.localdate(),
         "attachments": list(item.attachments.all()),
         "watching": notifications.is_watching(viewer, item),
-        "can_write": role >= Role.MEMBER,
-        "is_admin": role >= Role.ADMIN,
+        "reader": outside_reader(item, viewer) if Role.MEMBER in roles else None,
+        "can_comment": Role.REPORTER in roles,
+        "can_write": Role.MEMBER in roles,
+        "is_admin": Role.ADMIN in roles,
     }
 
 

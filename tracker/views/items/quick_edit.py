@@ -1,22 +1,26 @@
-"""One field of one item or a few: the options for a picker, and saving the one chosen."""
+"""One field of one item or a few: the options for a picker, and saving the one chosen.
+
+A post has a `value`, or in `find` the text that was typed, which must stand for one option.
+"""
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Q
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.utils.text import get_text_list
 
 from tracker import actions, fields, permissions
-from tracker.fields import PICKED
+from tracker.fields import LINKS, PICKED
 from tracker.fields.base import Field
 from tracker.fields.kinds import Several
 from tracker.lookups import NOT_FOUND
 from tracker.models import CustomField, Item, Project, Role, User
-from tracker.views.items.options import Picking, field_options, options_for
+from tracker.views.items.options import Option, Picking, meant, options_for, rivals
 from tracker.views.requests import SignedInRequest, lookup_text, shows_and_takes_a_form
 from tracker.views.responses import plain_text, refusal
 
-ANY_FIELD = "any"  # Its options are the fields themselves.
+RIVALS_NAMED = 4
 
 
 @login_required
@@ -27,24 +31,40 @@ def quick_edit(request: SignedInRequest) -> HttpResponse:
     try:
         projects = _projects(request.user, items, data.getlist("project"))
         offered = PICKED | fields.custom_in(projects)
-        if (name := data.get("field", "")) == ANY_FIELD and request.method != "POST":
-            options = field_options(offered, lookup_text(data.get("find", "")))
-            return render(request, "items/field_options.html", {"fields": options})
+        name = data.get("field", "")
         if (field := offered.get(name) or offered.get(_present_name(name, projects))) is None:
             raise ValidationError(f"The field must be one of: {', '.join(offered)}.")
+        text = lookup_text(data.get("find", ""))
+        if request.method == "POST" and "find" not in data:
+            return _save(request.user, items, field, data.get("value"), data)
+        # A form, which has no stored items, says itself what it holds.
+        given = [*filter(None, map(lookup_text, data.getlist("current")))]
+        current = _shared_values(request.user, items, field) or given
+        options = options_for(field, Picking(request.user, projects, items, current, text))
+        chosen = meant(options, text, field)
         if request.method == "POST":
-            return _save(request.user, items, field, data)
+            if not chosen:
+                raise ValidationError(_doubt(field, options, text))
+            return _save(request.user, items, field, chosen.value, data)
     except ValidationError as error:
         return refusal(error)
     except PermissionDenied as error:
         return plain_text(str(error), 403)
-    # A form, which has no stored items, says itself what it holds.
-    current = _shared_values(request.user, items, field) or [
-        *filter(None, map(lookup_text, data.getlist("current")))
-    ]
-    picking = Picking(request.user, projects, items, current, lookup_text(data.get("find", "")))
-    context = {"field": field, "options": options_for(field, picking), "current": current}
+    context = {"field": field, "options": options, "current": current, "chosen": chosen}
     return render(request, "items/picker_options.html", context)
+
+
+def _doubt(field: Field, options: list[Option], text: str) -> str:
+    if not text:
+        return f"Type the {field.noun}, or choose with the arrow keys."
+    if not options:
+        return f"Nothing matches “{text}”."
+    if field.name in LINKS:
+        return f"“{text}” is no key. Choose among its matches with the arrow keys."
+    likely = [each for each in options if each.is_exact] or rivals(options, text)
+    names = [f"a new “{each.label}”" if each.is_new else each.label for each in likely]
+    more = ["another"] if names[RIVALS_NAMED:] else []
+    return f"“{text}” could be {get_text_list([*names[:RIVALS_NAMED], *more])}."
 
 
 def _present_name(name: str, projects: list[Project]) -> str:
@@ -81,11 +101,13 @@ def _shared_values(viewer: User, items: list[Item], field: Field) -> list[str]:
     return sorted(set.intersection(*spelt))
 
 
-def _save(actor: User, items: list[Item], field: Field, data: QueryDict) -> HttpResponse:
+def _save(
+    actor: User, items: list[Item], field: Field, text: str | None, data: QueryDict
+) -> HttpResponse:
     """Replies with a sentence that says what was done."""
-    if not items or "value" not in data:
+    if not items or text is None:
         raise ValidationError("Name an item and a value.")
-    value = field.form_field().clean(data["value"])
+    value = field.form_field().clean(text)
     if isinstance(field, Several):
         # A card that is dragged gives up its old column's value.
         replaced = field.form_field().clean(data.get("instead_of", ""))
@@ -101,7 +123,8 @@ def _save(actor: User, items: list[Item], field: Field, data: QueryDict) -> Http
         outcome += (
             f". {f'{unassigned:,}' if items[1:] else 'It'} lost an owner who can no longer see it"
         )
+    if not edit.changed:
+        return plain_text(f"{subject}: no change was needed.")
     response = plain_text(f"{subject}: {outcome}.")
-    if edit.changed:
-        response["Undo-Location"] = edit.get_absolute_url()
+    response["Undo-Location"] = edit.get_absolute_url()
     return response

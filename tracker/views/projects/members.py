@@ -67,7 +67,7 @@ def change(request: SignedInRequest, key: str, pk: int) -> HttpResponse:
     except ValidationError as error:
         messages.error(request, error.message)
     else:
-        outcome = f"now has the {role.label.lower()} role" if role else "is no longer"
+        outcome = "is no longer" if role is None else f"now has the {role.label.lower()} role"
         messages.success(request, f"{user.username} {outcome} in {project.key}.")
     if may(request.user, project, Role.VIEWER):
         return redirect("project", project.key)
@@ -85,6 +85,7 @@ def _page(request: HttpRequest, project: Project, form: MemberForm) -> HttpRespo
         project=project,
         page=page_of(request, members) if belongs else None,
         is_admin=is_admin,
+        may_report=may(request.user, project, Role.REPORTER),
         invitations=invitations.pending(request.user).filter(projects=project) if is_admin else (),
         roles=Role,
     )

@@ -1,24 +1,28 @@
 """A query divided by a field: the sections of a grouped list, and the columns of a board."""
 
-from functools import partial
 from itertools import chain
-from math import ceil
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from search.counting.sections import Sections
-from search.query.tree import Is, all_of
-from search.searcher import Group, Sectioning
+from search.query.tree import Among, And, Is, Query, all_of
+from search.searcher import Group, Searcher, Sectioning
 from tracker import permissions
-from tracker.search_index import RESERVED_NAMES
-from tracker.views.badges import FILTERS, looks_of
-from tracker.views.requests import Request
+from tracker.fields.names import CURRENT, current_sprints
+from tracker.views.badges import looks_of
+from tracker.views.jinja import url
+from tracker.views.requests import Request, lookup_text
 from tracker.views.search import outline, rows
+from tracker.views.search.columns import Columns, with_empty
+from tracker.views.search.outline import Value
 from tracker.views.search.page import CompletedSearch, Context, render_view
-from tracker.views.search.parameters import Parameters
+from tracker.views.search.parameters import Parameters, kept_pks
 from tracker.views.search.snippets import Snippets
+
+MOST_COLUMNS = 50  # that a request may keep
 
 
 class Section(NamedTuple):
@@ -30,63 +34,100 @@ class Section(NamedTuple):
     """Where its value is an item's key."""
 
 
-def sectioning(params: Parameters, *, as_board: bool) -> Sectioning:
-    def choose(groups: list[Group]) -> dict[str | None, int]:
-        most = outline.ALL_ROWS if params.all_rows else outline.ROWS
-        pages = outline.pages(groups, _page_size(as_board))
-        params.page = min(params.page, len(pages))  # One past the end gives the last.
-        return outline.share_rows(pages[params.page - 1], params.more, most)
+class Grouping:
+    """One request's choice of sections, which the search asks for, and then their contents."""
 
-    return Sectioning(choose, by="status" if as_board else None, of="estimate")
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._pages: list[list[Group]] = []
+        self._shown: list[Group] = []
+
+    def sectioning(self, searcher: Searcher, query: Query, params: Parameters) -> Sectioning:
+        def choose(groups: list[Group]) -> dict[Value, int]:
+            self._pages = self._paged(groups)
+            params.page = min(params.page, len(self._pages))  # One past the end gives the last.
+            self._shown = self._with_kept(self._pages[params.page - 1], groups)
+            most = outline.ALL_ROWS if params.all_rows else outline.ROWS
+            return outline.share_rows(self._shown, params.more, most)
+
+        return Sectioning(choose, of="estimate")
+
+    def show(self, search: CompletedSearch) -> Context:
+        results, viewer = search.results, self._request.user
+        found = cast(Sections, results.sections)
+        pks = self._with_edited(search, found)
+        loaded = rows.load(list(dict.fromkeys(chain(*pks.values()))), viewer, search.order.moment)
+        by_pk = {row.pk: row for row in loaded}
+        titles = _titles(search, found.by, self._shown)
+
+        def section(group: Group) -> Section:
+            root = all_of(dict.fromkeys([Is(found.by, group.value), *results.query.clauses]))
+            query = search.searcher.to_text(results.query.edited(root=root, group=None))
+            own = [by_pk[pk] for pk in pks.get(group.value, ()) if pk in by_pk]
+            return Section(group, own, query, titles.get(group.value, ""))
+
+        order = outline.order_key(outline.usual_values(found.by, viewer))
+        shown, listed = sum(map(len, pks.values())), sum(each.count for each in self._shown)
+        return {
+            "by": found.by,
+            "sections": list(map(section, sorted(self._shown, key=order))),
+            "looks": looks_of(viewer, found.by, (group.value for group in self._shown)),
+            "group_count": sum(map(len, self._pages)),
+            "highlights": Snippets(loaded, results.query, results.highlighter, {}),
+            "lacks": results.lacks,
+            "may_show_all": shown < listed <= outline.ALL_ROWS,
+            "may_ask_more": len(search.params.more) < outline.MOST_ASKS,
+            "pages": search.params.near_pages(len(self._pages)),
+        }
+
+    def _paged(self, groups: list[Group]) -> list[list[Group]]:
+        return outline.pages(groups)
+
+    def _with_kept(self, page: list[Group], groups: list[Group]) -> list[Group]:
+        return page
+
+    def _with_edited(self, search: CompletedSearch, found: Sections) -> dict[Value, list[Any]]:
+        """Each section's rows, after any that were just moved there and would be out of sight."""
+        if not (kept := kept_pks(self._request)):
+            return found.pks
+        listed = search.results.as_listed
+        edited = listed.edited(root=And((listed.root, Among("edited", frozenset(kept)))))
+        whole = outline.WHOLE._replace(by=found.by)
+        moved = cast(Sections, search.searcher.search(edited, sections=whole).sections).pks
+        return {
+            value: [*(pk for pk in moved.get(value, ()) if pk not in pks), *pks]
+            for value, pks in found.pks.items()
+        }
+
+
+class Board(Grouping):
+    def sectioning(self, searcher: Searcher, query: Query, params: Parameters) -> Sectioning:
+        self._columns = Columns(self._request.user, searcher, query)
+        return super().sectioning(searcher, query, params)._replace(by="status")
+
+    def show(self, search: CompletedSearch) -> Context:
+        return super().show(search) | {"moved_by": self._columns.moved_by}
+
+    def _paged(self, groups: list[Group]) -> list[list[Group]]:
+        return self._columns.pages(groups)
+
+    def _with_kept(self, page: list[Group], groups: list[Group]) -> list[Group]:
+        """After a move, the browser names the columns that it shows, and they stay."""
+        asked = self._request.GET.getlist("column")[:MOST_COLUMNS]
+        values = [lookup_text(value) or None for value in asked]
+        filled = [each for each in groups if each.value in values]
+        return with_empty([*page, *filled], values)
 
 
 @require_safe
 def board(request: Request) -> HttpResponse:
-    return render_view(request, "board", _show_board, sectioning=partial(sectioning, as_board=True))
+    if not (request.GET or request.htmx) and current_sprints(request.user):
+        return redirect(url("board", q=f"milestone:{CURRENT} "))
+    grouping = Board(request)
+    return render_view(request, "board", grouping.show, sectioning=grouping.sectioning)
 
 
-def _show_board(search: CompletedSearch) -> Context:
-    sections = cast(Sections, search.results.sections)
-    return show(search, sections, as_board=True) | {"moved_by": _editable(search, sections.by)}
-
-
-def show(search: CompletedSearch, found: Sections, *, as_board: bool = False) -> Context:
-    results, viewer = search.results, search.request.user
-    groups = [each for each in found.groups if each.value in found.pks]
-    last_page = ceil(len(found.groups) / _page_size(as_board)) or 1
-    usual = outline.usual_values(found.by, viewer)
-    if as_board and last_page == 1 and len(usual) <= outline.BOARD_SECTIONS:
-        filled = {each.value and each.value.casefold() for each in groups}
-        groups += (Group(value, 0) for value in usual if value.casefold() not in filled)
-    loaded = rows.load(list(dict.fromkeys(chain(*found.pks.values()))), viewer, search.order.moment)
-    by_pk = {row.pk: row for row in loaded}
-    titles = _titles(search, found.by, groups)
-
-    def section(group: Group) -> Section:
-        root = all_of(dict.fromkeys([Is(found.by, group.value), *results.query.clauses]))
-        query = search.searcher.to_text(results.query.edited(root=root, group=None))
-        own = [by_pk[pk] for pk in found.pks.get(group.value, ()) if pk in by_pk]
-        return Section(group, own, query, titles.get(group.value, ""))
-
-    shown, listed = sum(map(len, found.pks.values())), sum(each.count for each in groups)
-    return {
-        "by": found.by,
-        "sections": list(map(section, sorted(groups, key=outline.order_key(usual)))),
-        "looks": looks_of(viewer, found.by, (group.value for group in groups)),
-        "group_count": len(found.groups),
-        "highlights": Snippets(loaded, results.query, results.highlighter, {}),
-        "lacks": results.lacks,
-        "may_show_all": shown < listed <= outline.ALL_ROWS,
-        "may_ask_more": len(search.params.more) < outline.MOST_ASKS,
-        "pages": search.params.near_pages(last_page),
-    }
-
-
-def _page_size(as_board: bool) -> int:
-    return outline.BOARD_SECTIONS if as_board else outline.LIST_SECTIONS
-
-
-def _titles(search: CompletedSearch, by: str, groups: list[Group]) -> dict[str | None, str]:
+def _titles(search: CompletedSearch, by: str, groups: list[Group]) -> dict[Value, str]:
     if by not in search.searcher.grammar.derived:
         return {}
     visible = permissions.visible_items(search.request.user).as_links()
@@ -94,12 +135,3 @@ def _titles(search: CompletedSearch, by: str, groups: list[Group]) -> dict[str |
         key: item.title
         for key, item in visible.by_key([g.value for g in groups if g.value]).items()
     }
-
-
-def _editable(search: CompletedSearch, by: str) -> str | None:
-    """The name of the field that moving a card sets, if the viewer may set it."""
-    if not search.request.user.is_authenticated:
-        return None
-    if field := FILTERS.get(by):
-        return field.name if field.editable else None
-    return None if by in RESERVED_NAMES else f"fields.{by}"

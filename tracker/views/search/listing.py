@@ -1,7 +1,6 @@
 """The list of matches."""
 
 import math
-from functools import partial
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -12,29 +11,31 @@ from search import QueryError, Unavailable
 from tracker.search_index import local_searcher
 from tracker.views.items.walk import PAGE_SIZE
 from tracker.views.requests import Request
-from tracker.views.search import grouped, rows
+from tracker.views.search import rows
+from tracker.views.search.grouped import Grouping
 from tracker.views.search.page import CompletedSearch, Context, render_view
-from tracker.views.search.parameters import Parameters, whole_number
+from tracker.views.search.parameters import Parameters, kept_pks
 from tracker.views.search.snippets import TEXT_START, Snippets
 
 
 @require_safe
-def listing(request: Request) -> HttpResponse:
+def listing(request: Request, **opened: object) -> HttpResponse:
+    """`opened` is the context of an item that covers the list."""
+    grouping = Grouping(request)
+
+    def show(search: CompletedSearch) -> Context:
+        return grouping.show(search) if search.results.sections else _show(search)
+
+    sectioning = grouping.sectioning
     return render_view(
-        request,
-        "search",
-        _show,
-        page_size=PAGE_SIZE,
-        sectioning=partial(grouped.sectioning, as_board=False),
+        request, "search", show, page_size=PAGE_SIZE, sectioning=sectioning, controls=opened
     )
 
 
 def _show(search: CompletedSearch) -> Context:
     results = search.results
-    if results.sections:
-        return grouped.show(search, results.sections)
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
-    kept, lacks, gone = _pks(search.request, "keep"), results.lacks, set()
+    kept, lacks, gone = kept_pks(search.request), results.lacks, set()
     length = TEXT_START if results.highlighter.words else 0
     found = rows.load(kept or results.pks, search.request.user, search.order.moment, length)
     if kept:
@@ -60,11 +61,6 @@ def _show(search: CompletedSearch) -> Context:
     }
 
 
-def _pks(request: Request, name: str) -> list[int]:
-    pks = map(whole_number, request.GET.getlist(name)[: 2 * PAGE_SIZE])
-    return [pk for pk in dict.fromkeys(pks) if pk is not None]
-
-
 @require_safe
 @never_cache
 def late_snippets(request: Request) -> HttpResponse:
@@ -74,8 +70,8 @@ def late_snippets(request: Request) -> HttpResponse:
         results = searcher.search(Parameters.read(request.GET).text, limit=0)
     except (QueryError, Unavailable):
         return HttpResponse(status=204)
-    found = rows.load(_pks(request, "keep"), request.user, text_length=TEXT_START)
-    close: dict[int, list[str]] = {pk: [] for pk in _pks(request, "close")}
+    found = rows.load(kept_pks(request), request.user, text_length=TEXT_START)
+    close: dict[int, list[str]] = {pk: [] for pk in kept_pks(request, "close")}
     highlights = Snippets(found, results.query, results.highlighter, close)
     highlights.quote_starts(found)
     highlights.quote_whole_texts()

@@ -10,13 +10,13 @@ from django.db.models import Q
 from more_itertools import chunked
 
 from search.counting.sections import Sections
-from search.searcher import Group
+from search.searcher import Group, Sectioning
 from tracker import permissions
 from tracker.models import CustomField, Role
 from tracker.models.people import Viewer
 from tracker.views.badges import FILTERS
 
-LIST_SECTIONS, BOARD_SECTIONS = 25, 12  # on one page
+SECTIONS = 25  # on one page of a list
 ROWS = 50  # on one page, before anyone asks for more
 ALL_ROWS = 500  # that a page shows when asked for all
 MORE_ROWS = 25
@@ -24,11 +24,14 @@ MOST_ASKS = 40
 
 Value = str | None
 
+WHOLE = Sectioning(lambda groups: {each.value: each.count for each in groups})
+"""Asks for every row of every section."""
 
-def pages(groups: Iterable[Group], size: int) -> list[list[Group]]:
+
+def pages(groups: Iterable[Group]) -> list[list[Group]]:
     """The largest groups are on the first. The one with no value is too, whatever its size."""
     by_size = sorted(groups, key=lambda each: -inf if each.value is None else -each.count)
-    return list(chunked(by_size, size)) or [[]]
+    return list(chunked(by_size, SECTIONS)) or [[]]
 
 
 def share_rows(groups: Sequence[Group], more: Sequence[Value], rows: int) -> dict[Value, int]:
@@ -62,9 +65,6 @@ def order_key(usual: Sequence[str]) -> Callable[[Group], Any]:
     return key
 
 
-def in_list_order(sections: Sections, viewer: Viewer) -> list[int]:
+def in_list_order(sections: Sections, viewer: Viewer) -> list[Group]:
     key = order_key(usual_values(sections.by, viewer))
-    groups = (
-        each for page in pages(sections.groups, LIST_SECTIONS) for each in sorted(page, key=key)
-    )
-    return list(dict.fromkeys(pk for group in groups for pk in sections.pks[group.value]))
+    return [each for page in pages(sections.groups) for each in sorted(page, key=key)]

@@ -68,7 +68,7 @@ def render_view(
     show: Callable[[CompletedSearch], Context],
     *,
     page_size: int = 0,
-    sectioning: Callable[[Parameters], Sectioning] | None = None,
+    sectioning: Callable[[Searcher, Query, Parameters], Sectioning] | None = None,
     choices: Mapping[str, str] | None = None,
     controls: Context | None = None,
     searcher: Searcher | None = None,
@@ -101,7 +101,8 @@ def render_view(
             if has_edits(request.GET) or params.text != given:
                 return redirect(address())
         query = searcher.parse(params.text)
-        results = _results(searcher, query, params, page_size, sectioning and sectioning(params))
+        sections = sectioning and sectioning(searcher, query, params)
+        results = _results(searcher, query, params, page_size, sections)
         search = CompletedSearch(request, params, searcher, results)
         seconds = search.results.seconds
         context |= _shared_context(search) | show(search)
@@ -192,12 +193,14 @@ def _as_plain_text(text: str) -> str | None:
 
 def _whole_page_context(request: Request, searcher: Searcher, is_up: bool) -> Context:
     """What no keystroke changes."""
-    projects, grammar = permissions.visible_projects(request.user), searcher.grammar
-    has_demo = projects.filter(is_demo=True).exists()
+    grammar = searcher.grammar
+    has_demo = permissions.visible_projects(request.user).filter(is_demo=True).exists()
     return {
         "facet_names": facets_for(searcher),
         "groupings": grammar.offered(name for name in grammar.groups if name not in ODD_GROUPINGS),
-        "details": fields.DETAILS | fields.custom_in(projects),
+        "custom_fields": fields.custom_in(
+            permissions.projects_with_role(request.user, Role.MEMBER)
+        ),
         "fixed_lists": badges.NAMES,
         "searches": saved.sidebar_entries(request.user, searcher if is_up else None),
         "has_demo": has_demo,

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import quote_plus
 
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 
 from search.query import editing
 from search.query.reading import shortened
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # A text field drops line breaks, which would join two words.
 BLANKS = str.maketrans("\r\n\0", "   ")
 EDITS = ("select", "tick", "sort", "group")
+MOST_KEPT = 50
 MOST_TICKS = 50  # in one request, since each takes a search
 
 
@@ -118,6 +119,12 @@ def _edited(query: Query, given: QueryDict, searcher: Searcher) -> Query:
     if "group" in given:
         query = query.edited(group=searcher.parse(f"group:{given['group']} ").group)
     return query
+
+
+def kept_pks(request: HttpRequest, name: str = "keep") -> list[int]:
+    """The items that the browser names, because it has rows for them."""
+    pks = map(whole_number, request.GET.getlist(name)[:MOST_KEPT])
+    return [pk for pk in dict.fromkeys(pks) if pk is not None]
 
 
 def whole_number(text: str) -> int | None:

@@ -17,8 +17,8 @@ SHOWN = [field for field in fields.FIELDS.values() if field.in_rows]
 class ListRow(SimpleNamespace):
     """An item's values of those fields, with its `pk`, its labels' `looks` and its `comments`.
 
-    `duplicate_of` is a key, and None unless the viewer sees that item too. `is_blocked` and
-    `sub_items`, a pair of how many are closed and how many there are, go by what the viewer sees.
+    `duplicate_of` is a key, and None unless the viewer sees that item too. So too for
+    `is_blocked`, `duplicates`, and `sub_items`: how many are closed, and how many there are.
     `description` is only its start.
     """
 
@@ -31,7 +31,7 @@ def load(
     shown = [f for f in SHOWN if f.column and (f.kind != "moment" or f.filter in moments)]
     paths, found = tuple(each.path for each in shown), {}
     for pk, project, number, *rest in _rows(permissions.reader(viewer), [*pks], text_length, paths):
-        text, comments, labels, original, is_blocked, closed, sub_items, *stored = rest
+        text, comments, labels, original, is_blocked, closed, sub_items, twins, *stored = rest
         row = found[pk] = ListRow(
             **{
                 each.name: each.from_column(value)
@@ -42,8 +42,10 @@ def load(
         row.labels = tuple(name for name, *_ in sorted(labels or ()))
         row.looks = tuple(tuple(look) for _, *look in sorted(labels or ()))
         row.comments, row.sub_items = comments, (closed, sub_items) if sub_items else None
+        row.duplicates = twins
         row.duplicate_of = original and "-".join(map(str, original))
         row.is_blocked = is_blocked and row.status != Status.CLOSED
+        row.has_flags = row.due or sub_items or twins or row.occurrences or row.estimate is not None
     return [found[pk] for pk in pks if pk in found]
 
 
@@ -67,6 +69,7 @@ def _rows(reader: permissions.Reader, pks: list[int], length: int, paths: tuple[
         Exists(visible.filter(blocks=item).exclude(status=Status.CLOSED)),
         _count(sub_items.filter(status=Status.CLOSED)),
         _count(sub_items),
+        _count(visible.filter(duplicate_of=item)),
         *paths,
     )
 

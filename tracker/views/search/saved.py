@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from search import QueryError, Unavailable
 from tracker import permissions, sql
+from tracker.fields.names import CURRENT, current_sprints
 from tracker.forms.searches import SavedSearchForm
 from tracker.models import SavedSearch
 from tracker.models.people import Viewer
@@ -31,6 +32,8 @@ from tracker.views.search.rank import Rank
 if TYPE_CHECKING:
     from search.searcher import Searcher
 
+TRIAGE = "status:new sort:created-desc "
+
 
 @dataclass
 class SidebarEntry:
@@ -44,6 +47,7 @@ class SidebarEntry:
     view: str = SavedSearch.View.LIST
     choices: str = ""
     count: int | None = None
+    with_pane: bool = False
 
     @property
     def address(self) -> str:
@@ -65,7 +69,10 @@ def sidebar_entries(viewer: Viewer, searcher: Searcher | None) -> list[SidebarEn
     """Each is counted for the viewer, whoever saved it. Without a searcher there are no counts."""
     searches = [SidebarEntry("All items", "", "search")]
     if viewer.is_authenticated:
+        searches.append(SidebarEntry("Triage", TRIAGE, "status-new", with_pane=True))
         searches.append(SidebarEntry("Mine", "is:open owner:@me ", "user"))
+    if current_sprints(viewer):
+        searches.append(SidebarEntry("Current sprint", f"milestone:{CURRENT} ", "milestones"))
     searches.append(SidebarEntry("Unowned", "is:open no:owner ", "inbox"))
     searches.append(SidebarEntry("Recently updated", "updated:-1w ", "clock"))
     stored = _stored(permissions.reader(viewer), viewer.pk)

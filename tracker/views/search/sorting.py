@@ -8,14 +8,13 @@ from search.query.grammar import Grammar
 from search.query.tree import Is, Range, Sort
 from search.searcher import Results
 from tracker.fields import FIELDS
-from tracker.fields.base import Field
-from tracker.views.search.rows import SHOWN
 
 _DATES_FIRST = sorted(FIELDS.values(), key=lambda field: field.kind != "moment")
 # Each column's name, and what its ascending and descending orders are called.
 COLUMNS = {
     **{field.filter: (field.label, *field.orders) for field in _DATES_FIRST if field.orders},
     "comments": ("Comments", "fewest first", "most first"),
+    "duplicates": ("Duplicates", "fewest first", "most first"),
     "key": ("Key", "lowest first", "highest first"),
 }
 DATES = {"closed": "closed", "closer": "closed", "resolution": "closed", "created": "created"}
@@ -85,13 +84,6 @@ class Order:
             Offered(self._names[column.field][0], _text([column]), _text([*self.columns, column]))
             for column in unused
         ]
-
-    @property
-    def number(self) -> Field | None:
-        """The number that rows show in place of their comments, when sorted by one."""
-        return next(
-            (each for each in SHOWN if each.kind == "number" and self.uses(each.filter)), None
-        )
 
     @property
     def moment(self) -> str:
