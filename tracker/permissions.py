@@ -129,8 +129,9 @@ def reporter_sees(path: str = "") -> Q:
 def from_outside() -> Q:
     """A filter on items: those that their reporter reads, though not one of the team."""
     people = User.objects.able_to_sign_in().filter(pk=OuterRef("reporter"), is_superuser=False)
-    is_of_team = Exists(_reporters_role("").filter(role__gte=Role.VIEWER))
-    return reporter_sees() & Q(Exists(people)) & Q(~is_of_team)
+    role = _reporters_role("")
+    has_none = Q(Exists(people), ~Exists(role), project__open_to_reports=True)
+    return Q(Exists(role.filter(role=Role.REPORTER))) | has_none
 
 
 def is_read_outside(item: Item, actor: Actor) -> bool:

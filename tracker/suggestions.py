@@ -37,8 +37,16 @@ class Suggestions(NamedTuple):
     owners: list[str]
 
 
-def similar_to(item: Item, searcher: Searcher, limit: int = SIMILAR) -> list[int]:
+def similar_to(item: Item, searcher: Searcher, limit: int) -> list[int]:
     return searcher.similar(item.title, item.description, item.created, item.pk, limit)
+
+
+def most_similar(item: Item, searcher: Searcher) -> list[int]:
+    """A duplicate gives up its place to its original, which search puts beside it."""
+    pks = similar_to(item, searcher, 3 * SIMILAR)
+    twins = Item.objects.filter(pk__in=pks, duplicate_of__in=[*pks, item.pk])
+    passed = {*twins.values_list("pk", flat=True)}
+    return [pk for pk in pks if pk not in passed][:SIMILAR]
 
 
 def suggest(item: Item, searcher: Searcher, viewer: Actor) -> Suggestions:

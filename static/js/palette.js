@@ -21,14 +21,14 @@ function optionFor(element, place) {
   return option;
 }
 
-// Those with a word that starts with each word typed. A whole name comes first, then a start of one.
+// Those with a word that starts with each word typed. A whole name comes first, then the starts of short ones.
 function matching(elements, text) {
   const [typed, words] = [simplified(text).trim(), simplified(text).split(/\s+/)];
   const namesOf = (element) => [nameOf(element), element.dataset.quickEdit ?? ""].map(simplified);
   const distance = (element) => Math.min(...namesOf(element).map((name) => (name === typed ? 0 : name.startsWith(typed) ? 1 : 2)));
   const has = (element, word) => namesOf(element).some((name) => ` ${name}`.includes(` ${word}`));
   const found = elements.filter((element) => words.every((word) => has(element, word)));
-  const options = (typed ? found.sort((a, b) => distance(a) - distance(b)) : found).map((element) => optionFor(element, elements.indexOf(element)));
+  const options = (typed ? found.sort((a, b) => distance(a) - distance(b) || nameOf(a).length - nameOf(b).length) : found).map((element) => optionFor(element, elements.indexOf(element)));
   options[0]?.classList.add("active");
   return options;
 }

@@ -36,9 +36,8 @@ export function standIn({ label, tags = ["input"], seed = UNKNOWN, repeats = fal
     const growth = fields[0].value.length - seed.length;
     texts.forEach((text, place) => {
       const field = fields[place];
-      const value = place ? text + field.value : text.replace(seed, () => (seed ? field.value : ""));
-      if (value === field.value) return;
-      field.value = value;
+      if (text === (place ? "" : seed)) return;
+      field.value = place ? text + field.value : text.replace(seed, () => field.value);
       field.dispatchEvent(new Event("input", { bubbles: true }));
     });
     return growth;
@@ -48,7 +47,7 @@ export function standIn({ label, tags = ["input"], seed = UNKNOWN, repeats = fal
     if (!fields?.[0]) return giveUp();
     const place = Math.max(inputs.indexOf(document.activeElement), 0);
     const [{ value, selectionStart, selectionEnd }, wasOpen] = [inputs[place], dialog.open];
-    const seedEnd = place || !seed || !value.includes(seed) ? Infinity : value.indexOf(seed) + seed.length;
+    const seedEnd = place || !value.includes(seed) ? Infinity : value.indexOf(seed) + seed.length;
     dialog.close();
     dialog.remove();
     if (pasted.files.length) fields.at(-1).dispatchEvent(new ClipboardEvent("paste", { clipboardData: pasted, bubbles: true }));

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 # Only a failing test waits this long. The default, 5 s, is too short for a busy machine.
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture

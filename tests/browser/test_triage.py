@@ -149,7 +149,7 @@ def test_ctrl_k_shows_an_actions_key_and_does_it(page, listing):
 
 def test_a_new_item_follows_the_query_and_a_list_is_copied(page, listing):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.keyboard.type("/label:ui \ncBlurred")
+    page.keyboard.type("/project:WEB label:ui \ncBlurred")
     page.keyboard.press("Tab")
     page.keyboard.type("On a phone")
     page.keyboard.press("Control+Enter")

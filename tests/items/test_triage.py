@@ -68,6 +68,15 @@ def test_a_duplicate_brings_those_who_may_see_its_original(jeff, ada, vera, proj
     assert told == [0, 1, 0]
 
 
+def test_a_duplicate_of_a_duplicate_leads_on_to_the_original(jeff, vera, make_item):
+    original = make_item("Slow checkout")
+    twin = actions.edit_item(jeff, make_item("Checkout is slow"), duplicate_of=original.key)
+    report = make_item("Checkout is slow", reporter=vera)
+    assert suggested(jeff, report.key)[2] == [original.key]
+    actions.edit_item(jeff, report, duplicate_of=twin.key)
+    assert is_watching(vera, original)
+
+
 def test_someone_with_two_duplicates_stays_when_one_is_reopened(jeff, vera, make_item):
     original, twins = make_item("Original"), [make_item(title, reporter=vera) for title in "ab"]
     actions.bulk_edit(jeff, [each.pk for each in twins], duplicate_of=original.key)

@@ -12,7 +12,7 @@ from tracker.fields import INPUTS
 from tracker.lookups import NOT_FOUND, get_item_or_404, get_project_or_404
 from tracker.models import Item
 from tracker.search_index import searcher_for
-from tracker.suggestions import similar_to, suggest
+from tracker.suggestions import most_similar, suggest
 
 READ_ONLY = schemas.Item.model_fields.keys() - INPUTS.keys()
 ITEM = {200: schemas.Item}
@@ -44,7 +44,7 @@ def suggestions(request: ApiRequest, key: str) -> HttpResponse:
     """What similar earlier items vote for, the likeliest first. Nothing is applied."""
     item, viewer = get_item_or_404(request.auth, key), request.auth
     searcher = searcher_for(viewer, pinned=True)
-    similar = summaries(similar_to(item, searcher), viewer).values()
+    similar = summaries(most_similar(item, searcher), viewer).values()
     return reply(suggest(item, searcher, viewer)._asdict() | {"similar": [*similar]})
 
 

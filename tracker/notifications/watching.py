@@ -52,8 +52,11 @@ def bring_watchers(duplicate: int, original: int | None) -> None:
     # Someone who came with this duplicate may have another there.
     for pk, other in Item.objects.filter(duplicate_of__in=left).values_list("pk", "duplicate_of"):
         _bring(pk, other)
-    if original:
+    passed = {duplicate}
+    while original and original not in passed:  # It may be a duplicate itself, which nobody fixes.
         _bring(duplicate, original)
+        passed.add(original)
+        original = Item.objects.values_list("duplicate_of", flat=True).get(pk=original)
 
 
 def _bring(duplicate: int, original: int) -> None:

@@ -13,7 +13,7 @@ from tracker.lookups import get_item_or_404, in_order
 from tracker.models import Resolution, Role, Status
 from tracker.models.people import Viewer
 from tracker.search_index import searcher_for
-from tracker.suggestions import SIMILAR, similar_to, suggest
+from tracker.suggestions import SIMILAR, most_similar, suggest
 from tracker.views.badges import looks_of
 from tracker.views.requests import Request
 
@@ -24,7 +24,7 @@ def to_item(request: Request, key: str) -> HttpResponse:
     item, searcher = get_item_or_404(viewer, key), searcher_for(viewer, pinned=True)
     is_triaged = item.status != Status.CLOSED and permissions.may(viewer, item.project, Role.MEMBER)
     try:
-        context = _described(viewer, similar_to(item, searcher))
+        context = _described(viewer, most_similar(item, searcher))
         labels = suggest(item, searcher, viewer).labels if is_triaged else []
     except Unavailable as error:
         return render(request, "items/similar.html", {"problem": error})
