@@ -23,7 +23,8 @@ DOUBT = 0.5
 """Votes against every name, where the best neighbour has 1. One alone then convinces of little."""
 IN_TITLE = 0.3
 """Added to a label's share of the votes, if the title has its words."""
-CONFIDENT = 0.62
+CONFIDENT, ALSO_CONFIDENT = 0.6, 0.85
+"""The share that the first label needs, and any other. One key accepts them all."""
 OWNERS = 5
 SIMILAR = 3
 
@@ -74,7 +75,8 @@ def votes(item: Item, searcher: Searcher, viewer: Actor) -> Suggestions:
     owners = _shares(scores, {pk: [each["owner"]] for pk, each in voters.items() if each["owner"]})
     for name in labels:
         labels[name] += IN_TITLE if set() < _words(name) <= _words(item.title) else 0
-    return Suggestions(_ranked(labels, least=CONFIDENT), _ranked(owners))
+    offered = _ranked(labels, least=ALSO_CONFIDENT) or _ranked(labels, least=CONFIDENT)[:1]
+    return Suggestions(offered, _ranked(owners))
 
 
 def _shares(

@@ -137,7 +137,7 @@ FIELDS: dict[str, Field] = {
         Choice("markup", Markup, editable=False, has_history=False, exported=False, searched=False),
         Flag(
             "confidential",
-            help="Only the project's members see it, even in a public project.",
+            help="Only the project's team and its reporter see it, even in a public project.",
             icon="lock",
             prompt="Show this to members only?",
             outcomes={"to true": "now confidential", "to false": "no longer confidential"},

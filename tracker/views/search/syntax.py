@@ -27,6 +27,7 @@ SYNTAX = {
         ("no:owner has:label", "Empty, or not"),
         ("is:blocked", "Or is:overdue, is:watching"),
         ("parent:KEY", "Or blocks, blocked-by, related"),
+        ("milestone:@current", "This sprint"),
         ("was-in:2.0", "In that milestone when it was closed"),
     ],
     "Dates and numbers": [
@@ -35,7 +36,7 @@ SYNTAX = {
         ("closed:-1w due:<today", "Closing and due dates"),
         ("open-on:2024-06-30", "Open at the end of that day"),
         ("estimate:1..3", "Ends included"),
-        ("comments:>10", "Or >=, <, <="),
+        ("comments:>10", "Or duplicates, occurrences"),
     ],
     "Order": [
         ("sort:priority-desc", "Critical first"),
