@@ -34,7 +34,7 @@ def roles_in(viewer: Viewer, project: Project) -> set[Role]:
 
 @sql.prepared
 def _roles_held(reader: permissions.Reader, project: int) -> sql.Rows:
-    held = {role.name: permissions.is_member(reader, "pk", role) for role in Role}
+    held = {role.name: permissions.has_role(reader, "pk", role) for role in Role}
     return Project.objects.filter(pk=project).annotate(**held).values_list(*held)
 
 

@@ -80,12 +80,15 @@ def person(actor: Actor) -> User | None:
 # Seeing
 
 
-def is_member(reader: Reader, project: str, role: Role = Role.VIEWER) -> Q:
-    """A filter on rows whose column `project` names a project where the reader has this role."""
+def has_role(reader: Reader, project: str, role: Role = Role.VIEWER) -> Q:
+    """A filter on rows whose column `project` names a project where the reader has this role.
+
+    Members have a reporter's rights too, and so has anyone signed in where reports are open.
+    """
     if reader is None:
         return ~Q(pk__in=[])
     if isinstance(reader, Scope):
-        return is_member(reader.user, project, role) & _in_scope(reader, project)
+        return has_role(reader.user, project, role) & _in_scope(reader, project)
     memberships = Membership.objects.filter(user_id=reader, role__gte=role)
     if role != Role.REPORTER:
         return Q(**{f"{project}__in": memberships.values("project")})
@@ -103,18 +106,18 @@ def _in_scope(reader: Reader, project: str) -> Q:
 
 def reads_project(reader: Reader) -> Q:
     """A filter on projects: those whose items, plans and shared searches the reader may browse."""
-    return Q(is_public=True) & _in_scope(reader, "pk") | is_member(reader, "pk")
+    return Q(is_public=True) & _in_scope(reader, "pk") | has_role(reader, "pk")
 
 
 def sees_project(reader: Reader) -> Q:
     """Also those in which the reader only reports."""
-    return reads_project(reader) | is_member(reader, "pk", Role.REPORTER)
+    return reads_project(reader) | has_role(reader, "pk", Role.REPORTER)
 
 
 def sees_item(reader: Reader, path: str = "") -> Q:
     """A filter on items or, with a path such as `item__`, on rows that belong to items."""
     published = Q(**{f"{path}project__is_public": True, f"{path}confidential": False})
-    seen = published & _in_scope(reader, f"{path}project") | is_member(reader, f"{path}project")
+    seen = published & _in_scope(reader, f"{path}project") | has_role(reader, f"{path}project")
     if (user := reader.user if isinstance(reader, Scope) else reader) is not None:
         own = Q(**{f"{path}reporter": user}) & _in_scope(reader, f"{path}project")
         seen |= own & reporter_sees(path)
@@ -169,14 +172,14 @@ def sees_label(reader: Reader) -> Q:
     uses = Item.labels.through.objects.filter(sees_item(reader, "item__"), label=OuterRef("pk"))
     # The project comes first, or every use of a hidden project's label would be read.
     seen = Q(project__in=Project.objects.filter(sees_project(reader)))
-    return seen & (is_member(reader, "project") | Q(Exists(uses)))
+    return seen & (has_role(reader, "project") | Q(Exists(uses)))
 
 
 def visible_milestones(actor: Actor) -> QuerySet[Milestone]:
     """The same, and those that a member has published in a public project."""
     uses = visible_items(actor).filter(milestone=OuterRef("pk"))
     published = Q(is_published=True, project__is_public=True)
-    known = published | is_member(reader(actor), "project") | Exists(uses)
+    known = published | has_role(reader(actor), "project") | Exists(uses)
     return Milestone.objects.filter(known, project__in=visible_projects(actor))
 
 
@@ -195,7 +198,7 @@ def visible_code(actor: Actor) -> QuerySet[CodeLink]:
 
 
 def sees_code(reader: Reader) -> Q:
-    return Q(repository__is_public=True) | is_member(reader, "repository__project")
+    return Q(repository__is_public=True) | has_role(reader, "repository__project")
 
 
 def who_sees(item_id: int, *, as_reporter: bool = True) -> Q:
@@ -232,7 +235,7 @@ def named_on_items(who: Reader, projects: Collection[int]) -> Q:
 
 def takes_part(who: Reader, projects: Collection[int]) -> Q:
     """A filter on people: the reader's teammates, and whoever is on an item that they see."""
-    teammates = naming(Membership, "user", "project", projects, is_member(who, "project"))
+    teammates = naming(Membership, "user", "project", projects, has_role(who, "project"))
     return teammates | named_on_items(who, projects)
 
 
@@ -240,7 +243,7 @@ def takes_part(who: Reader, projects: Collection[int]) -> Q:
 
 
 def projects_with_role(actor: Actor, at_least: Role) -> QuerySet[Project]:
-    return Project.objects.filter(is_member(reader(actor), "pk", at_least))
+    return Project.objects.filter(has_role(reader(actor), "pk", at_least))
 
 
 def may(actor: Actor, project: Project, role: Role) -> bool:
@@ -248,6 +251,7 @@ def may(actor: Actor, project: Project, role: Role) -> bool:
 
 
 def _allowed(actor: Actor, role: Role) -> QuerySet[Project]:
+    """To ask for the viewer role is only to ask that the project be seen, in whatever way."""
     return visible_projects(actor) if role == Role.VIEWER else projects_with_role(actor, role)
 
 
@@ -323,6 +327,6 @@ def editable_searches(viewer: Viewer) -> QuerySet[SavedSearch]:
 def edits_search(reader: Reader, user: int | None) -> Q:
     """Among those that the reader sees."""
     joined, run = (
-        Project.objects.filter(is_member(reader, "pk", role)) for role in (Role.MEMBER, Role.ADMIN)
+        Project.objects.filter(has_role(reader, "pk", role)) for role in (Role.MEMBER, Role.ADMIN)
     )
     return Q(owner_id=user) & (Q(project=None) | Q(project__in=joined)) | Q(project__in=run)

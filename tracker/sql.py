@@ -126,8 +126,8 @@ def of_items(pks: list[int]) -> In:
 @prepared
 def projects(reader: permissions.Reader) -> Rows:
     """Each project that the reader sees: its key, and if it is public, theirs, or takes reports."""
-    member = permissions.is_member(reader, "pk")
-    reporter = permissions.is_member(reader, "pk", Role.REPORTER)
+    member = permissions.has_role(reader, "pk")
+    reporter = permissions.has_role(reader, "pk", Role.REPORTER)
     visible = Project.objects.filter(permissions.sees_project(reader))
     roles = visible.annotate(member=member, reporter=reporter)
     return roles.values_list("key", "is_public", "member", "reporter")

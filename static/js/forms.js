@@ -15,7 +15,7 @@ async function send(element, issue) {
   if (element.matches("form") && isSaved) {
     // A form that is about to be left keeps its `once`, in case the next page fails to load.
     if (element.elements.once && !redirectOf(reply)) element.elements.once.value = newOnce();
-    document.dispatchEvent(new CustomEvent("form-saved", { detail: { form: element } }));
+    document.dispatchEvent(new CustomEvent("form-saved", { detail: { form: element, next: redirectOf(reply) } }));
   }
   if (redirectOf(reply) && !(await visit(redirectOf(reply)))) return false;
   return isSaved;

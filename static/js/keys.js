@@ -5,6 +5,7 @@ import { isSettled, step } from "./queue.js";
 const TEXT_FIELD = "input:not([type=checkbox], [type=radio]), textarea, select";
 // What is typed next belongs to these, so they never wait for a step.
 const OPENS_AN_INPUT = "[data-opens], [data-palette], [data-dialog], [data-quick-edit]:not([data-value])";
+const EDITS = ":not([data-opens=comment], [data-watch])";
 
 // The focus can linger in a dialog for a moment after it closes.
 export const isTextField = (element) => element.matches(TEXT_FIELD) && !element.closest("dialog:not([open])");
@@ -14,9 +15,9 @@ const isChord = (event) => (event.ctrlKey || event.metaKey || event.altKey) && !
 
 // Those that the page has now. An item's are everywhere, since a page with one may be on its way.
 export function actions(selector) {
-  const hasItem = document.getElementById("frame");
+  const [hasItem, isReadOnly] = [document.getElementById("frame"), document.querySelector("#custom-keys[data-read-only]")];
   const found = [...document.querySelectorAll(`:is(${selector}):not(:disabled, [inert] *)`)];
-  return found.filter((element) => hasItem || !element.closest("#item-keys"));
+  return found.filter((element) => !element.closest("#item-keys") || (hasItem && !(isReadOnly && element.matches(EDITS))));
 }
 
 export function nameOf(element) {

@@ -1,7 +1,7 @@
 // A text field that has yet to load takes no keys, and they would act as shortcuts. So a stand-in
 // opens at once, and hands over what was typed in it when the real field is there.
 
-import { step } from "./queue.js";
+import { dropSteps, step } from "./queue.js";
 import { toast } from "./toasts.js";
 
 // Stands for whatever the real field holds, so that Home, End and Ctrl+A mean the same in both.
@@ -17,7 +17,7 @@ export function focusAtEnd(field) {
 
 // `open` runs as a step, and gives the real fields or a promise of them: one for each of `tags`.
 // `seed` is what the first is thought to hold. One that `repeats` stays open after it is sent.
-export function standIn({ label, tags = ["input"], seed = UNKNOWN, repeats = false, atStart = false, completes = false, open }) {
+export function standIn({ label, note, tags = ["input"], seed = UNKNOWN, repeats = false, atStart = false, completes = false, open }) {
   const dialog = Object.assign(document.createElement("dialog"), { className: "stand-in", ariaLabel: label });
   const inputs = tags.map((tag) => Object.assign(document.createElement(tag), { ariaLabel: label, autocomplete: "off" }));
   const [first] = inputs;
@@ -51,6 +51,13 @@ export function standIn({ label, tags = ["input"], seed = UNKNOWN, repeats = fal
     dialog.close();
     dialog.remove();
     if (pasted.files.length) fields.at(-1).dispatchEvent(new ClipboardEvent("paste", { clipboardData: pasted, bubbles: true }));
+    // An edit of a seed that was out of date would bring the old text back unseen.
+    if (seed !== UNKNOWN && seed !== fields[0].value && sent.some(([text]) => !text.includes(seed))) {
+      toast(`Not saved yet, since it has become “${fields[0].value}”.`, { level: "error" });
+      fill(sent[0]);
+      fields[0].focus();
+      return dropSteps();
+    }
     for (const texts of sent) {
       fill(texts);
       fields[0].form.requestSubmit();
@@ -94,7 +101,7 @@ export function standIn({ label, tags = ["input"], seed = UNKNOWN, repeats = fal
   });
 
   first.value = seed;
-  dialog.append(Object.assign(document.createElement("h2"), { textContent: label }), ...inputs);
+  dialog.append(Object.assign(document.createElement("h2"), { textContent: [label, note].filter(Boolean).join(" · ") }), ...inputs);
   document.body.append(dialog);
   document.activeElement.blur(); // Closing a dialog would give it the focus back.
   dialog.showModal();

@@ -91,6 +91,46 @@ def test_going_back_to_a_list_keeps_the_place_and_z_keeps_to_the_last_change(pag
     assert numbers(status="closed") == [2, 3]
 
 
+def test_z_does_not_reach_past_a_change_that_it_cannot_undo(page, start):
+    start(f"/{BY_KEY}#WEB-1", 2)
+    page.keyboard.type("ejwz")
+    expect(page.locator(".toast.info")).to_contain_text("nothing to undo there")
+    assert numbers(status="closed") == [1]
+
+
+def test_a_boards_keys_do_not_depend_on_replies_or_on_others(page, start, ada):
+    start("/board?q=is:open+sort:key-asc+", 6)
+    page.keyboard.type("j>j>jsopen\n>je")
+    expect(page.locator("#WEB-4")).to_have_count(0)
+    assert (numbers(status="open"), numbers(status="in_progress")) == ([1, 2], [3])
+    actions.edit_item(ada, Item.objects.get(number=6), status="qa")
+    expect(page.locator("[data-value=qa] #WEB-6")).to_be_visible()
+    page.keyboard.type("je")
+    expect(page.locator("#WEB-5")).to_have_count(0)
+    assert numbers(status="closed") == [4, 5]
+
+
+def test_a_title_is_not_edited_from_a_version_that_is_out_of_date(page, start, ada):
+    start(f"/{BY_KEY}#WEB-1", 1)
+    actions.edit_item(ada, Item.objects.get(), title="Theirs")
+    with held(page, re.compile("frame=")):
+        for key in ("t", "End", "Backspace", "Enter", "e"):
+            page.keyboard.press(key)
+    expect(page.locator(".toast.error")).to_contain_text("it has become “Theirs”")
+    assert numbers(title="Theirs", status="new") == [1]
+
+
+def test_an_editor_that_back_has_hidden_comes_back_for_its_key(page, start):
+    start(f"/{BY_KEY}#WEB-1", 1)
+    page.keyboard.type("\ntabc")
+    title = page.get_by_role("textbox", name="Title", exact=True)
+    expect(title).to_have_value("abcFault 1")
+    page.go_back()
+    page.keyboard.type("tthe ")
+    expect(title).to_have_value("the abcFault 1")
+    assert numbers(status="closed") == []
+
+
 def test_a_composed_text_is_finished_before_its_field_is_exchanged(page, start):
     start(f"/{BY_KEY}#WEB-1", 1)
     session = page.context.new_cdp_session(page)

@@ -36,11 +36,13 @@ def test_it_reopens_only_what_was_fixed(jeff, ada, resolution, status):
     assert jeff.notifications.count() == (status == "new")
 
 
-def test_a_duplicate_that_comes_back_reopens_its_fixed_original(jeff, make_item):
+def test_a_duplicate_that_comes_back_reopens_its_fixed_original(jeff, project, make_item):
+    rita = make_user("rita", Role.REPORTER, [project])
     original = make_item("Cause", status="closed", resolution="done")
-    post(jeff)
-    actions.edit_item(jeff, Item.objects.get(number=2), duplicate_of=original.key)
-    assert post(jeff) == (200, "WEB-2", 2, "closed")
+    post(rita)
+    twin = make_item("Twin", status="closed", resolution="duplicate", duplicate_of=original)
+    actions.edit_item(jeff, Item.objects.get(number=2), duplicate_of=twin.key)
+    assert post(rita) == (200, "WEB-2", 2, "closed")
     assert Item.objects.get(number=1).status == "new"
 
 

@@ -1,5 +1,7 @@
 """Suggestions, duplicates, a bulk edit's comment, and text that Enter hands to the server."""
 
+from itertools import pairwise
+
 import pytest
 from django.core.exceptions import ValidationError
 
@@ -75,6 +77,16 @@ def test_a_duplicate_of_a_duplicate_leads_on_to_the_original(jeff, vera, make_it
     assert suggested(jeff, report.key)[2] == [original.key]
     actions.edit_item(jeff, report, duplicate_of=twin.key)
     assert is_watching(vera, original)
+
+
+@pytest.mark.parametrize("reopened", [0, 1])
+def test_a_watcher_leaves_when_any_link_of_a_chain_does(jeff, vera, make_item, reopened):
+    chain = [make_item("Report", reporter=vera), make_item("Twin"), make_item("Original")]
+    for duplicate, original in pairwise(chain):
+        actions.edit_item(jeff, duplicate, duplicate_of=original.key)
+    assert is_watching(vera, chain[2])
+    actions.edit_item(jeff, chain[reopened], status="open")
+    assert [is_watching(vera, each) for each in chain] == [True, reopened == 1, False]
 
 
 def test_someone_with_two_duplicates_stays_when_one_is_reopened(jeff, vera, make_item):

@@ -100,6 +100,17 @@ def test_a_new_item_takes_what_the_query_asks_for(
     assert dict(parse_qsl(urlsplit(client.get("/items/new", {"q": query}).url).query)) == taken
 
 
+@pytest.mark.parametrize(
+    "query", ["milestone:secret", "milestone:@current", "label:x", "parent:WEB-1"]
+)
+def test_a_new_item_goes_where_its_names_are_though_nothing_matches(
+    client, visit, jeff, project, public_project, make_item, query
+):
+    plan(project, "Secret", -1, 1), project.labels.create(name="x"), make_item("Feature")
+    make_item("Usual", project=public_project, reporter=jeff)
+    assert "project=WEB" in client.get("/items/new", {"q": query}).url
+
+
 def test_a_sub_item_takes_its_parents_milestone(client, visit, jeff, project, make_item):
     parent = make_item("Feature", milestone=plan(project, "S1", -1, 1))
     client.post("/items/WEB-1/sub-items", {"title": "Step"})

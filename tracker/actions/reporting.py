@@ -52,10 +52,9 @@ def count_again(actor: Actor, project: Project, fingerprint: str) -> Item | None
         return None
     item = store.lock(found)
     store.save(item, {"occurrences": min((item.occurrences or 1) + 1, limits.NUMBER)})
-    # A duplicate is fixed when its original is.
-    fixed = seen.filter(pk=item.duplicate_of_id or item.pk, resolution=Resolution.DONE)
-    if pks := list(fixed.values_list("pk", flat=True)):
-        [locked] = store.lock_all(pks)
+    last = [item.pk, *item.originals()][-1]  # A duplicate is fixed when its original is.
+    if project.items.filter(pk=last, resolution=Resolution.DONE).exists():
+        [locked] = store.lock_all([last])
         plan = rules.plan(actor, {each: {"status": Status.NEW.value} for each in locked})
         notifications.announce(person(actor), store.update(person(actor), plan, in_bulk=False))
     return seen.get(pk=item.pk)

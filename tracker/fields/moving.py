@@ -21,14 +21,16 @@ class _Destination:
     def __init__(self, actor: Actor, project: Project) -> None:
         self.project = project
         crashes = permissions.visible_items(actor).filter(project=project, fingerprint__gt="")
-        self.crashes = dict(crashes.values_list("fingerprint", "number"))
+        numbers = crashes.values_list("fingerprint", "number")
+        self.crashes = {fingerprint: f"{project.key}-{number}" for fingerprint, number in numbers}
         self.fields = {each.name: each for each in project.custom_fields.all()}
         self.field_names = {*self.fields}
 
     def objection(self, item: Item) -> str:
         key = self.project.key
         if item.fingerprint in self.crashes:
-            return f"{key}-{self.crashes[item.fingerprint]} has the same fingerprint."
+            return f"{self.crashes[item.fingerprint]} has the same fingerprint."
+        self.crashes |= {item.fingerprint: item.key} if item.fingerprint else {}
         for name in sorted(item.fields.keys() & self.fields):
             field, value = self.fields[name], item.fields[name]
             # A number that became a choice could not move back.

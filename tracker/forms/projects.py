@@ -23,7 +23,8 @@ class ProjectForm(RememberingForm):
             "That covers its milestones, and every item that is not confidential, with its "
             "comments and attachments.",
             "open_to_reports": "Everyone who is signed in may file items and comment. Of what is "
-            "private or confidential, each sees only the items that they reported.",
+            "private or confidential, each sees only the items that they reported, with all "
+            "their comments. That includes former members, and items from before.",
             "key": "Starts each item’s key, as WEB does in WEB-12. It cannot be changed later.",
         }
 

@@ -187,6 +187,15 @@ class Item(TrackedModel):
     def key(self) -> str:
         return f"{self.project.key}-{self.number}"
 
+    def originals(self) -> list[int]:
+        """The ids of the item that it duplicates, of the one that that duplicates, and so on."""
+        found: list[int] = []
+        pk = self.duplicate_of_id
+        while pk and pk not in found:  # Older data may hold a circle.
+            found.append(pk)
+            pk = Item.objects.values_list("duplicate_of", flat=True).get(pk=pk)
+        return found
+
 
 class FormerKey(TrackedModel):
     """The key that an item had before it moved to another project."""

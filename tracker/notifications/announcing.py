@@ -64,8 +64,8 @@ def announce(
     if by_item and Happening.is_wanted():
         Happening.objects.create(items=[*by_item], actor=actor, detail=_detail(by_item.values()))
     for event in by_item.values():
-        for change in (each for each in event.changes if each.field == "duplicate_of"):
-            bring_watchers(event.item_id, change.new)
+        if any(each.field == "duplicate_of" for each in event.changes):
+            bring_watchers(event.item_id)
     others = User.objects.able_to_sign_in().exclude(pk=actor.pk if actor else 0)
     if not by_item or not (people := dict(others.values_list("username", "pk"))):
         return

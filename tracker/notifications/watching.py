@@ -44,24 +44,33 @@ def set_watching(user: User, item: Item, watching: bool) -> None:
     Watch.objects.update_or_create(user=user, item=item, defaults=choice)
 
 
-def bring_watchers(duplicate: int, original: int | None) -> None:
-    """Those who see both items now watch the original, and no longer any earlier one."""
-    earlier = Watch.objects.filter(brought_by=duplicate)
+def bring_watchers(pk: int) -> None:
+    """After an item is marked as a duplicate, or no longer: its watchers watch its originals."""
+    duplicates = _with_duplicates({pk})
+    earlier = Watch.objects.filter(brought_by__in=duplicates)
     left = {*earlier.values_list("item", flat=True)}
     earlier.delete()
-    # Someone who came with this duplicate may have another there.
-    for pk, other in Item.objects.filter(duplicate_of__in=left).values_list("pk", "duplicate_of"):
-        _bring(pk, other)
-    passed = {duplicate}
-    while original and original not in passed:  # It may be a duplicate itself, which nobody fixes.
-        _bring(duplicate, original)
-        passed.add(original)
-        original = Item.objects.values_list("duplicate_of", flat=True).get(pk=original)
+    # Someone who came with these may have another duplicate there.
+    for duplicate in Item.objects.as_links().filter(pk__in=duplicates | _with_duplicates(left)):
+        for original in duplicate.originals():
+            _bring(duplicate.pk, original)
+
+
+def _with_duplicates(pks: set[int]) -> set[int]:
+    more = {*Item.objects.filter(duplicate_of__in=pks).values_list("pk", flat=True)} - pks
+    return _with_duplicates(pks | more) if more else pks
 
 
 def _bring(duplicate: int, original: int) -> None:
+    """Only those who see both. Whoever was brought to the duplicate comes by their own."""
     watchers = watchers_of([duplicate, original])
     if new := watchers[duplicate] - watchers[original]:
+        brought = Watch.objects.filter(item=duplicate, brought_by__isnull=False).values("user")
         people = User.objects.filter(who_sees(duplicate), who_sees(original), pk__in=new)
-        watches = (Watch(user=each, item_id=original, brought_by_id=duplicate) for each in people)
-        Watch.objects.bulk_create(watches, ignore_conflicts=True)  # Some have chosen not to watch.
+        Watch.objects.bulk_create(
+            (
+                Watch(user=each, item_id=original, brought_by_id=duplicate)
+                for each in people.exclude(pk__in=brought)
+            ),
+            ignore_conflicts=True,  # Some have chosen not to watch it.
+        )

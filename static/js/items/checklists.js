@@ -3,6 +3,7 @@
 import { onEachPage } from "../navigation.js";
 import { save } from "../queue.js";
 import { post } from "../requests.js";
+import { noteChange } from "./quick-edit.js";
 
 const BOXES = "[data-tick-url] [data-box]:not([data-box=''])";
 const unsaved = new Map(); // What each box is to be, by its id. A refresh must not show it otherwise.
@@ -23,6 +24,7 @@ document.addEventListener("change", ({ target: box }) => {
   save(async () => {
     const reply = await post(tickUrl, [["box", box.dataset.box], ["ticked", checked]]);
     if (unsaved.get(id) === checked) unsaved.delete(id);
+    noteChange("You ticked a box.");
     if (!reply) box.checked = !checked;
   });
 });

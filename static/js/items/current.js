@@ -2,10 +2,11 @@
 
 import { toast } from "../toasts.js";
 
-const NOTHING = { key: undefined, chosen: [], release() {}, showFrame: async () => null };
+const NOTHING = { key: undefined, chosen: [], isShown: false, release() {}, showFrame: async () => null };
 
 // `key` is the current item's, and `chosen` has the keys that a change applies to, which `release`
-// then takes out of the selection. `showFrame` resolves to the Frame, once that shows the item.
+// then takes out of the selection. `isShown` says if there is a Frame for it, and `showFrame`
+// resolves to one that shows it.
 export let current = NOTHING;
 
 export function setCurrent(source, signal) {

@@ -3,7 +3,6 @@
 
 import { toast } from "../toasts.js";
 import { announce, setMode, textsOf } from "./editor.js";
-import { noteChange } from "./quick-edit.js";
 
 const openerOf = (form) => document.getElementById(form.dataset.opener);
 
@@ -20,11 +19,7 @@ for (const type of ["input", "submit"]) {
   document.addEventListener(type, ({ target }) => target.closest("[data-editing]")?.setAttribute("data-editing", "dirty"));
 }
 
-document.addEventListener("form-saved", ({ detail: { form } }) => {
-  if (!form.matches("[data-editing]")) return;
-  delete form.dataset.editing;
-  noteChange("You edited a text.");
-});
+document.addEventListener("form-saved", ({ detail: { form } }) => delete form.dataset.editing);
 
 // A comment may be deleted, or pushed to another page, while its editor is open.
 document.addEventListener("htmx:oobBeforeSwap", ({ detail: { target, fragment } }) => {

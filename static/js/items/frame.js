@@ -103,5 +103,5 @@ export class Frame {
 onEachPage("#frame.alone", (element, signal) => {
   const frame = new Frame(signal);
   const { key } = frame;
-  setCurrent({ key, chosen: [key], get title() { return frame.title; }, release() {}, showFrame: async () => frame }, signal);
+  setCurrent({ key, chosen: [key], isShown: true, get title() { return frame.title; }, release() {}, showFrame: async () => frame }, signal);
 });

@@ -6,7 +6,7 @@ import { get, post } from "../requests.js";
 import { focusAtEnd, standIn } from "../stand-in.js";
 import { toast } from "../toasts.js";
 import { current, sayNoneIsCurrent } from "./current.js";
-import { refuse, setField } from "./quick-edit.js";
+import { noteChange, refuse, setField } from "./quick-edit.js";
 
 const find = (selector) => document.querySelector(selector);
 const textsIn = (form) => form && [form.elements.title, form.elements.description];
@@ -30,7 +30,7 @@ const INPUTS = {
     shown: searchBox,
     load: () => allSaved().then(() => visit(find(".brand").href)),
   },
-  comment: { label: "Comment", tags: ["textarea"], repeats: true, shown: () => adder(".new-comment textarea"), load: () => current.showFrame() },
+  comment: { label: "Comment", note: "Whoever reported the item will read it.", tags: ["textarea"], repeats: true, shown: () => adder(".new-comment textarea"), load: () => current.showFrame() },
   "sub-item": { label: "Add a sub-item", repeats: true, shown: () => adder(".new-sub-item [name=title]"), load: () => current.showFrame() },
 };
 
@@ -53,7 +53,7 @@ function newItem(link) {
 
 function editTitle() {
   const form = isSettled() && find("#frame:not([inert]) #item-editor form");
-  if (form) return form.elements.title.focus();
+  if (form && form.checkVisibility()) return form.elements.title.focus();
   standIn({
     label: "Edit the title",
     tags: ["input", "textarea"],
@@ -63,8 +63,9 @@ function editTitle() {
   });
 }
 
-// What is on offer now, or else what would be.
+// What is on offer now, or else what is about to be. With no place for offers, it only makes one.
 function accept(offer, key) {
+  if (!current.isShown) return void current.showFrame();
   const selector = `[data-offer="${offer}"]`;
   const shown = find(`#frame:not([inert]) #similar[data-loaded]`)?.cloneNode(true);
   save(async () => {
@@ -79,6 +80,7 @@ function accept(offer, key) {
 function toggleWatching(key) {
   save(async () => {
     const reply = await post(`/items/${key}/watch`, [["watching", "toggle"]], { failure: `${key} was not changed.` });
+    noteChange(reply?.responseText ?? `${key} was not changed.`);
     if (reply) toast(reply.responseText);
   });
 }

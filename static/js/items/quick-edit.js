@@ -1,6 +1,7 @@
 // Setting one field of some items, and undoing that. A button names its items in data-items, or
 // else means the current ones.
 
+import { visit } from "../navigation.js";
 import { fetchOptions, pick, quickEditUrl } from "../picker.js";
 import { isSettled, save, step } from "../queue.js";
 import { post } from "../requests.js";
@@ -66,6 +67,7 @@ async function undo(entry) {
   const reply = entry.href && (await post(entry.href, [], { accept: ({ status }) => status === 400 }));
   if (entry.href && !reply) return;
   done.splice(done.indexOf(entry), 1);
+  if (reply && entry.href === location.pathname + location.search) step(() => visit(entry.href));
   // It names the change, which may be to an item that is no longer shown.
   if (reply) toast(`${entry.said} ${reply.responseText}`, { level: reply.status === 400 ? "error" : "success" });
   else toast(`${entry.said} There is nothing to undo there.`, { level: "info" });
@@ -88,4 +90,10 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const address = undoer.getAttribute("href");
   step(() => save(() => undo(address ? done.find(({ href }) => href === address) : done.at(-1))));
+});
+
+// A bulk edit leads to the address that undoes it.
+document.addEventListener("form-saved", ({ detail: { form, next } }) => {
+  if (form.matches("#bulk-form")) noteChange("Your bulk edit.", next);
+  else noteChange("You sent a form.");
 });

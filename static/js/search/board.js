@@ -1,7 +1,7 @@
 // The board: moving a card by mouse, touch or key, and showing other people's changes.
 
 import { setField } from "../items/quick-edit.js";
-import { isSaving, save, step } from "../queue.js";
+import { allSaved, isSaving, save, step } from "../queue.js";
 
 const POLL_MILLISECONDS = 3000;
 const SLACK = 5; // Pixels that a click may wander before it is a drag.
@@ -17,8 +17,8 @@ export function runBoard(search, list) {
     if (!column || column === from) return;
     const [{ field }, keys] = [board().dataset, [card.dataset.item]];
     column.querySelector("ol").prepend(card);
-    list.release(keys);
-    list.follow(card);
+    list.release(keys, { isMoved: true });
+    list.refocus();
     save(() => setField(field, keys, { value: column.dataset.value, instead_of: from.dataset.value }));
   }
 
@@ -56,7 +56,7 @@ export function runBoard(search, list) {
       isDragging = false;
       // The button's release is no click on the card's link.
       addEventListener("click", (event) => (event.preventDefault(), event.stopPropagation()), { capture: true, signal: AbortSignal.timeout(0) });
-      if (isDropped && card.isConnected) move(card, target);
+      if (isDropped && card.isConnected && list.follow(card)) move(card, target);
     }
 
     const on = (type, listener) => addEventListener(type, listener, { signal: AbortSignal.any([signal, ended.signal]) });
@@ -85,9 +85,16 @@ export function runBoard(search, list) {
     if (card && !event.button && (event.pointerType === "mouse" || event.target.closest(".grip"))) drag(card, event);
   });
 
-  root.addEventListener("click", ({ target }) => {
-    const [way, card] = [target.dataset.shift, root.querySelector(".finder:not(.opened) #board[data-field] .current")];
-    if (way && card) move(card, beside(card, Number(way)));
+  function shift(way) {
+    const card = root.querySelector(".finder:not(.opened) #board[data-field] .current");
+    if (card) move(card, beside(card, way));
+  }
+
+  // Another edit may be about to move the card, and the key means its column after that.
+  root.addEventListener("click", ({ target: { dataset } }) => {
+    if (!dataset.shift) return;
+    const way = Number(dataset.shift);
+    step(() => (list.isBehind ? allSaved().then(() => search.loaded()).then((isLoaded) => isLoaded && shift(way)) : shift(way)));
   });
 
   function goAcross(way) {

@@ -41,6 +41,7 @@ export function offerCompletions(search) {
     const fromEnd = box.value.length - box.selectionEnd;
     box.value = (offered ?? before) + after.join(EARLY_TAB);
     box.setSelectionRange(box.value.length - fromEnd, box.value.length - fromEnd);
+    if (reading) search.rest(); // Back returns to the question.
     search.type();
   }
 

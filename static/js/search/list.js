@@ -4,8 +4,8 @@
 // being gone through, so the live order would skip some and repeat others.
 
 import { setCurrent } from "../items/current.js";
-import { isPlainClick, mayLeave, visit } from "../navigation.js";
-import { allSaved, inTurn, step } from "../queue.js";
+import { isPlainClick, mayLeave, setAddress, visit } from "../navigation.js";
+import { allSaved, inTurn, isSaving, step } from "../queue.js";
 import { Pane } from "./pane.js";
 
 const MOST_KEPT = 50;
@@ -25,6 +25,7 @@ export class List {
   #item; // The current one.
   #edited = new Set(); // Of ids in the database.
   #selected = new Set(); // Of keys. It outlasts a change of page, but neither its edit nor its query.
+  isBehind = false; // Whether there is an edit that the rows do not show yet.
   #anchor; // The id of the row where a shift-click's range starts.
 
   constructor(search) {
@@ -44,14 +45,20 @@ export class List {
   }
 
   get title() {
-    return this.#pane.frame.title ?? (this.#rowOf(this.#item)?.querySelector(".title code") ? undefined : this.#item?.title);
+    const link = this.#search.isCurrent && this.#rowOf(this.#item)?.querySelector(".title:not(:has(code))");
+    return this.#pane.frame.title ?? (link ? link.textContent : undefined);
+  }
+
+  get isShown() {
+    return this.#pane.isShown;
   }
 
   get chosen() {
     return this.#selected.size && !this.#search.isCovered ? [...this.#selected] : [this.key].filter(Boolean);
   }
 
-  release(keys) {
+  release(keys, { isMoved = false } = {}) {
+    this.isBehind ||= !isMoved;
     for (const { key, pk } of this.#items) if (keys.includes(key)) this.#edited.add(pk);
     for (const key of keys) this.#selected.delete(key);
     this.#draw();
@@ -62,6 +69,11 @@ export class List {
     if (!this.#pane.isShown) this.#pane.setBeside(true);
     if (!this.#pane.isShown) this.#pane.open(); // There is no room beside the list.
     return (await this.#show()) ? this.#pane.frame : null;
+  }
+
+  // For a card that has been put elsewhere.
+  refocus() {
+    this.#moveTo(this.#item);
   }
 
   // Goes to a row that someone sees, and from then on by the order that they see.
@@ -138,7 +150,7 @@ export class List {
       this.#moveTo(this.#items[0]);
       if (!this.#items.length) search.view.querySelector("a")?.focus();
     });
-    search.on("items-changed", () => search.refresh({ afterEdit: true }));
+    for (const type of ["items-changed", "form-saved"]) search.on(type, () => search.refresh({ afterEdit: true }));
     search.on("view-shown", ({ detail }) => this.#followReply(detail));
     search.on("history-moved", (event) => this.#followHistory(event));
   }
@@ -148,23 +160,37 @@ export class List {
     const [before, isNewQuery] = [this.#item, query !== this.#query];
     const ids = this.#rows.map(({ id }) => id).join();
     this.#query = query;
+    this.isBehind &&= isSaving();
     if (isNewQuery) for (const keys of [this.#selected, this.#edited]) keys.clear();
     if (afterEdit || (!isNewQuery && how === undefined && ids === this.#shownIds)) {
       this.#shownIds = ids;
     } else {
+      const followers = this.#items.slice(this.#items.indexOf(before) + 1).map(({ pk }) => pk);
       this.#takeOrder();
       const same = isNewQuery ? [] : this.#items.filter(({ pk }) => pk === before?.pk);
       const restored = how === "none" && this.#items.find(({ id }) => id === history.state?.row);
-      this.#item = restored || (same.find(({ id }) => id === before.id) ?? same[0] ?? (this.#search.isCovered ? before : undefined));
+      this.#item = restored || (same.find(({ id }) => id === before.id) ?? same[0]);
+      if (before && !this.#item && !isNewQuery && how !== "push") this.#keepPlace(before, followers);
     }
     this.#moveTo(this.#item, { focus: false });
     if (document.activeElement === document.body) this.#rowOf(this.#item)?.querySelector(".title").focus({ preventScroll: true });
   }
 
+  // An item that has left the list stays the current one, ahead of the first that followed it.
+  #keepPlace(item, followers) {
+    const places = followers.map((pk) => this.#items.findIndex((each) => each.pk === pk));
+    this.#items.splice(places.find((place) => place >= 0) ?? this.#items.length, 0, (this.#item = item));
+  }
+
   // Back and Forward between this list and its items need no page.
   #followHistory(event) {
     const item = this.#items.find(({ href }) => href === location.href);
+    if (item && this.#item && item !== this.#item && !mayLeave()) {
+      event.preventDefault();
+      return setAddress(this.#search.isCovered ? this.#item.href : this.#search.view.dataset.address, "push");
+    }
     if (item) {
+      if (item !== this.#item) this.#pane.frame.clear();
       this.#pane.resume(item);
     } else if (this.#search.isCovered && location.pathname === this.#search.path) {
       this.#pane.close({ withAddress: false });
@@ -270,7 +296,12 @@ export class List {
 
   #draw() {
     const [rows, selected, current] = [this.#rows, this.#selected, this.#rowOf(this.#item)];
-    for (const row of rows) row.classList.toggle("current", row === current);
+    const later = this.#item && !current ? this.#items.slice(this.#items.indexOf(this.#item)) : [];
+    const next = later.map((item) => this.#rowOf(item)).find(Boolean);
+    for (const row of rows) {
+      row.classList.toggle("current", row === current);
+      row.classList.toggle("after-current", row === next);
+    }
     if (!this.#bar) return;
     for (const row of rows) {
       const isSelected = row.classList.toggle("selected", selected.has(row.dataset.item));

@@ -1,6 +1,10 @@
 """What a new item takes from the query in view."""
 
+from collections import defaultdict
 from contextlib import suppress
+
+from django.db.models import Q
+from more_itertools import map_reduce
 
 from search import QueryError, Unavailable
 from search.query.tree import Is
@@ -11,7 +15,7 @@ from tracker.fields import FIELDS
 from tracker.fields.base import Field
 from tracker.fields.names import CURRENT, ProjectNames, current_sprints
 from tracker.fields.relations import usernames
-from tracker.models import Project, Role, User
+from tracker.models import Item, Label, Milestone, Project, Role, User
 from tracker.search_index import local_searcher
 
 TAKEN = ("type", "priority", "owner", "labels", "milestone", "parent", "confidential")
@@ -25,7 +29,7 @@ def from_query(user: User, text: str) -> dict[str, str]:
     except QueryError:
         return {}
     asked = [each for each in clauses if isinstance(each, Is) and each.value and not each.prefix]
-    if not (project := _project(user, searcher, text, asked)):
+    if not asked or not (project := _project(user, searcher, text, asked)):
         return {}
     found = {"project": project.key}
     for field in (*(FIELDS[name] for name in TAKEN), *fields.custom_in([project]).values()):
@@ -39,16 +43,33 @@ def from_query(user: User, text: str) -> dict[str, str]:
 
 
 def _project(user: User, searcher: Searcher, text: str, asked: list[Is]) -> Project | None:
-    """The one that is named, or else the one with most of the matches."""
-    keys = [str(each.value).upper() for each in asked if each.field == "project"]
-    if asked and not keys:
-        with suppress(QueryError, Unavailable):
-            [counts] = searcher.count_by(f"{text} ", ["project"])
-            keys = sorted(counts, key=counts.__getitem__, reverse=True)
     own = permissions.projects_with_role(user, Role.REPORTER).in_bulk(field_name="key")
-    if asked and not keys:
-        keys = [usual_project(user) or "", *own]
+    keys = _likely_projects(user, searcher, text, asked) or [usual_project(user) or "", *own]
     return next((own[key] for key in keys if key in own), None)
+
+
+def _likely_projects(user: User, searcher: Searcher, text: str, asked: list[Is]) -> list[str]:
+    """Those that the query names or has most matches in, or else those that have its names.
+
+    In any other, the new item would make a copy of a name that may be private.
+    """
+    values = defaultdict(
+        list, map_reduce(asked, lambda each: each.field, lambda each: str(each.value))
+    )
+    if values["project"]:
+        return [key.upper() for key in values["project"]]
+    with suppress(QueryError, Unavailable):
+        [counts] = searcher.count_by(f"{text} ", ["project"])
+        if counts:
+            return sorted(counts, key=counts.__getitem__, reverse=True)
+    seen = Q(project__in=permissions.projects_with_role(user, Role.VIEWER))
+    homes: list[Item | Milestone | Label] = [
+        *permissions.visible_items(user).with_keys(values["parent"]),
+        *(each for name in values["milestone"] for each in Milestone.called(name, seen)),
+        *(each for name in values["label"] for each in Label.called(name, seen)),
+    ]
+    sprints = current_sprints(user) if CURRENT in map(str.casefold, values["milestone"]) else ()
+    return [*(str(each.project) for each in homes), *(key for key, _ in sprints)]
 
 
 def usual_project(user: User) -> str | None:

@@ -9,7 +9,7 @@ from more_itertools import chunked, unique_everseen
 from search.query.tree import Query
 from search.searcher import Group, Searcher
 from tracker import permissions
-from tracker.models import Membership, Milestone, Project, Role
+from tracker.models import Label, Membership, Milestone, Project, Role
 from tracker.models.people import Viewer
 from tracker.search_index import RESERVED_NAMES
 from tracker.views.badges import FILTERS
@@ -63,6 +63,10 @@ class Columns:
             ahead = planned.filter(due__gte=timezone.localdate()).order_by("due")[: PER_PAGE // 2]
             others += planned.order_by("-pk").values_list("name", flat=True)
             return [each.name for each in ahead], others
+        if self._by == "label":
+            others += Label.objects.filter(project__in=self._projects).values_list(
+                "name", flat=True
+            )
         if self._by == "project":
             others += (each.key for each in self._own)
         return [], others

@@ -193,14 +193,13 @@ def _as_plain_text(text: str) -> str | None:
 
 def _whole_page_context(request: Request, searcher: Searcher, is_up: bool) -> Context:
     """What no keystroke changes."""
-    grammar = searcher.grammar
+    grammar, writable = searcher.grammar, permissions.projects_with_role(request.user, Role.MEMBER)
     has_demo = permissions.visible_projects(request.user).filter(is_demo=True).exists()
     return {
         "facet_names": facets_for(searcher),
         "groupings": grammar.offered(name for name in grammar.groups if name not in ODD_GROUPINGS),
-        "custom_fields": fields.custom_in(
-            permissions.projects_with_role(request.user, Role.MEMBER)
-        ),
+        "can_write": writable.exists(),
+        "custom_fields": fields.custom_in(writable),
         "fixed_lists": badges.NAMES,
         "searches": saved.sidebar_entries(request.user, searcher if is_up else None),
         "has_demo": has_demo,
