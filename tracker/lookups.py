@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 
 from tracker import permissions, sql
 from tracker.fields import BACKWARDS, LINKS
-from tracker.models import Comment, Item, Label, Milestone, Project, Repository, Role, Webhook
+from tracker.models import Comment, Item, Label, Milestone, Project, Repository, Role, User, Webhook
 from tracker.models.items import split_keys
 from tracker.models.people import Viewer
 from tracker.models.projects import PROJECT_KEY
@@ -36,6 +36,18 @@ def roles_in(viewer: Viewer, project: Project) -> set[Role]:
 def _roles_held(reader: permissions.Reader, project: int) -> sql.Rows:
     held = {role.name: permissions.has_role(reader, "pk", role) for role in Role}
     return Project.objects.filter(pk=project).annotate(**held).values_list(*held)
+
+
+def outside_reader(item: Item, viewer: Viewer) -> User | None:
+    """The item's reporter, if the viewer is a member who should know that they read along."""
+    is_told = item.reporter_id and _from_outside(permissions.reader(viewer), item.pk)
+    return item.reporter if is_told else None
+
+
+@sql.prepared
+def _from_outside(reader: permissions.Reader, pk: int) -> sql.Rows:
+    own = Item.objects.filter(permissions.has_role(reader, "project", Role.MEMBER), pk=pk)
+    return own.filter(permissions.from_outside()).values_list("pk")
 
 
 def get_item_or_404(viewer: Viewer, key: str) -> Item:

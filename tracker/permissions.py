@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.lookups import LessThan
 
 from tracker.models import (
     BulkEdit,
@@ -92,10 +93,23 @@ def has_role(reader: Reader, project: str, role: Role = Role.VIEWER) -> Q:
     memberships = Membership.objects.filter(user_id=reader, role__gte=role)
     if role != Role.REPORTER:
         return Q(**{f"{project}__in": memberships.values("project")})
-    is_signed_in = Exists(User.objects.filter(pk=reader))
-    opened = Project.objects.filter(is_signed_in, open_to_reports=True).order_by()
     writing = memberships.exclude(role=Role.VIEWER).values("project")
-    return Q(**{f"{project}__in": writing}) | Q(**{f"{project}__in": opened.values("pk")})
+    return Q(**{f"{project}__in": writing}) | _is_open_to(reader, project)
+
+
+def _is_open_to(user: int, project: str) -> Q:
+    column = "open_to_reports" if project == "pk" else f"{project}__open_to_reports"
+    return Q(LessThan(Value(SIGNED_OUT), user), **{column: True})
+
+
+def _takes_reports(user: int, project: str) -> Q:
+    """The projects where this person sees what they reported."""
+    joined = Membership.objects.filter(user_id=user).values("project")
+    return Q(**{f"{project}__in": joined}) | _is_open_to(user, project)
+
+
+def _user_of(reader: Reader) -> int | None:
+    return reader.user if isinstance(reader, Scope) else reader
 
 
 def _in_scope(reader: Reader, project: str) -> Q:
@@ -111,43 +125,36 @@ def reads_project(reader: Reader) -> Q:
 
 def sees_project(reader: Reader) -> Q:
     """Also those in which the reader only reports."""
-    return reads_project(reader) | has_role(reader, "pk", Role.REPORTER)
+    if (user := _user_of(reader)) is None:
+        return reads_project(reader)
+    return (Q(is_public=True) | _takes_reports(user, "pk")) & _in_scope(reader, "pk")
 
 
 def sees_item(reader: Reader, path: str = "") -> Q:
     """A filter on items or, with a path such as `item__`, on rows that belong to items."""
     published = Q(**{f"{path}project__is_public": True, f"{path}confidential": False})
     seen = published & _in_scope(reader, f"{path}project") | has_role(reader, f"{path}project")
-    if (user := reader.user if isinstance(reader, Scope) else reader) is not None:
+    if (user := _user_of(reader)) is not None:
         own = Q(**{f"{path}reporter": user}) & _in_scope(reader, f"{path}project")
-        seen |= own & reporter_sees(path)
+        seen |= own & _takes_reports(user, f"{path}project")
     return seen if is_cleared(reader) else seen & Q(**{f"{path}confidential": False})
 
 
-def reporter_sees(path: str = "") -> Q:
-    """The same kind of filter: the items whose reporter sees them, however private they are."""
-    return Q(**{f"{path}project__open_to_reports": True}) | Q(Exists(_reporters_role(path)))
+def reporter_sees() -> Q:
+    """A filter on items: those that their reporter sees, however private they are."""
+    return Q(project__open_to_reports=True) | Q(Exists(_reporters_role()))
 
 
 def from_outside() -> Q:
     """A filter on items: those that their reporter reads, though not one of the team."""
     people = User.objects.able_to_sign_in().filter(pk=OuterRef("reporter"), is_superuser=False)
-    role = _reporters_role("")
+    role = _reporters_role()
     has_none = Q(Exists(people), ~Exists(role), project__open_to_reports=True)
     return Q(Exists(role.filter(role=Role.REPORTER))) | has_none
 
 
-def is_read_outside(item: Item, actor: Actor) -> bool:
-    """Whether to remind this actor that the item's reporter reads what they write."""
-    if not item.reporter_id or (actor and actor.pk == item.reporter_id):
-        return False
-    is_outside = Item.objects.filter(from_outside(), pk=item.pk).exists()
-    return is_outside and may(actor, item.project, Role.MEMBER)
-
-
-def _reporters_role(path: str) -> QuerySet[Membership]:
-    project, reporter = OuterRef(f"{path}project"), OuterRef(f"{path}reporter")
-    return Membership.objects.filter(project=project, user=reporter)
+def _reporters_role() -> QuerySet[Membership]:
+    return Membership.objects.filter(project=OuterRef("project"), user=OuterRef("reporter"))
 
 
 def is_cleared(reader: Reader) -> bool:
@@ -176,11 +183,15 @@ def sees_label(reader: Reader) -> Q:
 
 
 def visible_milestones(actor: Actor) -> QuerySet[Milestone]:
-    """The same, and those that a member has published in a public project."""
-    uses = visible_items(actor).filter(milestone=OuterRef("pk"))
+    return Milestone.objects.filter(sees_milestone(reader(actor)))
+
+
+def sees_milestone(reader: Reader) -> Q:
+    """As for labels, and also those that a member has published in a public project."""
+    uses = Item.objects.filter(sees_item(reader), milestone=OuterRef("pk"))
     published = Q(is_published=True, project__is_public=True)
-    known = published | has_role(reader(actor), "project") | Exists(uses)
-    return Milestone.objects.filter(known, project__in=visible_projects(actor))
+    seen = Q(project__in=Project.objects.filter(sees_project(reader)))
+    return seen & (published | has_role(reader, "project") | Q(Exists(uses)))
 
 
 def visible_searches(viewer: Viewer) -> QuerySet[SavedSearch]:

@@ -37,7 +37,7 @@ def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
         attachments.claim(actor, item, item.description)
         mentions.record(descriptions=[item.pk], are_new=True)
         if item.duplicate_of_id:
-            notifications.bring_watchers(item.pk)
+            notifications.bring_watchers([item.pk])
         event = Event(item.pk, is_new=True, mentions=people(item.description))
         notifications.announce(reporter, [event])
     return item

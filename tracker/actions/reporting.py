@@ -52,7 +52,8 @@ def count_again(actor: Actor, project: Project, fingerprint: str) -> Item | None
         return None
     item = store.lock(found)
     store.save(item, {"occurrences": min((item.occurrences or 1) + 1, limits.NUMBER)})
-    last = [item.pk, *item.originals()][-1]  # A duplicate is fixed when its original is.
+    # A duplicate is fixed when its original is.
+    *_, last = Item.objects.filter(pk=item.pk).originals().get(item.pk, [item.pk])
     if project.items.filter(pk=last, resolution=Resolution.DONE).exists():
         [locked] = store.lock_all([last])
         plan = rules.plan(actor, {each: {"status": Status.NEW.value} for each in locked})

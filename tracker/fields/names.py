@@ -117,9 +117,14 @@ class ProjectMilestone(ProjectNames, Relation):
 
 def current_sprints(viewer: Actor) -> list[tuple[str, str]]:
     """The open milestones whose dates include today, each as its project's key and its name."""
-    today = timezone.localdate()
-    dated = permissions.visible_milestones(viewer).filter(start__lte=today, due__gte=today)
-    return list(dated.filter(is_closed=False).order_by("due").values_list("project__key", "name"))
+    return _sprints(permissions.reader(viewer), timezone.localdate().isoformat())
+
+
+@sql.prepared
+def _sprints(reader: permissions.Reader, day: str) -> sql.Rows:
+    dated = Milestone.objects.filter(is_closed=False, start__lte=day, due__gte=day)
+    seen = dated.filter(permissions.sees_milestone(reader))
+    return seen.order_by("due").values_list("project__key", "name")
 
 
 class Labels(ProjectNames, Several):

@@ -72,6 +72,23 @@ class Migration(migrations.Migration):
                 name="crashes",
             ),
         ),
+        migrations.RemoveIndex(model_name="item", name="milestone_progress"),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                fields=[
+                    "milestone",
+                    "created",
+                    "status",
+                    "resolution",
+                    "estimate",
+                    "project",
+                    "confidential",
+                    "reporter",
+                ],
+                name="milestone_progress",
+            ),
+        ),
         migrations.AddIndex(
             model_name="notification",
             index=models.Index(fields=["user", "item"], name="notifications_by_item"),

@@ -96,6 +96,18 @@ class ItemQuerySet(TrackedQuerySet["Item"]):
                 found |= {key: items[pk] for key, pk in former if key not in found}
         return found
 
+    def originals(self) -> dict[int, list[int]]:
+        """By id, of those that are duplicates: the item that each duplicates, its own, and so on."""
+        links: dict[int, int | None] = dict(self.values_list("pk", "duplicate_of"))
+        chains: dict[int, list[int]] = {pk: [] for pk in links if links[pk]}
+        while unread := {*filter(None, links.values())} - links.keys():
+            links |= dict(Item.objects.filter(pk__in=unread).values_list("pk", "duplicate_of"))
+        for pk, chain in chains.items():
+            # Older data may hold a circle.
+            while (original := links[chain[-1] if chain else pk]) and original not in chain:
+                chain.append(original)
+        return chains
+
     def as_links(self) -> Self:
         """Loads what a link to each item shows, and no long text."""
         return self.select_related("project").defer("description", "original", "fields")
@@ -160,7 +172,7 @@ class Item(TrackedModel):
             models.Index(
                 fields=(
                     *("milestone", "created", "status", "resolution", "estimate"),
-                    *("project", "confidential"),
+                    *("project", "confidential", "reporter"),
                 ),
                 name="milestone_progress",
             ),
@@ -186,15 +198,6 @@ class Item(TrackedModel):
     @property
     def key(self) -> str:
         return f"{self.project.key}-{self.number}"
-
-    def originals(self) -> list[int]:
-        """The ids of the item that it duplicates, of the one that that duplicates, and so on."""
-        found: list[int] = []
-        pk = self.duplicate_of_id
-        while pk and pk not in found:  # Older data may hold a circle.
-            found.append(pk)
-            pk = Item.objects.values_list("duplicate_of", flat=True).get(pk=pk)
-        return found
 
 
 class FormerKey(TrackedModel):

@@ -26,7 +26,8 @@ from tracker.models import (
     User,
 )
 from tracker.notifications import outbox
-from tracker.notifications.watching import bring_watchers, watchers_of
+from tracker.notifications.duplicates import bring_watchers
+from tracker.notifications.watching import watchers_of
 
 BATCH = 10_000  # Under every database's limit on the parameters of one query.
 
@@ -63,9 +64,9 @@ def announce(
     by_item = {event.item_id: event for event in events}
     if by_item and Happening.is_wanted():
         Happening.objects.create(items=[*by_item], actor=actor, detail=_detail(by_item.values()))
-    for event in by_item.values():
-        if any(each.field == "duplicate_of" for each in event.changes):
-            bring_watchers(event.item_id)
+    marked = (pk for pk in by_item if any(c.field == "duplicate_of" for c in by_item[pk].changes))
+    for pks in chunked(marked, BATCH):
+        bring_watchers(pks)
     others = User.objects.able_to_sign_in().exclude(pk=actor.pk if actor else 0)
     if not by_item or not (people := dict(others.values_list("username", "pk"))):
         return

@@ -13,7 +13,7 @@ from tracker.api.activity import links_of
 from tracker.exports.item_format import records, summaries
 from tracker.fields import INPUTS, checks
 from tracker.integrations.mcp.arguments import Json, Signature
-from tracker.lookups import get_item_or_404, get_project_or_404
+from tracker.lookups import get_item_or_404, get_project_or_404, outside_reader
 from tracker.models import Item, User
 from tracker.search_index import searcher_for
 from tracker.suggestions import similar_to, suggest
@@ -98,7 +98,7 @@ class ReadItem(Arguments):
         code = permissions.visible_code(user).filter(item=item).order_by("-pk")[:LINKS_LISTED]
         record |= {
             "url": _url(item),
-            "reporter_reads_comments": permissions.is_read_outside(item, user),
+            "reporter_reads_comments": bool(outside_reader(item, user)),
             "description": _cut(item.description, DESCRIPTION_LENGTH * scale),
             "earlier_comments": len(record["comments"]) - len(comments),
             "comments": [c | {"body": _cut(c["body"], COMMENT_LENGTH * scale)} for c in comments],

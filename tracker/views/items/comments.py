@@ -7,12 +7,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from tracker import actions
-from tracker.lookups import get_comment_or_404, get_writable_item
+from tracker.lookups import get_comment_or_404, get_writable_item, outside_reader
 from tracker.markdown.jira import as_markdown
 from tracker.models import Item, Role
 from tracker.permissions import may_reword
 from tracker.views.items.forms import CommentForm
-from tracker.views.items.page import added, outside_reader, refreshed
+from tracker.views.items.page import added, refreshed
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form
 from tracker.views.responses import refusal
 

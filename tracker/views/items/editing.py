@@ -14,13 +14,14 @@ from tracker.lookups import (
     get_item_or_404,
     get_project_or_404,
     get_writable_item,
+    outside_reader,
 )
 from tracker.markdown.rendering import render_all
 from tracker.models import Role, Type
 from tracker.permissions import role_to_delete
 from tracker.views.items import prefill
 from tracker.views.items.forms import EditItemForm, NewItemForm
-from tracker.views.items.page import added, outside_reader, refreshed
+from tracker.views.items.page import added, refreshed
 from tracker.views.items.timeline import RenderedText
 from tracker.views.jinja import url
 from tracker.views.requests import SignedInRequest, shows_and_takes_a_form

@@ -12,10 +12,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from tracker import fields, notifications, permissions, sql
-from tracker.lookups import get_comment_or_404, get_item_or_404, linked_items, roles_in
-from tracker.models import Item, Role, User
-from tracker.models.people import Viewer
+from tracker import fields, notifications, sql
+from tracker.lookups import (
+    get_comment_or_404,
+    get_item_or_404,
+    linked_items,
+    outside_reader,
+    roles_in,
+)
+from tracker.models import Item, Role
 from tracker.views.items.timeline import Timeline
 from tracker.views.items.walk import walk_around
 from tracker.views.requests import Request
@@ -50,11 +55,6 @@ def _over_its_list(request: Request, item: Item) -> HttpResponse:
     if response.status_code == 503:  # Only the list is unavailable.
         response.status_code = 200
     return response
-
-
-def outside_reader(item: Item, viewer: Viewer) -> User | None:
-    """The reporter, if the viewer should be reminded that they read along."""
-    return item.reporter if permissions.is_read_outside(item, viewer) else None
 
 
 def refreshed(request: Request, item: Item, anchor: str = "") -> HttpResponse:
@@ -92,7 +92,7 @@ def _context(request: Request, item: Item) -> dict[str, Any]:
         "today": timezone.localdate(),
         "attachments": list(item.attachments.all()),
         "watching": notifications.is_watching(viewer, item),
-        "reader": outside_reader(item, viewer) if Role.MEMBER in roles else None,
+        "reader": outside_reader(item, viewer),
         "can_comment": Role.REPORTER in roles,
         "can_write": Role.MEMBER in roles,
         "is_admin": Role.ADMIN in roles,

@@ -198,8 +198,8 @@ def _whole_page_context(request: Request, searcher: Searcher, is_up: bool) -> Co
     return {
         "facet_names": facets_for(searcher),
         "groupings": grammar.offered(name for name in grammar.groups if name not in ODD_GROUPINGS),
-        "can_write": writable.exists(),
-        "custom_fields": fields.custom_in(writable),
+        "can_write": bool(writable),
+        "custom_fields": fields.custom_in(writable) if writable else {},
         "fixed_lists": badges.NAMES,
         "searches": saved.sidebar_entries(request.user, searcher if is_up else None),
         "has_demo": has_demo,
