@@ -49,6 +49,22 @@ def test_they_see_their_own_and_what_is_public(rita, report, jeff, project, publ
     assert seen_by(rita) == ["PUB-1"]
 
 
+def test_a_limited_token_keeps_to_its_project_and_a_move_can_hide_a_report(
+    rita, report, root, project, public_project
+):
+    actions.create_item(rita, public_project, title="Crash", confidential=True)
+    limited = permissions.narrowed(
+        User.objects.get(pk=rita.pk), permissions.Scope(rita.pk, (project.pk,))
+    )
+    assert [each.key for each in permissions.visible_items(limited)] == ["WEB-1"]
+    assert searcher_for(limited).search("crash").pks == [report.pk]
+    with pytest.raises(PermissionDenied):
+        actions.create_item(limited, public_project, title="Elsewhere")
+    Project.objects.create(key="OPS", name="Operations")
+    actions.edit_item(root, report, project="OPS")
+    assert (seen_by(rita), unread_count(rita)) == (["PUB-1"], 0)
+
+
 def test_a_project_is_closed_by_default_and_never_open_to_the_signed_out(client, otto, project):
     assert api_as(otto).post("/api/items", {"project": "WEB", "title": "Hi"}).status_code == 404
     Project.objects.update(open_to_reports=True)

@@ -97,7 +97,7 @@ class ItemQuerySet(TrackedQuerySet["Item"]):
         return found
 
     def originals(self) -> dict[int, list[int]]:
-        """By id, of those that are duplicates: the item that each duplicates, its own, and so on."""
+        """For each duplicate among these, the ids of its original, of that one's, and so on."""
         links: dict[int, int | None] = dict(self.values_list("pk", "duplicate_of"))
         chains: dict[int, list[int]] = {pk: [] for pk in links if links[pk]}
         while unread := {*filter(None, links.values())} - links.keys():

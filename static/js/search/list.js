@@ -1,12 +1,13 @@
-// The current row and the selected ones. keys.js presses the buttons that this serves.
+// The current row of a list or a board. keys.js presses the buttons that this serves.
 //
 // Moves follow the rows as they stood before any edit. Triage closes and regroups the very items
 // being gone through, so the live order would skip some and repeat others.
 
 import { setCurrent } from "../items/current.js";
-import { isPlainClick, mayLeave, setAddress, visit } from "../navigation.js";
-import { allSaved, inTurn, isSaving, step } from "../queue.js";
+import { isPlainClick, mayLeave, setAddress } from "../navigation.js";
+import { allSaved, isSaving, step } from "../queue.js";
 import { Pane } from "./pane.js";
+import { Selection } from "./selection.js";
 
 const MOST_KEPT = 50;
 
@@ -18,18 +19,17 @@ function itemOf(row, place) {
 export class List {
   #search;
   #pane;
-  #bar = document.getElementById("selection"); // Absent for those who are signed out.
+  #selection;
   #query;
   #shownIds; // Those of the rows, as the last reply had them.
   #items; // In the order of moves. An item may have several rows, in sections.
   #item; // The current one.
   #edited = new Set(); // Of ids in the database.
-  #selected = new Set(); // Of keys. It outlasts a change of page, but neither its edit nor its query.
   isBehind = false; // Whether there is an edit that the rows do not show yet.
-  #anchor; // The id of the row where a shift-click's range starts.
 
   constructor(search) {
     [this.#search, this.#pane, this.#query] = [search, new Pane(search), search.view.dataset.query];
+    this.#selection = new Selection(search);
     search.kept = () => this.#kept();
     setCurrent(this, search.signal);
     this.#takeOrder();
@@ -54,13 +54,14 @@ export class List {
   }
 
   get chosen() {
-    return this.#selected.size && !this.#search.isCovered ? [...this.#selected] : [this.key].filter(Boolean);
+    const { keys } = this.#selection;
+    return keys.length && !this.#search.isCovered ? keys : [this.key].filter(Boolean);
   }
 
   release(keys, { isMoved = false } = {}) {
     this.isBehind ||= !isMoved;
     for (const { key, pk } of this.#items) if (keys.includes(key)) this.#edited.add(pk);
-    for (const key of keys) this.#selected.delete(key);
+    this.#selection.remove(keys);
     this.#draw();
   }
 
@@ -138,11 +139,6 @@ export class List {
       event.preventDefault();
       step(() => this.#move(way));
     });
-    this.#bar?.addEventListener("submit", (event) => {
-      event.preventDefault();
-      const query = new URLSearchParams([["q", search.box.value], ...[...this.#selected].map((key) => ["item", key])]);
-      inTurn(() => visit(`${this.#bar.action}?${query}`));
-    });
 
     search.on("query-entered", ({ detail }) => {
       if (detail?.withPane) this.#pane.setBeside(true);
@@ -161,7 +157,7 @@ export class List {
     const ids = this.#rows.map(({ id }) => id).join();
     this.#query = query;
     this.isBehind &&= isSaving();
-    if (isNewQuery) for (const keys of [this.#selected, this.#edited]) keys.clear();
+    if (isNewQuery) for (const keys of [this.#selection, this.#edited]) keys.clear();
     if (afterEdit || (!isNewQuery && how === undefined && ids === this.#shownIds)) {
       this.#shownIds = ids;
     } else {
@@ -281,34 +277,23 @@ export class List {
 
   #toggle(item, fromAnchor = false) {
     if (!item) return;
-    const isChosen = !this.#selected.has(item.key);
-    const anchor = fromAnchor && this.#items.find(({ id }) => id === this.#anchor);
-    const ends = [item, anchor || item].map((end) => this.#items.indexOf(end));
-    for (const { key } of this.#items.slice(Math.min(...ends), Math.max(...ends) + 1)) this.#selected[isChosen ? "add" : "delete"](key);
-    this.#anchor = item.id;
+    this.#selection.toggle(item, this.#items, fromAnchor);
     this.#moveTo(item);
   }
 
   #clearSelection() {
-    this.#selected.clear();
+    this.#selection.clear();
     this.#draw();
   }
 
   #draw() {
-    const [rows, selected, current] = [this.#rows, this.#selected, this.#rowOf(this.#item)];
+    const [rows, current] = [this.#rows, this.#rowOf(this.#item)];
     const later = this.#item && !current ? this.#items.slice(this.#items.indexOf(this.#item)) : [];
     const next = later.map((item) => this.#rowOf(item)).find(Boolean);
     for (const row of rows) {
       row.classList.toggle("current", row === current);
       row.classList.toggle("after-current", row === next);
     }
-    if (!this.#bar) return;
-    for (const row of rows) {
-      const isSelected = row.classList.toggle("selected", selected.has(row.dataset.item));
-      for (const input of row.querySelectorAll("input")) input.checked = isSelected;
-    }
-    const elsewhere = [...selected].filter((key) => !rows.some((row) => row.dataset.item === key)).length;
-    this.#bar.classList.toggle("in-use", selected.size > 0);
-    this.#bar.querySelector("b").textContent = `${selected.size} selected${elsewhere ? `, ${elsewhere} not on this page` : ""}`;
+    this.#selection.draw(rows);
   }
 }
