@@ -10,6 +10,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.lookups import LessThan
+from more_itertools import map_reduce
 
 from tracker.models import (
     BulkEdit,
@@ -140,7 +141,7 @@ def sees_item(reader: Reader, path: str = "") -> Q:
     return seen if is_cleared(reader) else seen & Q(**{f"{path}confidential": False})
 
 
-def reporter_sees() -> Q:
+def _reporter_sees() -> Q:
     """A filter on items: those that their reporter sees, however private they are."""
     return Q(project__open_to_reports=True) | Q(Exists(_reporters_role()))
 
@@ -212,14 +213,25 @@ def sees_code(reader: Reader) -> Q:
     return Q(repository__is_public=True) | has_role(reader, "repository__project")
 
 
-def who_sees(item_id: int, *, as_reporter: bool = True) -> Q:
-    """A filter on people. Without `as_reporter`, those who would see it whoever reported it."""
+def who_sees_what(asked: Collection[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Of these pairs of a user's id and an item's, those in which the user sees the item."""
+    items = Item.objects.filter(pk__in={pk for _, pk in asked})
+    seen = {*items.filter(_reporter_sees()).values_list("reporter", "pk")} & {*asked}
+    # But for reporters, the same people see all items of one project and confidentiality.
+    kinds = {row[0]: row[1:] for row in items.values_list("pk", "project", "confidential")}
+    for alike in map_reduce(asked, lambda pair: kinds[pair[1]]).values():
+        people = User.objects.filter(pk__in={user for user, _ in alike})
+        readers = {*people.filter(_reads_item(alike[0][1])).values_list("pk", flat=True)}
+        seen |= {(user, pk) for user, pk in alike if user in readers}
+    return seen
+
+
+def _reads_item(item_id: int) -> Q:
+    """A filter on people: those who see the item, whoever reported it."""
     item = Item.objects.filter(pk=item_id)
     team = Membership.objects.filter(project__in=item.values("project"), role__gte=Role.VIEWER)
     is_published = Exists(item.filter(project__is_public=True, confidential=False))
-    seeing = Q(is_superuser=True) | Q(is_published) | Q(pk__in=team.values("user"))
-    own = Q(pk__in=item.filter(reporter_sees()).values("reporter"))
-    return seeing | own if as_reporter else seeing
+    return Q(is_superuser=True) | Q(is_published) | Q(pk__in=team.values("user"))
 
 
 def shut_out_of(project: Project) -> Q:

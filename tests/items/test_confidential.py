@@ -31,9 +31,8 @@ def test_sql_search_and_notifications_agree_on_who_sees_what(
         assert {row[0] for row in sql.item_columns(permissions.reader(viewer), pks, ())} == seen
         assert set(searcher_for(viewer).search("bug").pks) == seen
         if viewer.pk:
-            assert {
-                pk for pk in pks if User.objects.filter(permissions.who_sees(pk)).contains(viewer)
-            } == seen
+            told = permissions.who_sees_what([(viewer.pk, pk) for pk in pks])
+            assert {pk for _, pk in told} == seen
 
 
 def test_a_member_hides_an_item_and_shows_it_again(client, jeff, otto, item):

@@ -32,7 +32,7 @@ def seen_by(viewer):
     by_sql = {item.pk for item in permissions.visible_items(viewer)}
     assert {*searcher_for(viewer).search("crash").pks} == by_sql
     if viewer.pk:
-        told = {pk for pk in keys if User.objects.filter(permissions.who_sees(pk)).contains(viewer)}
+        told = {pk for _, pk in permissions.who_sees_what([(viewer.pk, pk) for pk in keys])}
         assert told == by_sql
     return sorted(keys[pk] for pk in by_sql)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from django.conf import settings
 from django.db.models import QuerySet
-from more_itertools import chunked, map_reduce
+from more_itertools import chunked
 
 from tracker import permissions, sql
 from tracker.fields import LINKS, history
@@ -70,27 +70,20 @@ def announce(
     others = User.objects.able_to_sign_in().exclude(pk=actor.pk if actor else 0)
     if not by_item or not (people := dict(others.values_list("username", "pk"))):
         return
+    listeners = {*people.values()}
     reasons: dict[int, dict[int, Reason]] = defaultdict(dict)
     for pks in chunked(by_item, BATCH):
         watchers = watchers_of(pks)
-        items = Item.objects.filter(pk__in=pks)
-        reported = {*items.filter(permissions.reporter_sees()).values_list("reporter", "pk")}
-        rows = items.values_list("pk", "owner", "project", "confidential")
-        # But for reporters, the same people see all items of one project and confidentiality.
-        for alike in map_reduce(rows, lambda row: row[2:]).values():
-            concerns = [
-                (user_id, pk, reason)
-                for pk, owner_id, _, _ in alike
-                for user_id, reason in _concerns(by_item[pk], owner_id, watchers[pk], people)
-            ]
-            if not (ids := {user_id for user_id, _, _ in concerns} & {*people.values()}):
-                continue
-            sees = permissions.who_sees(alike[0][0], as_reporter=False)
-            readers = {*User.objects.filter(sees, pk__in=ids).values_list("pk", flat=True)}
-            for user_id, pk, reason in concerns:
-                is_seen = user_id in readers or (user_id in ids and (user_id, pk) in reported)
-                if is_seen and _is_news_to(user_id, by_item[pk]):
-                    reasons[user_id][pk] = max(reason, reasons[user_id].get(pk, reason))
+        concerns = [
+            (user_id, pk, reason)
+            for pk, owner_id in Item.objects.filter(pk__in=pks).values_list("pk", "owner")
+            for user_id, reason in _concerns(by_item[pk], owner_id, watchers[pk], people)
+            if user_id in listeners
+        ]
+        seen = permissions.who_sees_what([(user_id, pk) for user_id, pk, _ in concerns])
+        for user_id, pk, reason in concerns:
+            if (user_id, pk) in seen and _is_news_to(user_id, by_item[pk]):
+                reasons[user_id][pk] = max(reason, reasons[user_id].get(pk, reason))
     if reasons:
         _store(actor, reasons, by_item, code)
     if unblocked := _unblocked(by_item.values(), others):
