@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from tracker import fields, notifications
-from tracker.actions import attachments, conflicts, mentions, reporting, rules, store
+from tracker.actions import attachments, conflicts, crashes, mentions, reporting, rules, store
 from tracker.fields import FIELDS, TEXTS
 from tracker.markdown.jira import as_markdown
 from tracker.markdown.mentions import people
@@ -28,7 +28,7 @@ def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
     wish |= {"reporter": reporter and reporter.username, "created": now, "updated": now}
     with transaction.atomic():
         if fingerprint := wish.get("fingerprint"):
-            if known := reporting.count_again(actor, project, fingerprint):
+            if known := crashes.count_again(actor, project, fingerprint):
                 return known
             wish["occurrences"] = 1
         reporting.spend(actor, project, "items")

@@ -1,14 +1,13 @@
-"""What holds for a reporter, and for a crash that is reported again."""
+"""Which fields a reporter may give, and how much they may add at a time."""
 
 from django.core.exceptions import PermissionDenied, ValidationError
 
-from tracker import limits, notifications, permissions, sql
+from tracker import limits, permissions, sql
 from tracker.accounts import throttle
-from tracker.actions import rules, store
 from tracker.fields import INPUTS
 from tracker.fields.base import Values
-from tracker.models import Item, Project, Resolution, Role, Status
-from tracker.permissions import Actor, person
+from tracker.models import Project, Role
+from tracker.permissions import Actor
 
 REPORTED = ("title", "description", "type", "confidential", "fingerprint")
 """The fields that a reporter gives."""
@@ -39,23 +38,3 @@ def spend(actor: Actor, project: Project | None, what: str) -> None:
             f"A reporter can add {ALLOWANCES[what]} {what} in {limits.THROTTLE_MINUTES} minutes."
             " Nothing was saved: try again a little later."
         )
-
-
-def count_again(actor: Actor, project: Project, fingerprint: str) -> Item | None:
-    """The item that has this fingerprint, counted once more. Call it in a transaction.
-
-    A hidden one does not exist for the actor, whose report then makes another.
-    """
-    sql.take_turn("crashes")
-    seen = permissions.visible_items(actor).filter(project=project).as_links()
-    if not (found := seen.filter(fingerprint=fingerprint).order_by("pk").first()):
-        return None
-    item = store.lock(found)
-    store.save(item, {"occurrences": min((item.occurrences or 1) + 1, limits.NUMBER)})
-    # A duplicate is fixed when its original is.
-    *_, last = Item.objects.filter(pk=item.pk).originals().get(item.pk, [item.pk])
-    if project.items.filter(pk=last, resolution=Resolution.DONE).exists():
-        [locked] = store.lock_all([last])
-        plan = rules.plan(actor, {each: {"status": Status.NEW.value} for each in locked})
-        notifications.announce(person(actor), store.update(person(actor), plan, in_bulk=False))
-    return seen.get(pk=item.pk)

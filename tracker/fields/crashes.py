@@ -8,7 +8,15 @@ from tracker import permissions, sql
 from tracker.fields import checks
 from tracker.fields.base import Field, Proposal
 from tracker.fields.kinds import Number
+from tracker.models import Item
 from tracker.permissions import Actor
+
+
+def item_with(fingerprint: str, project: int, actor: Actor) -> Item | None:
+    """The first that the actor sees. Until the transaction ends, others who ask must wait."""
+    sql.take_turn("crashes")
+    here = permissions.visible_items(actor).filter(project=project).as_links()
+    return here.filter(fingerprint=fingerprint).order_by("pk").first()
 
 
 class Fingerprint(Field):
@@ -21,11 +29,7 @@ class Fingerprint(Field):
 
     def objections(self, actor: Actor, proposals: Sequence[Proposal]) -> Iterator[str]:
         for pk, project, _, new in proposals:
-            other = None
-            if pk and new:
-                sql.take_turn("crashes")
-                here = permissions.visible_items(actor).filter(project=project).as_links()
-                other = here.filter(fingerprint=new).first()
+            other = item_with(new, project, actor) if pk and new else None
             yield f"{other.key} has that fingerprint." if other else ""
 
 
