@@ -2,6 +2,7 @@
 
 from tracker.models.attachments import Attachment
 from tracker.models.credentials import ApiToken, Invitation, SignInAttempt
+from tracker.models.history import BulkEdit, Change, FormerMilestone
 from tracker.models.imports import (
     ImportedPerson,
     ImportedRow,
@@ -11,11 +12,8 @@ from tracker.models.imports import (
     SourceName,
 )
 from tracker.models.items import (
-    BulkEdit,
-    Change,
     Comment,
     FormerKey,
-    FormerMilestone,
     Item,
     Markup,
     Mention,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from django.db import models
 from django.utils import timezone
 
-from tracker.models.items import Change, Comment, Item
+from tracker.models.history import Change
+from tracker.models.items import Comment, Item
 from tracker.models.people import User
 from tracker.models.repositories import CodeLink
 from tracker.models.searches import SavedSearch

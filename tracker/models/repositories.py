@@ -8,7 +8,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from tracker.models.items import Change, Item
+from tracker.models.history import Change
+from tracker.models.items import Item
 from tracker.models.people import User
 from tracker.models.projects import Project
 
