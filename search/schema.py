@@ -66,7 +66,11 @@ class Lookup(_Valued):
     shorthands: Mapping[str, Callable[[Any], Iterable[tuple[str, str]]]] = field(
         default_factory=dict
     )
-    """Values that stand for others. Given the viewer, those others, each after its guard's."""
+    """Values that stand for others, such as `@current` for each project's running sprint.
+
+    The function is given the viewer, and gives pairs: a value of the guard, such as a project,
+    and the value that is meant there.
+    """
 
 
 @dataclass(frozen=True)

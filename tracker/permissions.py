@@ -103,7 +103,7 @@ def _is_open_to(user: int, project: str) -> Q:
     return Q(LessThan(Value(SIGNED_OUT), user), **{column: True})
 
 
-def _takes_reports(user: int, project: str) -> Q:
+def _shows_own_reports(user: int, project: str) -> Q:
     """The projects where this person sees what they reported."""
     joined = Membership.objects.filter(user_id=user).values("project")
     return Q(**{f"{project}__in": joined}) | _is_open_to(user, project)
@@ -128,7 +128,7 @@ def sees_project(reader: Reader) -> Q:
     """Also those in which the reader only reports."""
     if (user := _user_of(reader)) is None:
         return reads_project(reader)
-    return (Q(is_public=True) | _takes_reports(user, "pk")) & _in_scope(reader, "pk")
+    return (Q(is_public=True) | _shows_own_reports(user, "pk")) & _in_scope(reader, "pk")
 
 
 def sees_item(reader: Reader, path: str = "") -> Q:
@@ -137,7 +137,7 @@ def sees_item(reader: Reader, path: str = "") -> Q:
     seen = published & _in_scope(reader, f"{path}project") | has_role(reader, f"{path}project")
     if (user := _user_of(reader)) is not None:
         own = Q(**{f"{path}reporter": user}) & _in_scope(reader, f"{path}project")
-        seen |= own & _takes_reports(user, f"{path}project")
+        seen |= own & _shows_own_reports(user, f"{path}project")
     return seen if is_cleared(reader) else seen & Q(**{f"{path}confidential": False})
 
 

@@ -37,11 +37,12 @@ def tally_filters(context: Context, rows: Integers, fields: Sequence[str]) -> In
     for field in fields:
         for name in context.index.renames.get(field, ()):
             for number in filter(counts.item, columns.lookups.numbers(field, name)):
-                counts[number] += _once_called(context, rows, field, name)
+                counts[number] += _count_meant(context, rows, field, name)
     return counts
 
 
-def _once_called(context: Context, rows: Integers, field: str, name: str | None) -> int:
+def _count_meant(context: Context, rows: Integers, field: str, name: str | None) -> int:
+    """How many of the rows have a value that a former name or a shorthand stands for."""
     renames = context.index.renames_of(Is(field, name), context.viewer.user)
     return int(context.reader.columns.renamed(renames).take(rows).sum()) if renames else 0
 
@@ -109,7 +110,7 @@ def selected(
         yield from (FacetValue(lookups.spellings[n], counts.item(n), True) for n in found)
         # A value with no visible rows stays as it was typed, so it gives nothing away.
         if not found:
-            yield FacetValue(typed, _once_called(context, rows, field, typed), True)
+            yield FacetValue(typed, _count_meant(context, rows, field, typed), True)
 
 
 def containing(lookups: Lookups, counts: Integers, field: str, text: str) -> list[FacetValue]:

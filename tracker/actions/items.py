@@ -44,7 +44,10 @@ def create_item(actor: Actor, project: Project, /, **given: object) -> Item:
 
 
 def inherited_milestone(project: Project, parent: int, is_confidential: object) -> str | None:
-    """Not from a parent that is better hidden, since that may be all that hides the name."""
+    """The name of the parent's milestone, if the parent is in this project.
+
+    An ordinary item takes none from a confidential parent, since it could reveal the name.
+    """
     parents = project.items.filter(pk=parent, confidential__in=(False, bool(is_confidential)))
     return parents.values_list("milestone__name", flat=True).first()
 

@@ -85,18 +85,18 @@ class Invitation(Credential):
 def _after_removal(instance: Membership, origin: object, **kwargs: Any) -> None:
     # Not when the whole project or account is going.
     if getattr(origin, "model", type(origin)) is Membership:
-        _end_earlier_invitations(instance, above=-1)
+        _end_earlier_invitations(instance, least=min(Role))
 
 
 @receiver(pre_save, sender=Membership)
 def _before_demotion(instance: Membership, **kwargs: Any) -> None:
     if Membership.objects.filter(pk=instance.pk, role__gt=instance.role).exists():
-        _end_earlier_invitations(instance, above=instance.role)
+        _end_earlier_invitations(instance, least=instance.role + 1)
 
 
-def _end_earlier_invitations(membership: Membership, above: int) -> None:
+def _end_earlier_invitations(membership: Membership, least: int) -> None:
     """Keep someone who has lost a role from getting it back with a link that they still hold."""
-    user, earlier = membership.user, membership.project.invitations.filter(role__gt=above)
+    user, earlier = membership.user, membership.project.invitations.filter(role__gte=least)
     if user.email:
         earlier.filter(email__iexact=user.email).delete()
     for invitation in earlier:

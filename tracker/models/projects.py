@@ -16,9 +16,9 @@ PROJECT_KEY = r"[A-Z][A-Z0-9_]{0,19}"
 
 
 class Role(models.IntegerChoices):
-    """What someone may do in a project. Each role includes the ones below it, but for one case:
+    """What someone may do in a project. Each role includes the ones below it.
 
-    a viewer sees everything and writes nothing, while a reporter files and comments.
+    The exception is a viewer, who sees everything but cannot file or comment as a reporter can.
     """
 
     REPORTER = 0

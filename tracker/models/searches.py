@@ -53,7 +53,7 @@ def _stop_sharing(instance: Membership, origin: object = None, **kwargs: Any) ->
     """
     is_removed = getattr(origin, "model", type(origin)) is Membership  # Not with the whole project.
     is_demoted = origin is None and instance.role < Role.MEMBER
-    is_viewer = is_demoted and instance.role == Role.VIEWER
-    if is_viewer or ((is_demoted or is_removed) and instance.project.is_public):
+    is_now_viewer = is_demoted and instance.role == Role.VIEWER
+    if is_now_viewer or ((is_demoted or is_removed) and instance.project.is_public):
         own = SavedSearch.objects.filter(owner=instance.user_id, project=instance.project_id)
         own.filter(owner__is_superuser=False).update(project=None)

@@ -69,8 +69,8 @@ def rows_for(user: User) -> QuerySet[Notification]:
     return _rows(user.pk, permissions.reader(user))
 
 
-def unread_before(user: User, entries: Iterable[Entry]) -> dict[int, list[Reason]]:
-    """By item, the reasons of the unread notifications that these entries stand for besides."""
+def earlier_reasons(user: User, entries: Iterable[Entry]) -> dict[int, list[Reason]]:
+    """An item's row shows its latest notification. By item, the reasons of older, unread ones."""
     latest = [each.notification for each in entries if each.notification.item_id]
     unread = user.notifications.filter(is_read=False, item__in=[each.item_id for each in latest])
     rows = unread.exclude(pk__in=[each.pk for each in latest]).values_list("item", "reason")

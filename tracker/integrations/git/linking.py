@@ -1,7 +1,7 @@
 """Puts a push or a pull request on the items that it names, and closes those that it fixes.
 
 Texts are read first. The transaction, which keeps other writers waiting, then takes a few
-queries for any number of items.
+queries for any number of items, and a few for each that a pull request puts in progress.
 """
 
 from collections.abc import Collection, Iterator

@@ -10,11 +10,11 @@ from tracker.lookups import get_item_or_404
 from tracker.notifications import is_watching, set_watching
 from tracker.notifications.inbox import (
     code_of,
+    earlier_reasons,
     entries_of,
     mark_item_read,
     readable_by,
     rows_for,
-    unread_before,
     visible_subjects,
 )
 from tracker.views.requests import SignedInRequest, page_of, parameter
@@ -33,7 +33,7 @@ def inbox(request: SignedInRequest) -> HttpResponse:
         notifications = notifications.filter(is_read=False)
     page = page_of(request, notifications.order_by("-pk"))
     entries = entries_of(request.user, list(page), items_each=1)
-    earlier = unread_before(request.user, entries)
+    earlier = earlier_reasons(request.user, entries)
     context = {"page": page, "entries": entries, "earlier": earlier, "show": show}
     return render(request, "inbox/inbox.html", context)
 
