@@ -13,7 +13,7 @@ from search.counting.facets import Facets
 from search.counting.sections import Sectioning, Sections
 from search.matching import corrections, ordering
 from search.matching.context import Context
-from search.matching.frequencies import Frequencies
+from search.matching.corrections import Frequencies
 from search.matching.plan import Corrections, Plan
 from search.matching.resolution import ResolvedQuery
 from search.query.tree import Among, Node, Query, Text, walk
@@ -22,7 +22,9 @@ from search.ranking.merits import Merits
 from search.ranking.reasons import Reason
 from search.store.columns import WAITS
 from search.store.redis.sets import Set, intersection
+from search.store.segments.occurrences import forms_found
 from search.text.highlight import Highlighter
+from search.text.patterns import Pattern
 from search.text.stop_words import without_stop_words
 from search.text.variants import with_umlauts
 
@@ -38,6 +40,7 @@ class Results:
     """Whether an import is under way."""
     waiting: int
     """How many of the viewer's rows have new texts that this query's words were not sought in."""
+    _context: Context = field(repr=False)
     _resolved: ResolvedQuery = field(repr=False)
     _corrections: Corrections = field(repr=False)
     offset: int = 0
@@ -68,22 +71,42 @@ class Results:
 
     @property
     def corrections(self) -> dict[str, list[str]]:
-        return {word.words[0]: list(found) for word, found in self._corrections.items()}
+        return {
+            word.words[0]: [each.words[0] for each in found]
+            for word, found in self._corrections.items()
+        }
 
     @cached_property
     def reasons(self) -> dict[Any, Reason]:
         """For each of `pks`, unless the query sorts."""
         return dict(zip(self.pks, self._reasons, strict=False))
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self._marked)
+
     @cached_property
     def highlighter(self) -> Highlighter:
+        return self.highlighter_for(self.pks)
+
+    def highlighter_for(self, pks: Sequence[Any]) -> Highlighter:
+        """For these rows' texts. Only the index knows which language each word is in."""
+        if not (foreign := [each for each in self._marked if each.stems]):
+            return Highlighter(self._marked)
+        reader, fields = self._context.reader, len(self._context.index.texts)
+        with reader.lock:
+            rows = np.sort(np.fromiter(reader.columns.numbers(pks).values(), np.intp))
+        return Highlighter(self._marked, forms_found(reader.texts, rows, fields, foreign))
+
+    @cached_property
+    def _marked(self) -> list[Pattern]:
         words = without_stop_words(self._resolved.words)
         found = [each for word in words for each in word.spellings]
         found += (each for text in self._resolved.texts for each in text.compounds)
         found += filter(None, map(with_umlauts, words))
         if (pasted := self._resolved.pasted).phrase and pasted.has_syntax:
             found.insert(0, pasted.phrase)
-        return Highlighter(corrections.all_patterns(found, self._corrections))
+        return corrections.all_patterns(found, self._corrections)
 
 
 class Page(NamedTuple):
@@ -128,6 +151,7 @@ def find_page(context: Context, resolved: ResolvedQuery, page: Page) -> Results:
                 facets=_count(context, resolved, page, matches, wider),
                 importing=context.importing,
                 waiting=count_waiting(context, resolved),
+                _context=context,
                 _resolved=resolved,
                 _corrections=chosen,
                 offset=page.rows.start,

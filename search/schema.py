@@ -15,7 +15,7 @@ from search.memo import Memo
 from search.query.grammar import Grammar
 from search.query.tree import Is, Node
 
-FORMAT = 7
+FORMAT = 8
 """Raise this with any change to what is stored for a text. Older indexes then rebuild."""
 
 
@@ -148,6 +148,8 @@ class Index:
     """The date that similar rows tend to have close to each other."""
     duplicate_of: str | None = None
     """A number: the primary key of the row that a row duplicates, which then ranks beside it."""
+    languages: str | None = None
+    """The path to the codes of the languages that a row may be in. With none, it may be in any."""
     sorts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """What `sort:` offers besides numbers and dates, each with the fields that it sorts by."""
     shorthands: Mapping[str, Node | Callable[[Any], Node]] = field(default_factory=dict)
@@ -166,9 +168,13 @@ class Index:
         if self.secret and not self.guard:
             raise ImproperlyConfigured("An index with a secret needs a guard to be cleared for.")
         self.texts = [each for each in self.fields if isinstance(each, Text)]
-        self.signature = _signature(FORMAT, [(t.name, t.path, t.without) for t in self.texts])
+        self.signature = _signature(
+            FORMAT, [(t.name, t.path, t.without) for t in self.texts], self.languages
+        )
         """Changes whenever the texts would have to be read again."""
-        self.watched_paths = [*chain(*map(paths, self.fields)), *self.runtime_paths]
+        named = [self.languages] if self.languages else []
+        self._language_paths = (*chain(*map(paths, self.texts[:2])), *named)
+        self.watched_paths = [*chain(*map(paths, self.fields)), *named, *self.runtime_paths]
         self.fields_version: str | None = None
         self.derivations = {each.name: each for each in self.derived}
         self.define()
@@ -222,8 +228,10 @@ class Index:
         return self.renames.get(field, {}).get(name, [])
 
     def paths_read(self, field: Field) -> tuple[str, ...]:
-        """Its own, and for a former name those that say where each row has its values now."""
-        if isinstance(field, Text) or field.name not in self.moved:
+        """Its own, and those that say a text's languages, or where a former name's values are."""
+        if isinstance(field, Text):
+            return (*paths(field), *self._language_paths)
+        if field.name not in self.moved:
             return paths(field)
         guard = self.lookups[str(self.guard)]
         return (*paths(field), *self.moved[field.name].values(), *paths(guard))

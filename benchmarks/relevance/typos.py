@@ -12,7 +12,8 @@ from benchmarks.relevance.tracker import HALVES, Tracker, shares
 from benchmarks.speed.report import Cell, Report
 from benchmarks.speed.timing import Spread
 from search.text.lexicon import sounds
-from search.text.words import stem, tokens
+from search.text.stems import stem
+from search.text.words import tokens
 from tracker.search_index import FACETS
 
 FEWEST_ITEMS = 20

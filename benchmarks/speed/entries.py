@@ -13,6 +13,7 @@ from search.indexing import documents
 from search.store.redis.terms import LONGEST
 from search.text import words
 from search.text.folding import spelt_out
+from search.text.stems import stem
 from tracker.models import Item
 from tracker.search_index import FACETS, item_index
 
@@ -80,7 +81,7 @@ def read_items() -> Iterator[tuple[int, list[list[str]], list[str]]]:
     for pks in chunked(first.values_list("pk", flat=True), 1_000):
         values = documents.read_values(item_index, pks, facets)
         texts = documents.read_texts(item_index, pks, item_index.texts)
-        yield from ((pk, values[pk], [*map(bytes.decode, texts[pk])]) for pk in pks)
+        yield from ((pk, values[pk], [each.utf8.decode() for each in texts[pk]]) for pk in pks)
 
 
 def words_in(text: str) -> set[str]:
@@ -103,7 +104,7 @@ def _stems_in(chunk: bytes) -> list[str]:
     """Müller is another form of Mueller."""
     own = _words_in(chunk)
     longer = set(_runs(spelt_out(words.tidy(chunk).decode()))).difference(own)
-    return [words.stem(word) for word in (*own, *longer)]
+    return [stem(word) for word in (*own, *longer)]
 
 
 def _runs(tokens: str) -> list[str]:

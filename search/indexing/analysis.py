@@ -1,23 +1,27 @@
 """Turn texts into a segment. store/segments/segment.py describes its arrays."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, count, islice
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from more_itertools import sliced
 from xxhash import xxh3_64_intdigest
 
 from search.arrays import Integers, distinct, edges_of, ranges
+from search.indexing.documents import Content
 from search.store.disk import mapped, packing
 from search.store.disk.packing import Arrays
-from search.store.redis.terms import LONGEST, STEM, WORD
+from search.store.redis.terms import LANGUAGE, LONGEST, STEM, WORD
 from search.store.segments import vocabulary
 from search.store.segments.segment import (
     AT_END,
     AT_START,
+    BEFORE_STEM,
     Located,
     SegmentInfo,
     parts,
@@ -25,24 +29,27 @@ from search.store.segments.segment import (
 )
 from search.store.segments.vocabulary import Vocabulary
 from search.text.folding import bare, spelt_out
+from search.text.stems import as_written, foreign_stems, language_of, stem
 from search.text.variants import starts_like_no_hash
-from search.text.words import VALUE_BREAK, chunks, stem, tidy
+from search.text.words import VALUE_BREAK, chunks, tidy
 
-RowTexts = tuple[int, Mapping[int, bytes]]
+RowTexts = tuple[int, Mapping[int, Content]]
 """A row's number, and some of its texts by their places among the index's."""
 
 HEAVY = 3_000_000
 FORMS_AT_ONCE = 10_000
 _BREAK = VALUE_BREAK.strip().encode()
 _NEXT_CHUNK = b"\x02"
+_AFTER_LANGUAGES = b"\x04"
+_TIDY_WORD = re.compile(r"[^ .]+")
 
 
-def digest(text: bytes) -> int:
-    return xxh3_64_intdigest(text) or 1
+def digest(text: Content) -> int:
+    return xxh3_64_intdigest(text.utf8, crc32(" ".join(text.languages).encode())) or 1
 
 
 def volume(row: RowTexts) -> int:
-    return sum(map(len, row[1].values()))
+    return sum(len(text.utf8) for text in row[1].values())
 
 
 def is_heavy(rows: Sequence[RowTexts]) -> bool:
@@ -55,8 +62,8 @@ def analyse(rows: Sequence[RowTexts], fields: int) -> Arrays:
     texts = [own.get(field) for field in range(fields) for _, own in rows]
     digests = np.array([0 if text is None else digest(text) for text in texts], np.uint64)
     numbers = np.array([number for number, _ in rows])
-    pieces = (chunks(text) if text else () for text in texts)
-    return _segment(numbers, digests.reshape(fields, -1), pieces, tidy)
+    pieces = (_chunks(text) if text else () for text in texts)
+    return _segment(numbers, digests.reshape(fields, -1), pieces, _tokens)
 
 
 def analyse_to_file(rows: Sequence[RowTexts], fields: int, path: Path) -> tuple[SegmentInfo, bytes]:
@@ -75,6 +82,32 @@ def gather(rows: Integers, fields: int, located: Iterable[Located]) -> Arrays:
         found = segment.tokens(own_fields * len(segment.rows) + places)
         tokens.update(zip((own_fields * len(rows) + asked).tolist(), found, strict=True))
     return _segment(rows, digests, (tokens.pop(text, ()) for text in range(digests.size)), bytes)
+
+
+def _chunks(text: Content) -> list[bytes]:
+    """Each starts with the text's languages, if it has any, since its stems depend on them."""
+    if not text.languages:
+        return chunks(text.utf8)
+    start = " ".join(text.languages).encode() + _AFTER_LANGUAGES
+    return [start + chunk for chunk in chunks(text.utf8)]
+
+
+def _tokens(marked: bytes) -> bytes:
+    """Of one of those chunks, with each word followed by its stems in other languages."""
+    codes, _, chunk = marked.rpartition(_AFTER_LANGUAGES)
+    if chunk == _BREAK:
+        return chunk
+    if not codes and chunk.isascii():
+        return tidy(chunk)
+    languages, written = tuple(codes.decode().split()), as_written(chunk.decode())
+
+    def with_stems(word: re.Match[str]) -> str:
+        spelling = written.get(bare(word[0]).lower())
+        return BEFORE_STEM.join(
+            [word[0], *(foreign_stems(spelling, languages) if spelling else ())]
+        )
+
+    return _TIDY_WORD.sub(with_stems, tidy(chunk).decode()).encode()
 
 
 def _segment(
@@ -128,9 +161,11 @@ def _words(tidied: bytes) -> tuple[Arrays, Integers, Integers]:
     )
 
 
-def _form(word: str) -> str:
+def _form(with_stems: str) -> str:
+    word, joint, stems = with_stems.partition(BEFORE_STEM)
     lowered = bare(word).lower()
-    return lowered if word in (lowered, lowered.capitalize()) else f"{lowered}\t{word}"
+    spelling = (lowered if word == lowered.capitalize() else word) + joint + stems
+    return lowered if spelling == lowered else f"{lowered}\t{spelling}"
 
 
 def _terms(forms: Iterable[str]) -> Arrays:
@@ -139,7 +174,10 @@ def _terms(forms: Iterable[str]) -> Arrays:
     owners, uses = array("I"), array("I")
     for number, form in zip(count(4, 4), forms, strict=False):
         is_plain = form.isascii() and (form.isalpha() or form.isdigit())
-        spelling = form.rpartition("\t")[2]
+        spelling, *foreign = form.rpartition("\t")[2].split(BEFORE_STEM)
+        for each in foreign:
+            owners.extend([numbered[STEM + each], numbered[LANGUAGE + language_of(each)]])
+            uses.extend([number + AT_START + AT_END] * 2)
         for run, where in ((form, AT_START | AT_END),) if is_plain else parts(spelling):
             owners.append(numbered[WORD + run[:LONGEST]])
             uses.append(number + where)

@@ -12,6 +12,8 @@ from django.db.models import JSONField, Model
 from search.query.ranges import microseconds
 from search.schema import Date, Field, Index, Lookup, Number, Text, paths
 from search.store.redis.feed import Key
+from search.text import languages
+from search.text.prose import MOST_READ
 from search.text.words import VALUE_BREAK, without_breaks
 
 Found = defaultdict[Any, list[Any]]
@@ -20,6 +22,13 @@ Found = defaultdict[Any, list[Any]]
 
 class Run(list[Key]):
     """Keys that are neighbours in the database. Rows that have come between them are read too."""
+
+
+class Content(NamedTuple):
+    """One of a row's texts, with breaks between its values."""
+
+    utf8: bytes
+    languages: languages.Languages
 
 
 class Route(NamedTuple):
@@ -97,14 +106,25 @@ def read_values(
     return {as_key(pk): values for pk, *values in zip(pks, *columns, strict=True)}
 
 
-def read_texts(index: Index, keys: Sequence[Key], texts: Sequence[Text]) -> dict[Key, list[bytes]]:
-    """For each row that exists: each text in UTF-8, with breaks between its values."""
+def read_texts(
+    index: Index, keys: Sequence[Key], texts: Sequence[Text]
+) -> dict[Key, list[Content]]:
+    """For each row that exists. Its first two texts say which languages all of them are in."""
     pks, found = _read(index, keys, texts)
 
     def joined(text: Text, pk: Any) -> bytes:
         return _joined([each for path in paths(text) for each in found[path][pk]], text.without)
 
-    return {as_key(pk): [joined(text, pk) for text in texts] for pk in pks}
+    def contents(pk: Any) -> Iterator[Content]:
+        utf8 = {text: joined(text, pk) for text in {*index.texts[:2], *texts}}
+        named = {*_strings(found[index.languages][pk])} if index.languages else set()
+        starts = (utf8[text][:MOST_READ].decode(errors="ignore") for text in index.texts[:2])
+        of_row = languages.of_report(*starts, named=named)
+        for text in texts:
+            own = languages.of_accented_lines(utf8[text]) if text != index.texts[0] else set()
+            yield Content(utf8[text], tuple(sorted({*of_row, *(own & named if named else own)})))
+
+    return {as_key(pk): list(contents(pk)) if texts else [] for pk in pks}
 
 
 def _read(

@@ -50,7 +50,7 @@ class _Row:
     values: list[Any] | None
     """None if it no longer exists."""
     wait: int
-    texts: dict[int, bytes] = field(default_factory=dict)
+    texts: dict[int, documents.Content] = field(default_factory=dict)
     volumes: dict[int, int] = field(default_factory=dict)
 
     @property
@@ -147,10 +147,10 @@ class Update:
             )
             for (row, flags), old, old_lengths in zip(some, digests, lengths, strict=True):
                 for place, text in zip(places, found.get(row.key, ()), strict=False):
-                    read += len(text)
+                    read += len(text.utf8)
                     if flags[place] and analysis.digest(text) != old[place]:
                         row.texts[place] = text
-                        row.volumes[place] = len(text) + BYTES_A_WORD * old_lengths[place]
+                        row.volumes[place] = len(text.utf8) + BYTES_A_WORD * old_lengths[place]
                 if row.volume > self._most_volume:
                     read -= analysis.volume((row.number, row.texts))
                     row.put_off(self._later, keeping=SHORT_VOLUME)

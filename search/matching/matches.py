@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from search.arrays import Integers
 from search.matching.context import Context
-from search.matching.frequencies import corrections_for
+from search.matching.corrections import corrections_for
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
 from search.query.tree import Node, Query

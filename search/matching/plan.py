@@ -17,7 +17,7 @@ from search.store.redis.sets import EMPTY, Request, Set, complement, intersectio
 from search.store.segments.texts import Search, Texts
 from search.text.patterns import Pattern
 
-Corrections = Mapping[Pattern, Sequence[str]]
+Corrections = Mapping[Pattern, Sequence[Pattern]]
 MOST_UNITED = 16
 """A mask takes Redis less time than the union of more sets."""
 
@@ -69,7 +69,7 @@ class Plan:
             fields = self.context.index.text_places(node.scope)
             for pattern in patterns(node):
                 corrections = () if negated else self.corrections.get(pattern, ())
-                others = [*node.compounds, *map(words.any_form, corrections)]
+                others = [*node.compounds, *corrections]
                 if others or words.has_sets(pattern.spellings[0], fields) or self._values(pattern):
                     sets.append(union(self.word(each, fields) for each in (pattern, *others)))
                 else:

@@ -9,8 +9,8 @@ MOST_WORDS = 24
 """Of a longer phrase or token, only the last so many choose sets."""
 
 
-def any_form(word: str) -> Pattern:
-    return Pattern((word,), stemmed=True)
+def any_form(word: str, languages: tuple[str, ...] = ()) -> Pattern:
+    return Pattern((word,), stemmed=True, languages=languages)
 
 
 def has_sets(pattern: Pattern, fields: tuple[int, ...]) -> bool:

@@ -1,6 +1,7 @@
 """Give each row of an index the vector of its first two texts, the most recent rows first."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from more_itertools import chunked
@@ -42,8 +43,12 @@ def all_digests(index: Index) -> Iterator[int]:
 
 
 def _passages(index: Index, keys: Sequence[Key]) -> list[str]:
+    """Empty for a row that is not in English. The model finds all German texts alike."""
     found = documents.read_texts(index, keys, index.texts[:TEXTS])
-    return [passage(*(each.decode() for each in found.get(key, [b""]))) for key in keys]
+    return [
+        passage(*(each.utf8.decode() for each in texts)) if texts and not texts[0].languages else ""
+        for texts in map(found.get, keys)
+    ]
 
 
 def _digest(index: Index, text: str) -> int:
@@ -62,6 +67,7 @@ class Embedder:
         self._versions, self._read_versions = np.zeros((2, capacity), np.uint64)
         """Of each row's texts, in the index and when they were last read here."""
         self._digests = np.zeros(capacity, np.int64)
+        self._is_readable = np.zeros(capacity, bool)
         self._is_pruned = False
         self.done = self.total = 0
 
@@ -73,7 +79,7 @@ class Embedder:
             texts = reader.texts
         self._note_versions(texts)
         changed = exists & (self._versions != self._read_versions)
-        missing = exists & ~self.vectors.present
+        missing = exists & self._is_readable & ~self.vectors.present
         self.total, self.done = int(exists.sum()), int((exists & ~changed & ~missing).sum())
         if changed.any():
             self._read(reader, self._latest(reader, changed, LOOKED_UP_AT_ONCE), make=False)
@@ -109,11 +115,11 @@ class Embedder:
     def _read(self, reader: Reader, rows: Integers, *, make: bool) -> None:
         passages = _passages(self._index, reader.columns.keys(rows))
         digests = [_digest(self._index, text) for text in passages]
-        vectors = self._stored(digests)
+        self._is_readable[rows] = list(map(bool, passages))
+        vectors = self._stored(list(compress(digests, passages)))
         if make:
-            lacking = {
-                d: text for d, text in zip(digests, passages, strict=True) if d not in vectors
-            }
+            pairs = zip(digests, passages, strict=True)
+            lacking = {digest: text for digest, text in pairs if text and digest not in vectors}
             made = {digest: self._model.vector(text) for digest, text in lacking.items()}
             new = (Embedding(d, self._index.name, each.tobytes()) for d, each in made.items())
             Embedding.objects.bulk_create(new, ignore_conflicts=True)

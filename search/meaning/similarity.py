@@ -10,6 +10,7 @@ from search.meaning import state
 from search.store.disk import packing
 from search.store.redis import questions
 from search.store.redis.keys import Keys
+from search.text import languages
 from search.text.prose import prose
 
 SECONDS_TO_ANSWER = 0.5
@@ -27,10 +28,13 @@ def add_nearest(
 ) -> tuple[Integers, Floats]:
     """These rows and the allowed ones nearest in meaning, ascending, with their cosines.
 
-    A row with no vector gets NaN, and so do all if the model does not answer.
+    A row with no vector gets NaN, and so do all if the model does not answer, or if the text
+    is in another language than English.
     """
     about = packing.from_value([*keys, passage(title, text)])
-    if state.report(keys).state == state.State.READY:
+    if state.report(keys).state == state.State.READY and not languages.guess(
+        f"{title}\n{text}", languages.SURE
+    ):
         question = {"about": about, "rows": rows, "allowed": np.packbits(allowed)}
         with suppress(Unavailable):
             if reply := questions.put(keys, question, SECONDS_TO_ANSWER):

@@ -27,8 +27,8 @@ class Text:
     text: str
     match: Match = Match.WORD
     scope: tuple[str, ...] = ()
-    # A search fills these in: other ways of writing it, and words that it makes with a neighbour.
-    variants: tuple[Pattern, ...] = ()
+    # A search fills these in: what it found of each word, and the words made with a neighbour.
+    resolved: tuple[Pattern, ...] = ()
     compounds: tuple[Pattern, ...] = ()
 
 
@@ -138,6 +138,8 @@ class Query:
 @lru_cache(maxsize=1 << 13)
 def patterns(text: Text) -> tuple[Pattern, ...]:
     """What a row needs all of, to match."""
+    if text.resolved:
+        return text.resolved
     found = tokens(text.text)
     growing = text.match in (Match.TYPING, Match.PREFIX, Match.QUOTING)
     if text.match in (Match.QUOTED, Match.QUOTING) and found:
@@ -147,7 +149,6 @@ def patterns(text: Text) -> tuple[Pattern, ...]:
             words,
             prefix=(growing and place == len(found)) or is_hash(words[-1]),
             stemmed=len(words) == 1 and not (text.match is Match.PREFIX and place == len(found)),
-            variants=text.variants,
         )
         for place, words in enumerate(found, 1)
     )

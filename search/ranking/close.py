@@ -19,6 +19,7 @@ from search.ranking.scorer import Scores
 from search.store.columns import LENGTHS
 from search.store.redis.sets import intersection
 from search.text.stop_words import is_stop_word
+from search.text.words import is_alphabetic
 
 FEWEST_KEYWORDS = 2
 LEAST_BY_WORDS = 0.2
@@ -59,7 +60,7 @@ class Clauses(NamedTuple):
     @property
     def is_description(self) -> bool:
         """False for a lone key, number or path, which nothing is close to."""
-        return len(self.optional) > 1 or self.sentence.isalpha()
+        return len(self.optional) > 1 or is_alphabetic(self.sentence)
 
     def lacked(self, plan: Plan, rows: Integers) -> dict[int, list[str]]:
         """For each row, the words that it lacks. Stop words are named only if no others are."""
@@ -100,7 +101,7 @@ def verbatim(context: Context, pasted: Pasted, matches: Integers) -> Integers:
         return rows
     keys = columns.keys(rows := rows[:MOST_VERBATIM])
     texts = documents.read_texts(index, keys, index.texts)
-    return rows[[any(pasted.is_in(each.decode()) for each in texts.get(key, ())) for key in keys]]
+    return rows[[any(pasted.is_in(t.utf8.decode()) for t in texts.get(key, ())) for key in keys]]
 
 
 def _meant(context: Context, pasted: Pasted) -> list[Node]:

@@ -9,7 +9,6 @@ from search.matching.context import Context
 from search.matching.corrections import as_typed
 from search.matching.frequencies import rows_having
 from search.matching.plan import Corrections
-from search.matching.words import any_form
 from search.query.tree import Text, patterns
 from search.text.patterns import Pattern
 from search.text.stop_words import STOP_WORDS, without_stop_words
@@ -38,7 +37,7 @@ def of(texts: Iterable[Text], corrections: Corrections) -> list[Keyword]:
 
 def _split(pattern: Pattern, corrections: Corrections) -> Iterator[Keyword]:
     if meant := corrections.get(pattern):
-        yield Keyword(as_typed(pattern), tuple(map(any_form, meant)))
+        yield Keyword(as_typed(pattern), tuple(meant))
     elif len(pattern.words) == 1:
         yield Keyword(pattern)
     else:

@@ -13,13 +13,16 @@ from search.indexing.documents import route
 from search.matching.corrections import as_typed
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.matching.words import any_form, set_of
+from search.matching.words import set_of
 from search.query.tree import And, Node, Or, patterns, selection
 from search.schema import Index, paths
+from search.store.redis import terms
 from search.store.redis.evaluation import Reply
 from search.store.redis.ranks import weigh
-from search.store.redis.sets import Set, union
+from search.store.redis.sets import Set, complement, intersection, union
+from search.text.folding import HAN, fold
 from search.text.patterns import Pattern
+from search.text.stems import traditional
 from search.text.stop_words import without_stop_words
 
 SHORT_QUERY = 2
@@ -73,11 +76,11 @@ class Merits:
             self._add(BRANCH, plan.set_of(branch))
         compounds = {patterns(each)[0]: each.compounds for each in resolved.texts if each.compounds}
         for word in self._words:
-            corrections = map(any_form, plan.corrections.get(word, ()))
-            spellings = word, *corrections, *compounds.get(word, ())
+            spellings = word, *plan.corrections.get(word, ()), *compounds.get(word, ())
             self._add(IN_TITLE, union(map(plan.in_title, spellings)))
         if self._is_short:
             self._prefer_typed_spellings()
+            self._prefer_typed_script("".join(each.text for each in resolved.texts))
 
     def of(self, reply: Reply) -> Matches:
         rows = reply.sets[0]
@@ -88,14 +91,20 @@ class Merits:
         plan, layout = self._plan, self._plan.context.reader.layout
         for word, corrections in plan.corrections.items():
             self._add(2 * SPELLING, plan.word(as_typed(word)))
-            self._add(SPELLING, union(plan.word(any_form(each)) for each in corrections))
+            self._add(SPELLING, union(map(plan.word, corrections)))
         for word in self._words:
             if len(word.words) == 1:
-                exact = Pattern(tuple(plan.corrections.get(word, word.words)[:1]))
+                exact = Pattern(plan.corrections.get(word, [word])[0].words)
                 self._add(EXACT, set_of(layout, exact))
                 self._add(EXACT_IN_TITLE, set_of(layout, exact, title=True))
             elif word.variants:
                 self._add(EXACT, plan.word(word.spellings[0]))
+
+    def _prefer_typed_script(self, typed: str) -> None:
+        """Of Chinese: the rows where the same characters are traditional, and no others."""
+        marks = {terms.STEM + traditional(each): fold(each) != each for each in HAN.findall(typed)}
+        if sets := [term if is_so else complement(term) for term, is_so in marks.items()]:
+            self._add(EXACT, intersection(sets[:MOST_KEYWORDS]))
 
     def _add(self, weight: int, rows: Set) -> None:
         self._plan.request.ranks.append(rows)

@@ -7,6 +7,7 @@ from typing import Any
 from search.arrays import Floats, Integers, Mask
 from search.matching import ordering
 from search.matching.context import Context
+from search.matching.languages import inflect
 from search.matching.plan import Plan
 from search.matching.words import any_form
 from search.meaning.similarity import add_nearest
@@ -15,9 +16,12 @@ from search.ranking import candidates, close, keywords, originals
 from search.ranking.keywords import Keyword
 from search.ranking.scorer import Scores
 from search.store.redis.feed import Key
+from search.text import languages
+from search.text.languages import Languages
 from search.text.prose import prose
-from search.text.stop_words import STOP_WORDS
-from search.text.words import PART, stem, tokens
+from search.text.stems import as_written, foreign_stems, stem
+from search.text.stop_words import is_stop_word
+from search.text.words import PART, is_alphabetic, spellings, words_of
 
 MOST_READ = 1_000
 MOST_TITLE_WORDS = 20
@@ -34,7 +38,7 @@ def find(
     context: Context, title: str, text: str, when: datetime | None, exclude: Any, limit: int
 ) -> list[Key]:
     columns = context.reader.columns
-    if not (words := _keywords(title, text)):
+    if not (words := _keywords(context, title, text)):
         return []
     enough = len(words) / 2 if len(words) <= FEW_KEYWORDS else len(words)
     scores, similarity, allowed = _scored(context, words, (), title, text, when, limit + 1)
@@ -54,7 +58,7 @@ def neighbours(
     limit: int,
 ) -> dict[Key, float]:
     """With their scores, the best first. They need only be on the same subject."""
-    if not (words := _keywords(title, text)):
+    if not (words := _keywords(context, title, text)):
         return {}
     scores, similarity, _ = _scored(context, words, among, title, text, when, limit)
     best = _best(context, scores, scores.rows[~(similarity < close.UNRELATED)], limit)
@@ -89,25 +93,28 @@ def _best(context: Context, scores: Scores, rows: Integers, limit: int) -> Integ
         return ordering.page(context.index, columns, rows, totals, (), range(limit))
 
 
-def _keywords(title: str, text: str) -> list[Keyword]:
+def _keywords(context: Context, title: str, text: str) -> list[Keyword]:
     """The title's words. Then the parts of its identifiers, and the text's longer words."""
-    title = title[:MOST_READ]
-    of_title, of_text = _by_stem(title), _by_stem(f"{prose(text)} {text[:MOST_READ]}")
-    parts = _by_stem(" ".join(PART.findall(title)))
-    first = [
-        Keyword(any_form(word), weight=IN_BOTH if root in of_text else 1)
-        for root, word in of_title.items()
-    ]
+    title, text = title[:MOST_READ], f"{prose(text)} {text[:MOST_READ]}"
+    spoken = languages.of_report(title, text.strip())
+    of_title, of_text = _by_stem(title, spoken), _by_stem(text, spoken)
+    parts = _by_stem(" ".join(PART.findall(spellings(title))), spoken)
+    first = {word: IN_BOTH if root in of_text else 1 for root, word in of_title.items()}
     others = [
-        Keyword(any_form(word), weight=IN_TEXT)
+        word
         for root, word in (parts | of_text).items()
         if root not in of_title
-        and word.isalpha()
+        and is_alphabetic(word)
         and (len(word) >= SHORTEST_TEXT_WORD or not word.isascii())
     ]
-    return first[:MOST_TITLE_WORDS] + others[:MOST_TEXT_WORDS]
+    weights = [*first.items()][:MOST_TITLE_WORDS]
+    weights += ((word, IN_TEXT) for word in others[:MOST_TEXT_WORDS])
+    written = as_written(f"{text} {title}") if context.reader.texts.languages else {}
+    found = inflect(context, {any_form(word): written.get(word, word) for word, _ in weights})
+    return [Keyword(found[any_form(word)], weight=weight) for word, weight in weights]
 
 
-def _by_stem(text: str) -> dict[str, str]:
-    words = (word for token in tokens(text) for word in token)
-    return {stem(word): word for word in words if (word,) not in STOP_WORDS}
+def _by_stem(text: str, spoken: Languages) -> dict[str, str]:
+    """Without stop words."""
+    words = (word for word in words_of(text) if not is_stop_word(any_form(word, spoken)))
+    return {(*foreign_stems(word, spoken), stem(word))[0]: word for word in words}

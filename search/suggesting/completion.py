@@ -6,14 +6,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Literal, NamedTuple
 
+import regex
 from more_itertools import spy
 
 from search.counting import aggregates, facets
 from search.errors import QueryError
 from search.matching.context import Context
-from search.matching.corrections import exact_set, round_sizes
+from search.matching.corrections import round_sizes
 from search.matching.division import divide
-from search.matching.frequencies import exact_rows
+from search.matching.frequencies import exact_rows, exact_set
 from search.matching.matches import matching, plan_for
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
@@ -33,7 +34,7 @@ _FILTER = re.compile(
     (?P<value>[{QUOTES}][^{QUOTES}]*|[^\s,(){QUOTES}]*)\Z""",
     re.VERBOSE,
 )
-_WORD = re.compile(r"(?<![^\s(])(?P<minus>-?)(?P<value>[^\W\d]+(?:-[^\W\d]*)?)\Z")
+_WORD = regex.compile(r"(?<![^\s(])(?P<minus>-?)(?P<value>[^\W\d]+(?:-[^\W\d]*)?)\Z")
 _REST_OF_WORD = re.compile(r"[^\s,()]*\s?")
 _LOOKED_BACK = 600
 

@@ -1,4 +1,4 @@
-"""Make the spellings of a letter agree: accents, ligatures, widths and case.
+"""Make the spellings of a letter agree: accents, ligatures, widths, case and Chinese scripts.
 
 ASCII letters keep their case, because it shows where the parts of an identifier begin.
 """
@@ -6,8 +6,9 @@ ASCII letters keep their case, because it shows where the parts of an identifier
 import re
 import unicodedata
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import itemgetter
+from typing import Any
 
 import regex
 
@@ -21,6 +22,9 @@ _LETTERS = {
     "\N{HYPHEN}": "-",
     "\N{ZERO WIDTH SPACE}": " ",
 }  # fmt: skip
+_OWN_LETTERS = "йїўЙЇЎ"
+"""Unicode gives these an accent, but to their readers they are letters in their own right."""
+HAN = regex.compile(r"\p{Han}")
 # Marks that writers often leave out. Those of Indic scripts and kana change the word, and stay.
 _OPTIONAL = regex.compile(
     r"[\p{Block=CombiningDiacriticalMarks}\p{Cf}\p{Variation_Selector}\p{Emoji_Modifier}"
@@ -61,11 +65,14 @@ def spelt_out(text: str) -> str:
 
 
 def _fold_run(run: str) -> str:
-    return unicodedata.normalize("NFC", "".join(map(_fold_character, run)))
+    letters = map(_fold_character, unicodedata.normalize("NFC", run))
+    return unicodedata.normalize("NFC", "".join(letters))
 
 
 @lru_cache(maxsize=1 << 14)
 def _fold_character(character: str) -> str:
+    if character in _OWN_LETTERS:
+        return character.lower()
     folded = ""
     for piece in unicodedata.normalize("NFKD", character):
         if piece.isascii():
@@ -74,9 +81,18 @@ def _fold_character(character: str) -> str:
         for letter in piece.casefold():
             if letter in _LETTERS:
                 folded += _LETTERS[letter]
+            elif HAN.match(letter) and _KEPT.match(letter):
+                folded += _simplifier().convert(letter)
             elif not _OPTIONAL.match(letter):
                 folded += letter if _KEPT.match(letter) else " "
     return folded
+
+
+@cache
+def _simplifier() -> Any:
+    import opencc  # Only a tracker with Chinese characters pays for its tables.
+
+    return opencc.OpenCC("t2s")
 
 
 class Folded:

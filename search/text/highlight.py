@@ -1,7 +1,7 @@
 """Show where a text matched."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from search.text.folding import Folded
@@ -10,6 +10,8 @@ from search.text.words import Span
 
 Pieces = list[tuple[str, bool]]
 """A text in order, each piece with whether it matched. The pieces are plain text, not HTML."""
+Forms = Mapping[Pattern, Sequence[Pattern]]
+"""The words that patterns found by their stems in other languages than English."""
 
 MOST_PATTERNS = 24
 MOST_MARKS = 50
@@ -25,8 +27,9 @@ _SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 
 class Highlighter:
-    def __init__(self, patterns: Iterable[Pattern]) -> None:
+    def __init__(self, patterns: Iterable[Pattern], forms: Forms | None = None) -> None:
         self._patterns = list(dict.fromkeys(patterns))[:MOST_PATTERNS]
+        self._forms = forms or {}
 
     @property
     def words(self) -> bool:
@@ -39,7 +42,7 @@ class Highlighter:
     def beyond(self, text: str) -> "Highlighter":
         """A highlighter for the words that `text` lacks."""
         found = zip(self._patterns, self._spans(text, 1), strict=True)
-        return Highlighter(pattern for pattern, spans in found if not spans)
+        return Highlighter((pattern for pattern, spans in found if not spans), self._forms)
 
     def occurs_in(self, text: str) -> bool:
         return any(self._spans(text[:MOST_SCANNED], 1))
@@ -80,11 +83,17 @@ class Highlighter:
         """The first few of each pattern."""
         if text.isascii():
             lowered = text.lower()
-            return [each.find(text, lowered, most) for each in self._patterns]
+            return [self._find(each, text, lowered, most) for each in self._patterns]
         folded = Folded(text)
         lowered = folded.text.lower()
-        found = (each.find(folded.text, lowered, most) for each in self._patterns)
+        found = (self._find(each, folded.text, lowered, most) for each in self._patterns)
         return [[folded.original(*span) for span in own] for own in found]
+
+    def _find(self, pattern: Pattern, text: str, lowered: str, most: int) -> list[Span]:
+        if not (pattern.stems and pattern in self._forms):
+            return pattern.find(text, lowered, most)
+        found = (each.find(text, lowered, most) for each in (pattern, *self._forms[pattern]))
+        return sorted({*chain(*found)})[:most]
 
 
 def _densest(spans: list[list[Span]]) -> int:

@@ -20,6 +20,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from search.arrays import Integers
+from search.text.words import is_alphabetic
 
 LONGEST = 30
 FIRST = 4
@@ -40,7 +41,7 @@ def sounds(word: str) -> tuple[str, ...]:
 
 
 def is_spelt(word: str) -> bool:
-    return 2 <= len(word) <= LONGEST and word.isalpha()
+    return 2 <= len(word) <= LONGEST and is_alphabetic(word)
 
 
 class Nearby(NamedTuple):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Prefix
 
-from search.text.words import ALONE, JOINERS, LANGUAGE_NAME, Span, runs, stem
+from search.text.stems import stem
+from search.text.words import ALONE, JOINERS, LANGUAGE_NAME, LETTER, Span, runs
 
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{ALONE}]"
-_WORD = regex.compile(rf"{LANGUAGE_NAME}|{ALONE}|{_LETTER}+", regex.V1)
-_LETTERS_BEFORE = regex.compile(rf"{_LETTER}*", regex.V1 | regex.REVERSE)
+_WORD = regex.compile(rf"{LANGUAGE_NAME}|{ALONE}|{LETTER}+", regex.V1)
+_LETTERS_BEFORE = regex.compile(rf"{LETTER}*", regex.V1 | regex.REVERSE)
 _ALONE = regex.compile(ALONE, regex.V1)
 _JOINT = f"[{re.escape(JOINERS)}]"
 _INSIDE_A_PART = frozenset(map("".join, product(ascii_lowercase, repeat=2)))
@@ -28,6 +28,10 @@ class _Fields(NamedTuple):
     stemmed: bool = False
     variants: tuple["Pattern", ...] = ()
     """Other ways of writing it, any of which will do."""
+    stems: tuple[str, ...] = ()
+    """In other languages than English: its own, and those of the compounds that it is part of."""
+    languages: tuple[str, ...] = ()
+    """Those that it seems to be in, unless it is English."""
 
 
 class Pattern(_Fields):

@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz.distance import OSA, LCSseq
 
 from search.text.lexicon import Lexicon, is_spelt, sounds
-from search.text.words import stem
+from search.text.stems import foreign_stems, stem
 
 MOST_CORRECTIONS = 3
 SHORTEST = 3
@@ -50,6 +50,11 @@ class Typed(NamedTuple):
     """That have it as it was typed. At least 1 if it matches anything, as by its stem."""
     total: int
     """All the rows that the viewer can see."""
+    languages: tuple[str, ...] = ()
+
+    def stems(self, word: str) -> set[str]:
+        """Of any word, in English and in this one's languages."""
+        return {stem(word), *foreign_stems(word, self.languages)}
 
     def fewest_rows(self, *, unfinished: bool) -> int:
         """That a correction must have."""
@@ -143,13 +148,15 @@ class Speller:
     def best(self) -> list[str]:
         """One word for each stem, since a correction matches in every form."""
         ranked = sorted((cost, word) for word, cost in self._costs.items())
-        own, chosen = stem(self._typed.word), dict[str, str]()
+        own, chosen = self._typed.stems(self._typed.word), dict[str, set[str]]()
         for cost, word in ranked:
+            stems = self._typed.stems(word)
             # Another form of the typed word already matches, and explains it better than the rest.
-            if cost > ranked[0][0] + MARGIN or stem(word) == own:
+            if cost > ranked[0][0] + MARGIN or stems & own:
                 break
-            chosen.setdefault(stem(word), word)
-        return list(chosen.values())[:MOST_CORRECTIONS]
+            if all(map(stems.isdisjoint, chosen.values())):
+                chosen[word] = stems
+        return list(chosen)[:MOST_CORRECTIONS]
 
     def _cost(self, candidate: _Candidate, rows: int) -> float:
         """Infinite, if the candidate cannot be a correction."""

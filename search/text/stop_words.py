@@ -1,7 +1,9 @@
-"""Common English words that ranking and highlighting ignore. They still have to match."""
+"""Common words that ranking and highlighting ignore. They still have to match."""
 
 from collections.abc import Iterable
+from functools import cache
 
+from search.text.folding import fold
 from search.text.patterns import Pattern
 
 _WORDS = """
@@ -12,11 +14,35 @@ _WORDS = """
     your
 """
 STOP_WORDS = frozenset(tuple(word.split("'")) for word in _WORDS.split())
+"""English's. A word with an apostrophe is two."""
+
+_SNOWBALL = {
+    "da": "DANISH", "de": "GERMAN", "es": "SPANISH", "fr": "FRENCH", "it": "ITALIAN", "nl": "DUTCH",
+    "no": "NORWEGIAN", "pt": "PORTUGUESE", "ru": "RUSSIAN", "sv": "SWEDISH",
+}  # fmt: skip
+LONGEST_OF_OTHERS = 4
+"""Stopwords ISO covers more languages, but its longer words include nouns such as "account"."""
+
+
+@cache
+def stop_words_of(language: str) -> frozenset[str]:
+    """Folded. The libraries are loaded only once a word is in another language."""
+    if language in _SNOWBALL:
+        from bm25s import stopwords
+
+        words = getattr(stopwords, f"STOPWORDS_{_SNOWBALL[language]}")
+    else:
+        from stopwordsiso import stopwords as listed
+
+        words = (word for word in listed(language) if len(word) <= LONGEST_OF_OTHERS)
+    return frozenset(map(fold, words))
 
 
 def is_stop_word(pattern: Pattern) -> bool:
     """Never a word in quotes or before a star, since that was chosen on purpose."""
-    return pattern.words in STOP_WORDS and (pattern.stemmed or len(pattern.words) > 1)
+    if pattern.words in STOP_WORDS:
+        return pattern.stemmed or len(pattern.words) > 1
+    return any(pattern.words[0] in stop_words_of(each) for each in pattern.languages)
 
 
 def without_stop_words(patterns: Iterable[Pattern]) -> list[Pattern]:

@@ -9,11 +9,9 @@ In scripts written without spaces each character is a word, and a run of them is
 """
 
 import re
-import threading
 from itertools import chain
 
 import regex
-import Stemmer
 
 from search.text.folding import bare, fold_but_umlauts
 
@@ -23,6 +21,9 @@ UNSPACED = (
     r"&&[\p{L}\p{N}\p{M}]]"
 )
 ALONE = rf"[{UNSPACED}[\p{{Extended_Pictographic}}--\p{{L}}]]"
+LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{ALONE}]"
+FULL_WIDTH_PUNCTUATION = "，。、；：！？（）「」『』【】《》“”"
+"""No space need follow these, so they end a URL."""
 LANGUAGE_NAME = r"[A-Za-z](?:\+\+|#)(?![A-Za-z])"  # C++ and C# are not C.
 MOST_PARTS = 12
 VALUE_BREAK = " \x01 "
@@ -34,6 +35,7 @@ _BLANKS = bytes(
 )
 _WORD = re.compile(LANGUAGE_NAME.encode() + rb"|[A-Za-z0-9\x80-\xff]+")
 _ALONE_RUN = regex.compile(rf"{UNSPACED}+|{ALONE}", regex.V1)
+_LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\x00-\x7f]+")
 
 Span = tuple[int, int]
@@ -41,6 +43,11 @@ Span = tuple[int, int]
 
 def without_breaks(text: str) -> str:
     return text.replace(VALUE_BREAK[1], " ")
+
+
+def is_alphabetic(word: str) -> bool:
+    """Unlike `isalpha`, this accepts the vowel signs of Indic scripts."""
+    return word.isalpha() or bool(not word.isascii() and _LETTERS.fullmatch(word))
 
 
 def chunks(text: str | bytes) -> list[bytes]:
@@ -96,18 +103,3 @@ def _is_serial(word: str, parts: list[Span]) -> bool:
         return False
     numbers = sum(word[start].isdigit() for start, _ in parts)
     return numbers >= 3 or (len(parts) >= 10 and len(word) < 3 * len(parts)) or len(parts) > 40
-
-
-class _PerThread(threading.local):
-    def __init__(self) -> None:
-        self.stemmer = Stemmer.Stemmer("english", 0)
-
-
-_per_thread = _PerThread()
-
-
-def stem(word: str) -> str:
-    """The English stem of a word in lower case."""
-    if word.isascii() and word.isalpha() and len(word) <= 40:
-        return str(_per_thread.stemmer.stemWord(word))
-    return word

@@ -35,7 +35,7 @@ const elementFor = (key) => document.querySelector(`[data-key="${CSS.escape(key)
 
 document.addEventListener("keydown", (event) => {
   const { target, key = "" } = event;
-  if (event.defaultPrevented || event.isComposing || document.querySelector("dialog:modal")) return;
+  if (event.defaultPrevented || document.querySelector("dialog:modal")) return;
   if ((event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && key.toLowerCase() === "k") {
     event.preventDefault();
     return elementFor("Ctrl K").click();

@@ -3,6 +3,10 @@
 export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 document.cookie = `time_zone=${timeZone}; path=/; max-age=31536000; samesite=lax`;
 
+// A key that an input method takes is no shortcut. Safari ends the composition first, and marks its
+// last key only by that code.
+addEventListener("keydown", (event) => (event.isComposing || event.keyCode === 229) && event.stopImmediatePropagation(), { capture: true });
+
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (target.isConnected && !menu.contains(target)) menu.open = false;

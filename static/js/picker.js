@@ -86,7 +86,7 @@ export function pick({ prompt, hint, several = false, subject = () => "", known 
   input.addEventListener("input", lookUp, { signal });
   input.addEventListener("keydown", (event) => {
     const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!dialog.open || event.isComposing || !(move || event.key === "Enter")) return;
+    if (!dialog.open || !(move || event.key === "Enter")) return;
     event.preventDefault();
     if (!move) return accept(undefined, event.shiftKey && several);
     moves.push(move);

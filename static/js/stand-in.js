@@ -85,7 +85,7 @@ export function standIn({ label, note, tags = ["input"], seed = UNKNOWN, repeats
   dialog.addEventListener("keydown", (event) => {
     const isSending = event.key === "Enter" && (event.ctrlKey || event.metaKey || event.target.matches("input"));
     const isCompleting = event.key === "Tab" && !inputs[1];
-    if (!dialog.open || event.isComposing || !(isSending || isCompleting)) return;
+    if (!dialog.open || !(isSending || isCompleting)) return;
     event.preventDefault();
     if (isSending) send();
     else if (completes) document.execCommand("insertText", false, EARLY_TAB);

@@ -77,12 +77,17 @@ def test_a_project_is_made_edited_and_deleted(root):
         "public": True,
         "open_to_reports": False,
         "templates": {},
+        "languages": [],
     }
     assert api.post("/api/projects", {"key": "OPS", "name": "Again"}).status_code == 400
     api.patch("/api/projects/OPS", {"templates": {"bug": "Steps"}})
     assert api.patch("/api/projects/OPS", {"templates": {"bug": "\ud800"}}).status_code == 400
     edited = api.patch("/api/projects/OPS", {"name": "Ops"}).json()
     assert edited == made | {"name": "Ops", "templates": {"bug": "Steps"}}
+    api.patch("/api/projects/OPS", {"languages": ["de", "en"]})
+    assert api.patch("/api/projects/OPS", {"languages": ["klingon"]}).status_code == 400
+    edited = api.patch("/api/projects/OPS", {"name": "Ops"}).json()
+    assert edited["languages"] == ["de", "en"]
     assert api_as(None).get("/api/projects").json() == {"total": 1, "projects": [edited]}
     assert api.delete("/api/projects/OPS").status_code == 400
     assert api.delete("/api/projects/OPS?confirm=OPS").status_code == 200

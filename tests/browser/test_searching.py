@@ -72,15 +72,30 @@ def test_the_newest_request_wins(page, box):
     expect_rows(page, 1)
 
 
-def test_composed_text_is_searched(page, box):
-    keyboard = page.context.new_cdp_session(page)
-    keyboard.send(
-        "Input.imeSetComposition", {"text": "bao", "selectionStart": 3, "selectionEnd": 3}
-    )
-    expect_rows(page)
+def compose(keyboard, text):
+    caret = {"selectionStart": len(text), "selectionEnd": len(text)}
+    keyboard.send("Input.imeSetComposition", {"text": text, **caret})
+
+
+def test_only_the_finished_text_of_an_input_method_is_searched(page, box):
+    keyboard, asked = page.context.new_cdp_session(page), []
+    page.on("request", lambda request: asked.append(request.url))
+    compose(keyboard, "bao")
+    for key in ("ArrowDown", "Escape", "Enter"):  # Each is for the list of candidates.
+        taken = {"type": "rawKeyDown", "key": key, "windowsVirtualKeyCode": 229}
+        keyboard.send("Input.dispatchKeyEvent", taken)
     keyboard.send("Input.insertText", {"text": "报表"})
     expect_rows(page, 4)
     expect(box).to_have_value("报表")
+    assert not any("bao" in url for url in asked)
+    # Safari sends the key that ends a composition after that end.
+    keyboard.send("Input.dispatchKeyEvent", taken | {"key": "Escape"})
+    expect(box).to_be_focused()
+
+
+def test_a_korean_syllable_is_searched_while_it_is_composed(page, box):
+    compose(page.context.new_cdp_session(page), "앱")
+    expect_rows(page)
 
 
 def test_pasted_lines_are_searched(page, box):

@@ -10,7 +10,7 @@ import pytest
 from django.conf import settings
 
 from search import QueryError
-from search.matching.frequencies import MOST_CORRECTED
+from search.matching.corrections import MOST_CORRECTED
 from search.matching.resolution import MOST_NAMED
 from search.matching.spellings import MOST_VARIED
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING

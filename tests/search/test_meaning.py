@@ -15,7 +15,7 @@ from tracker.models import Item
 from tracker.search_index import item_index, searcher_for
 
 DESCRIBED = "the monthly bill is emailed two times"
-TITLES = ["Invoice is sent twice", "Dark theme has poor contrast", "导出报表失败", "Update gcc"]
+TITLES = ["Invoice is sent twice", "Dark theme has poor contrast", "Export fails", "Update gcc"]
 
 
 @pytest.fixture
@@ -44,6 +44,22 @@ def test_other_words_find_an_item_and_nonsense_does_not(items, meaning, searcher
     assert found(f"{DESCRIBED} is:closed") == found(f"{DESCRIBED} -invoice") == []
     for nonsense in ("xqzv wkrp blorf", "hjkhjk lkjlkj", "recipe for lemon cake", "登录页面很慢"):
         assert found(nonsense) == []
+
+
+def test_other_languages_go_by_words(make_item, made, meaning, searcher):
+    wanted = make_item("Die Rechnungen werden doppelt verschickt")
+    others = ["Das Bild wird in der Übersicht nicht angezeigt", "导出报表失败", "Корзина пуста"]
+    for title in [*others, TITLES[0]]:
+        make_item(title)
+    meaning()
+    assert found("Kunde bekommt Rechnung doppelt verschickt ") == [wanted.pk]
+    assert found("Die Anmeldung wird nicht bestätigt ") == []
+    assert searcher.similar("Die Anmeldung wird nicht bestätigt") == []
+    assert made == [TITLES[0]]
+    wanted.title = "Bills are mailed twice"
+    wanted.save()
+    meaning()
+    assert wanted.pk in found(DESCRIBED)
 
 
 def test_hidden_items_take_no_visible_ones_place(make_item, public_project, meaning):

@@ -44,7 +44,8 @@ class World:
     def __init__(self, seed):
         self.random = Random(seed)
         self._serial = count(1)
-        self.projects = [Project.objects.create(key=key, name=key) for key in PROJECTS]
+        # Its random words would now and then pass for French.
+        self.projects = [Project.objects.create(key=k, name=k, languages=["en"]) for k in PROJECTS]
         for project in self.projects:
             for name, kind in CUSTOM_FIELDS.items():
                 actions.define_field(None, project, name, kind)

@@ -45,7 +45,7 @@ class UserAdmin(BaseAdmin, auth_admin.UserAdmin[User]):
 class ProjectAdmin(BaseAdmin):
     list_display = ("key", "name", "is_public", "open_to_reports")
     list_filter = ("is_public",)
-    exclude = ("templates",)
+    exclude = ("templates", "languages")
     search_fields = ("key", "name")
 
     def get_readonly_fields(

@@ -31,6 +31,7 @@ class Project(BaseModel):
     public: bool
     open_to_reports: bool = Field(description="Whether everyone signed in is a reporter here.")
     templates: dict[str, str] = Field(description="A new item's description, by type.")
+    languages: list[str] = Field(description="ISO 639-1 codes. With none, search guesses.")
 
 
 class NewProject(Body):
@@ -45,6 +46,7 @@ class ProjectChanges(Body):
     public: bool = False
     open_to_reports: bool = False
     templates: dict[Literal["bug", "task", "feature"], str] = Field({}, description="By type.")
+    languages: list[str] = []
 
 
 class Person(BaseModel):
@@ -68,6 +70,7 @@ def _project(project: Stored) -> dict[str, object]:
         "public": project.is_public,
         "open_to_reports": project.open_to_reports,
         "templates": templates,
+        "languages": project.languages,
     }
 
 

@@ -30,7 +30,7 @@ def export(
         return _chunks(viewer, _in_key_order(viewer), form)
     results = searcher_for(viewer, timezone=zone).search(query, limit=None, **options)
     pks = list(results.pks)
-    if not (results.query.sort or results.highlighter.words):
+    if not (results.query.sort or results.has_words):
         pks = _in_key_order(viewer, set(pks))
     return _chunks(viewer, pks, form)
 

@@ -3,8 +3,11 @@
 from typing import Any
 
 from django import forms
+from django.conf.locale import LANG_INFO
 from django.db import transaction
 
+from search.text.languages import ENGLISH
+from search.text.stems import STEMMERS
 from tracker import limits
 from tracker.fields.kinds import TextArea
 from tracker.forms.base import RememberingForm
@@ -29,7 +32,24 @@ class ProjectForm(RememberingForm):
         }
 
 
+def _languages() -> list[tuple[str, str]]:
+    names = {code: info.get("name", "") for code, info in LANG_INFO.items()}
+    names |= {"st": "Sesotho", "yi": "Yiddish"}
+    return sorted(((code, names[code]) for code in (ENGLISH, *STEMMERS)), key=lambda each: each[1])
+
+
 class SettingsForm(ProjectForm):
+    languages = forms.MultipleChoiceField(
+        choices=_languages,
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "columns"}),
+        help_text="Search guesses each item’s language, to find other forms of its words. If it "
+        "guesses wrong, tick those that this project is written in, with English if it is one.",
+    )
+
+    class Meta(ProjectForm.Meta):
+        fields = (*ProjectForm.Meta.fields, "languages")
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for kind in Type:

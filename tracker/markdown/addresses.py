@@ -2,20 +2,21 @@
 
 import re
 
+from search.text.words import FULL_WIDTH_PUNCTUATION
 from tracker import limits
 from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
 
-URL = re.compile(r"https?://[^\s<>()\[\]|\"']{1,500}")
+URL = re.compile(rf"https?://[^\s<>()\[\]|\"'{FULL_WIDTH_PUNCTUATION}]{{1,500}}")
 
 _SITE = r"https?://(?:www\.)?(?P<site>[^/?#]+(?:/[^/?#]+)*?)"
 _NUMBER = r"0*(?P<id>[0-9]{1,19})"
 _END = r"/?(?![\w/])"
 _WITH_KEY = re.compile(
-    rf"(?:/(?:items|browse|issues?)/|[?&]selectedIssue=)({PROJECT_KEY}-{ITEM_NUMBER})\b"
+    rf"(?:/(?:items|browse|issues?)/|[?&]selectedIssue=)({PROJECT_KEY}-{ITEM_NUMBER})\b", re.ASCII
 )
 _WITH_ID = [
-    re.compile(pattern)
+    re.compile(pattern, re.ASCII)
     for pattern in (
         # GitHub, GitLab, Redmine, Trac and Azure DevOps
         rf"{_SITE}(?:/-)?/(?:issues|work_items|ticket|_workitems/edit)/{_NUMBER}{_END}",

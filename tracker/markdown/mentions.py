@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from search.text.words import FULL_WIDTH_PUNCTUATION
 from tracker import limits
 from tracker.markdown import jira
 from tracker.markdown.addresses import URL, key_or_address
@@ -15,7 +16,7 @@ MOST = 200  # of one text
 _SIGN = re.compile(r"[-#@~](?:(?<=[A-Z\d_]-)\d|(?<=#)\d|(?<=@)\w|(?<=\[~))")
 _OWN_LINK = re.compile(rf"\]\(/items/({PROJECT_KEY}-{ITEM_NUMBER})\b")
 _JIRA_PERSON = re.compile(r"\[~([\w.-]{1,150})\]")
-_URL = re.compile(r"://\S+")
+_URL = re.compile(rf"://[^\s{FULL_WIDTH_PUNCTUATION}]+")
 _INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+[.)]) ).*\n?)+")
 
 

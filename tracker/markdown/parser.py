@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import regex
+from linkify_it import LinkifyIt
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.rules_block import StateBlock
@@ -17,13 +19,18 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from markupsafe import Markup, escape
 
+from search.text.words import FULL_WIDTH_PUNCTUATION, UNSPACED
 from tracker.markdown import checklists, jira
 from tracker.markdown.highlighting import highlight
 from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
 
-REFERENCE = re.compile(
-    rf"(?<![\w@/#&-])((?:#|{PROJECT_KEY}-){ITEM_NUMBER}(?!\w)|@\w(?:[\w.@+-]{{0,148}}\w)?)"
+IN_WORD = rf"[\w--{UNSPACED}]"
+"""What continues a word. Chinese and Japanese put no space around a key or a name."""
+_NAME = rf"{IN_WORD}(?:[{IN_WORD}.@+\-]{{0,148}}{IN_WORD})?|\w(?:[\w.@+\-]{{0,148}}\w)?"
+REFERENCE = regex.compile(
+    rf"(?<![{IN_WORD}@/#&\-])((?:#|{PROJECT_KEY}-){ITEM_NUMBER}(?!{IN_WORD})|@(?:{_NAME}))",
+    regex.V1,
 )
 HARMLESS_TAG = re.compile(r"</?(?:details|summary|kbd)>|<details open(?:=\"\w*\")?>")
 BRACED = re.compile(r"\{\{([^\n`{}]{1,300})\}\}")
@@ -34,6 +41,16 @@ CHECKBOXES = {"[ ] ": "", "[x] ": " checked", "[X] ": " checked"}
 
 class OutOfTime(Exception):
     pass
+
+
+class _Linkify(LinkifyIt):
+    """Ends a URL at `，` or `。`, which the library would take into it."""
+
+    _UNTIL_THEN = re.compile(rf"[^\s{FULL_WIDTH_PUNCTUATION}]*")
+
+    def match_at_start(self, text: str) -> Any:
+        found = self._UNTIL_THEN.match(text)
+        return found and super().match_at_start(found[0])
 
 
 def parse(text: str, deadline: float) -> list[Token]:
@@ -149,6 +166,7 @@ def _image(_: RendererHTML, tokens: list[Token], index: int, __: Any, ___: EnvTy
 
 # Link definitions are off: they would swallow log lines such as "[ERROR]: timeout".
 _markdown = MarkdownIt("js-default", {"breaks": True, "linkify": True}).disable("reference")
+_markdown.linkify = _Linkify()
 # This leaves the inline rule, which needs a scheme: Ti.API.info is not a web site.
 _markdown.core.ruler.disable("linkify")
 _markdown.core.ruler.push("refine", _refine)

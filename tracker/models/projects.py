@@ -47,6 +47,7 @@ class Project(TrackedModel):
     # Kept apart from the items, so that a deleted item's number is never given out again.
     last_number = models.PositiveBigIntegerField(default=0, editable=False)
     templates = models.JSONField(default=dict, blank=True)  # A new item's description, by type.
+    languages = models.JSONField(default=list, blank=True)  # Codes. With none, search guesses.
 
     objects = TrackedQuerySet["Project"].as_manager()
 

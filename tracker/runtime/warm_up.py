@@ -9,6 +9,7 @@ from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.template import engines
 from django.template.backends.jinja2 import Jinja2
 
+from search.text import languages
 from tracker.runtime import heap
 
 BUSY_TEMPLATES = ("search/", "items/", "layouts/")
@@ -17,6 +18,7 @@ BUSY_TEMPLATES = ("search/", "items/", "layouts/")
 
 def load_code() -> None:
     import_module("numpy.ma")  # NumPy would, at the first call of `unique`.
+    languages.model()
     environment = cast(Jinja2, engines["jinja2"]).env
     for name in environment.list_templates(["html"]):
         if name.startswith(BUSY_TEMPLATES) or "/" not in name:

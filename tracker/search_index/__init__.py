@@ -82,6 +82,7 @@ item_index = Index(
     recency="updated",
     origin="created",
     duplicate_of="duplicate_of",
+    languages="project__languages",
     sorts={
         **{field.filter: (field.filter,) for field in FIELDS.values() if field.orders},
         "key": ("project", "number"),

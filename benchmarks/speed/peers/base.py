@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from benchmarks.speed.entries import SHORT_PREFIX, Entry
 from benchmarks.speed.keystrokes import Keystroke
-from search.text.words import stem
+from search.text.stems import stem
 from tracker.search_index import FACETS
 from tracker.views.search import facets
 

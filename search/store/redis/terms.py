@@ -5,17 +5,20 @@ f:status:open       the rows with a value of a lookup
 f:label             the rows with no value
 w:crash             the rows with a word, or with a run of a word's parts
 w~crash             those with another word that has this stem: crashes, crashed
+w~de:rechnung       those with any German word that has this stem
+w~:de               those with any German word
 *w:cr               those with any word that starts so, where the layout keeps that ready
 W:crash, W~crash, *W:cr     the same, in the title
 """
 
 from search.text.patterns import Pattern
-from search.text.words import stem
+from search.text.stems import stem
 
 EVERYTHING = "f:"
 WORD = "w:"
 STEM = "w~"
 """Stems come after words in alphabetical order."""
+LANGUAGE = STEM + ":"
 LONGEST = 64
 """Longer words are cut, so only a segment can tell whether a row has one."""
 
@@ -66,10 +69,11 @@ def of_word(pattern: Pattern) -> list[Wanted]:
     """What a pattern of one word accepts."""
     [text] = pattern.words
     own = [(word(text), pattern.prefix and len(text) < LONGEST)]
+    foreign = [(STEM + each, False) for each in pattern.stems]
     if not (pattern.stemmed and text.isalpha()):
-        return own
+        return own + foreign
     root = stem(text)
     found = [*own, (STEM + root, False)] if pattern.prefix else [(STEM + root, False)]
     if stem(root) == root and not (pattern.prefix and root == text):
         found.append((word(root), False))
-    return found
+    return found + foreign

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from search.arrays import Integers, Mask, edges_of, ranges
+from search.arrays import Integers, Mask, distinct, edges_of, ranges
 from search.store.redis import terms
 from search.store.segments.segment import AT_END, AT_START, IS_STEM, Segment, hash_of, sign_of
 from search.store.segments.texts import Texts
 from search.text.patterns import Pattern
-from search.text.words import stem
+from search.text.stems import stem
 
 WHOLE = AT_START | AT_END
+MOST_MARKED = 40_000
+"""Words of each text, about as many as a highlighter reads."""
 APART = 1 << 16
 """A position is its text's number times this, plus the word's place in that text."""
 
@@ -52,6 +54,22 @@ def find(
     return Occurrences(keys >> 16, (keys & 0xFFFF) >> 1, keys & 1 == 0, lengths)
 
 
+def forms_found(
+    texts: Texts, rows: Integers, fields: int, words: Sequence[Pattern]
+) -> dict[Pattern, list[Pattern]]:
+    """For each word, those in some ascending rows that have one of its `stems`."""
+    hashes = {word: np.array([*map(hash_of, word.stems)]) for word in words}
+    signs = np.bitwise_or.reduce(sign_of(np.concatenate([*hashes.values()])))
+    found: dict[Pattern, set[str]] = {word: set() for word in words}
+    for segment, own, _, places in texts.locate(rows, np.ones((fields, len(rows)), bool)):
+        forms = distinct(segment.first_words(own * len(segment.rows) + places, MOST_MARKED)[0])
+        entries, owners = segment.terms_of(forms, signs)
+        for word, wanted in hashes.items():
+            having = segment.forms.take(forms.take(owners[np.isin(entries >> 3, wanted)]))
+            found[word].update(form.partition("\t")[0] for form in having)
+    return {word: [Pattern((each,)) for each in sorted(own)] for word, own in found.items()}
+
+
 def _form_terms(word: Pattern) -> Iterator[tuple[int, bool]]:
     """Each entry of a segment's `form_terms` that has the word, with whether only inexactly."""
     typed = word.words[0]
@@ -59,6 +77,8 @@ def _form_terms(word: Pattern) -> Iterator[tuple[int, bool]]:
         hashed = hash_of(text[: terms.LONGEST]) << 3
         for flags in range(2 * IS_STEM if word.stemmed else IS_STEM):
             yield hashed | flags, flags != WHOLE or text != typed
+    for foreign in word.stems:
+        yield hash_of(foreign) << 3 | IS_STEM | WHOLE, True
 
 
 class _Sought:

@@ -1,6 +1,7 @@
 """A segment: the texts of some rows, as one array of numbered words. It never changes.
 
 A *form* is a word in lower case, followed by a tab and its spelling where that shows its parts.
+A word in another language than English always has its spelling, and its stems there follow that.
 Forms are numbered in alphabetical order. Form 0 is the break that ends each value and text.
 Texts are numbered field by field: every row's title, then every row's second text, and so on.
 
@@ -29,6 +30,7 @@ Texts are numbered field by field: every row's title, then every row's second te
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from secrets import token_hex
 from typing import NamedTuple
@@ -50,6 +52,7 @@ from search.text.words import VALUE_BREAK, runs
 
 MOST_ROWS = 1 << 16
 AT_START, AT_END, IS_STEM = 1, 2, 4
+BEFORE_STEM = "\x03"
 REMEMBERED = 64
 READ_COST = 150
 """Reading one more form's positions takes as long as checking so many."""
@@ -165,6 +168,11 @@ class Segment:
         self._form_signs = source["form_signs"]
         self.compounds = compounds.Compounds(source)
         self._remember = Memo(REMEMBERED)
+
+    @cached_property
+    def languages(self) -> frozenset[str]:
+        names = self.terms.strings(self.terms.find(terms.LANGUAGE, prefix=True))
+        return frozenset(name.removeprefix(terms.LANGUAGE) for name in names)
 
     def lengths(self) -> Integers:
         """For each field and row, how many words the text has."""
@@ -310,7 +318,7 @@ class Segment:
 
 def parts(spelling: str) -> list[tuple[str, int]]:
     """Each run of a word's parts, in lower case, with whether it is at the word's start and end."""
-    spelling = bare(spelling)
+    spelling = bare(spelling.partition(BEFORE_STEM)[0])
     lowered, length = spelling.lower(), len(spelling)
     return [
         (lowered[start:end], (0 if start else AT_START) | (0 if end < length else AT_END))

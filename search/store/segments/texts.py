@@ -16,10 +16,12 @@ from search.errors import IndexLost
 from search.memo import Memo
 from search.store.disk import files, packing
 from search.store.disk.packing import Arrays
+from search.store.redis import terms
 from search.store.redis.connection import ask
 from search.store.redis.keys import Keys
 from search.store.segments import compounds
 from search.store.segments.segment import Located, Segment, SegmentInfo, with_postings
+from search.text import stems
 from search.text.patterns import Pattern
 
 LARGEST_UNMAPPED = 100_000
@@ -102,6 +104,31 @@ class Texts:
         """The pairs of neighbouring words that spell this one, in any row, seen or not."""
         return compounds.splits((each.compounds for each, _ in self.segments()), word)
 
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Those besides English that any row has words in, seen or not."""
+        return tuple(sorted(self._by_language))
+
+    def known_stems(self, written: str) -> list[str]:
+        """A word's stems in those languages, if any row has them."""
+
+        def is_known(stem: str) -> bool:
+            segments = self._by_language.get(stems.language_of(stem), ())
+            return any(each.terms.find(terms.STEM + stem) for each in segments)
+
+        own = stems.foreign_stems(written, self.languages)
+        return self.remember(own, lambda: [*filter(is_known, own)])
+
+    def compounds_with(self, written: str, language: str) -> list[str]:
+        """The stems of the compounds that have this word as a part."""
+
+        def find() -> Iterator[str]:
+            for segment in self._by_language[language]:
+                own = segment.terms.find(f"{terms.STEM}{language}:", prefix=True)
+                yield from stems.compounds_among(segment.terms.lines(own), written, language)
+
+        return self.remember((written, language), lambda: sorted({*find()}))
+
     def locate(
         self, rows: Integers, wanted: Mask, among: Sequence[SegmentInfo] = ()
     ) -> Iterator[Located]:
@@ -126,6 +153,14 @@ class Texts:
             digests[fields, asked] = segment.digests[fields, places]
             lengths[fields, asked] = segment.lengths()[fields, places]
         return digests, lengths
+
+    @cached_property
+    def _by_language(self) -> dict[str, list[Segment]]:
+        found: dict[str, list[Segment]] = {}
+        for segment in map(self.open, [*self.built, *self.edits]):
+            for language in segment.languages:
+                found.setdefault(language, []).append(segment)
+        return found
 
     @cached_property
     def _replaced(self) -> list[Mask]:

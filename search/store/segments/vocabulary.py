@@ -59,7 +59,10 @@ class Vocabulary:
         return self.between(text, text + (PAST_ALL if prefix else "\1"))
 
     def strings(self, numbers: range) -> list[str]:
-        return self._read(numbers.start, numbers.stop).decode().split("\n")[:-1]
+        return self.lines(numbers).split("\n")[:-1]
+
+    def lines(self, numbers: range) -> str:
+        return self._read(numbers.start, numbers.stop).decode()
 
     def take(self, numbers: Integers) -> list[str]:
         if len(numbers) * BLOCK > self._length:

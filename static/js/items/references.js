@@ -3,7 +3,7 @@
 
 import { get } from "../requests.js";
 
-const TYPED = /(?<=^|[\s(])(?:@[\p{L}\p{N}_.@+-]{0,60}|#[^\s#]{0,60})$/u;
+const TYPED = /(?<=^|[\s(，。、：（\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])(?:@[\p{L}\p{N}_.@+-]{0,60}|#[^\s#]{0,60})$/u;
 const FIELDS = { "@": "owner", "#": "related" };
 const SHOWN = 7;
 
@@ -80,7 +80,7 @@ document.addEventListener("focusout", ({ target }) => isEditor(target) && close(
 
 document.addEventListener("keydown", (event) => {
   const { target: textarea, key } = event;
-  const list = isEditor(textarea) && !event.isComposing && !event.ctrlKey && !event.metaKey && listOf(textarea);
+  const list = isEditor(textarea) && !event.ctrlKey && !event.metaKey && listOf(textarea);
   if (!list || list.hidden) return;
   if (Number(list.dataset.caret) !== textarea.selectionEnd) return close(textarea);
   const chosen = list.querySelector("[aria-selected=true]");

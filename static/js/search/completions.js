@@ -65,7 +65,7 @@ export function offerCompletions(search) {
   }
 
   box.addEventListener("keydown", (event) => {
-    if (!event.isComposing && press(event)) event.preventDefault();
+    if (press(event)) event.preventDefault();
   });
 
   box.addEventListener("input", () => activate(null));

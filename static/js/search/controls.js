@@ -27,16 +27,24 @@ async function copy(href) {
   }
 }
 
+// An input method spells out a sound before it offers the word. A Korean syllable is itself, and a
+// phone's keyboard composes every word, in any language.
+const isSpeltOut = ({ isComposing, data }) => isComposing && !/^[가-힣]+$/.test(data) && !matchMedia("(pointer: coarse)").matches;
+
 export function connectControls(search, refine) {
   const { root, box, signal } = search;
 
-  root.addEventListener("input", ({ target }) => {
+  root.addEventListener("input", (event) => {
+    const { target } = event;
+    if (isSpeltOut(event)) return;
     if (target === box) search.type();
     else if (target.matches(".choices input")) search.edit("tick", `${target.checked ? "+" : "-"}${target.name}:${target.value}`);
     else if (target.name === "by" && root.querySelector("[data-grouped]")) search.edit("group", target.value);
     else if (target.matches("select[data-state]")) search.change();
     else if (target.matches("[data-state]")) search.refresh();
   });
+
+  root.addEventListener("compositionend", ({ target }) => target.dispatchEvent(new Event("input", { bubbles: true })));
 
   box.addEventListener("blur", () => search.rest());
   box.addEventListener("blur", () => requestAnimationFrame(() => showWords(box)));

@@ -3,21 +3,27 @@
 import re
 from typing import NamedTuple
 
+import regex
+
 from tracker import limits
 from tracker.markdown import jira
 from tracker.markdown.mentions import MOST, references
+from tracker.markdown.parser import IN_WORD
 from tracker.models.items import ITEM_NUMBER
 from tracker.models.projects import PROJECT_KEY
 
-KEY = re.compile(rf"(?:https?://\S{{1,200}}?/items/)?({PROJECT_KEY}-{ITEM_NUMBER})(?![\w-])", re.I)
-CLOSING = re.compile(
-    rf"""(?<![\w-])
+KEY = regex.compile(
+    rf"(?:https?://\S{{1,200}}?/items/)?({PROJECT_KEY}-{ITEM_NUMBER})(?![{IN_WORD}\-])",
+    regex.IGNORECASE | regex.V1,
+)
+CLOSING = regex.compile(
+    rf"""(?<![{IN_WORD}\-])
     (?P<denial> (?:not|never|partly|partially|\w+n['’]t) [ ] (?:\w+[ ])? | revert[ ] )?
     (?: clos(?:e[sd]?|ing) | fix(?:e[sd]|ing)? | resolv(?:e[sd]?|ing) ) :?[ ]
     (?: (?:bug|feature|issue|item|task|ticket) s?:?[ ] )?
     (?P<keys> (?: \[? {KEY.pattern} \]? [ ]?[,&]?[ ]? (?:and[ ])? ){{1,{MOST}}} )
     """,
-    re.IGNORECASE | re.VERBOSE,
+    regex.IGNORECASE | regex.VERBOSE | regex.V1,
 )
 QUOTED = re.compile(
     r"""^>.*
@@ -47,7 +53,7 @@ class Named(NamedTuple):
 def read(text: str, project: str) -> Named:
     """A bare number is one of the project's, but never closes: it may be another tracker's."""
     # Only its own key is taken in any case, since `utf-8` is none.
-    prose = re.sub(rf"(?i)\b{project}(?=-\d)", project, _prose(text))
+    prose = regex.sub(rf"(?V1i)(?<!{IN_WORD}){project}(?=-\d)", project, _prose(text))
     found = references(OF_THE_FORGE.sub(" ", prose))
     keys = (each for each in found if each[0] != "@" and "#" not in each[1:])
     phrases = CLOSING.finditer(QUOTED.sub("", prose)) if found else ()
@@ -61,7 +67,8 @@ def read(text: str, project: str) -> Named:
 
 def named_by_branch(branch: str, project: str) -> set[str]:
     """`web-12-dark-theme`, `ada/WEB-12`."""
-    numbers = re.findall(rf"(?<![^\W_]){project}-({ITEM_NUMBER})(?![^\W_])", branch, re.IGNORECASE)
+    letter = f"[{IN_WORD}--_]"
+    numbers = regex.findall(rf"(?V1i)(?<!{letter}){project}-({ITEM_NUMBER})(?!{letter})", branch)
     return {f"{project}-{int(number)}" for number in numbers}
 
 

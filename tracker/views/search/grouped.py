@@ -73,7 +73,7 @@ class Grouping:
             "sections": list(map(section, sorted(self._shown, key=order))),
             "looks": looks_of(viewer, found.by, (group.value for group in self._shown)),
             "group_count": sum(map(len, self._pages)),
-            "highlights": Snippets(loaded, results.query, results.highlighter, {}),
+            "highlights": Snippets(loaded, results, {}),
             "lacks": results.lacks,
             "may_show_all": shown < listed <= outline.ALL_ROWS,
             "may_ask_more": len(search.params.more) < outline.MOST_ASKS,

@@ -36,12 +36,12 @@ def _show(search: CompletedSearch) -> Context:
     results = search.results
     # After an edit the rows stay where they are, so that the next key acts on the row expected.
     kept, lacks, gone = kept_pks(search.request), results.lacks, set()
-    length = TEXT_START if results.highlighter.words else 0
+    length = TEXT_START if results.has_words else 0
     found = rows.load(kept or results.pks, search.request.user, search.order.moment, length)
     if kept:
         whole = search.searcher.search(results.query, limit=None, **search.params.rank.options)
         lacks, gone = whole.lacks, {row.pk for row in found}.difference(whole.pks)
-    highlights = Snippets(found, results.query, results.highlighter, lacks)
+    highlights = Snippets(found, results, lacks)
     # A keystroke's close matches get their snippets at the next pause.
     is_typed = search.params.caret is not None
     unread = lacks if is_typed else {}
@@ -72,7 +72,7 @@ def late_snippets(request: Request) -> HttpResponse:
         return HttpResponse(status=204)
     found = rows.load(kept_pks(request), request.user, text_length=TEXT_START)
     close: dict[int, list[str]] = {pk: [] for pk in kept_pks(request, "close")}
-    highlights = Snippets(found, results.query, results.highlighter, close)
+    highlights = Snippets(found, results, close)
     highlights.quote_starts(found)
     highlights.quote_whole_texts()
     highlights.quote_attachments()

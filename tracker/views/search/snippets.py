@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from search.query.tree import Query, words_in
+from search.query.tree import words_in
+from search.searcher import Results
 from search.text.highlight import Highlighter, Pieces
 from tracker import sql
 from tracker.markdown.plain import plain
@@ -42,17 +43,15 @@ class Snippets(dict[int, RowHighlights]):
     """The highlights of some rows, by primary key. Each `quote_` method reads more for them."""
 
     def __init__(
-        self,
-        rows: Iterable[ListRow],
-        query: Query,
-        highlighter: Highlighter,
-        lacks: Mapping[int, list[str]],
+        self, rows: Iterable[ListRow], results: Results, lacks: Mapping[int, list[str]]
     ) -> None:
         """`lacks` has the words not to look for in each close match."""
-        self._highlighter, self._close, words = highlighter, lacks.keys(), words_in(query.root)
+        rows, words = list(rows) if results.has_words else [], words_in(results.query.root)
+        self._highlighter = results.highlighter_for([row.pk for row in rows])
+        self._close = lacks.keys()
         self._scopes = {name for leaf in words for name in leaf.scope or ANYWHERE}
         self._is_prose = not any(_IDENTIFIER.search(leaf.text) for leaf in words)
-        for row in rows if highlighter.words else ():
+        for row in rows:
             self[row.pk] = self._from_heading(row, lacks.get(row.pk))
 
     def quote_starts(self, rows: Iterable[ListRow]) -> None:

@@ -111,7 +111,7 @@ def order_of(results: Results, grammar: Grammar) -> Order:
     clauses = (each for each in results.query.clauses if isinstance(each, Range | Is))
     dates = [DATES[each.field] for each in clauses if each.field in DATES]
     asked = min(dates, default="updated")  # A closing comes first, and then a creation.
-    return Order(results.query.sort, bool(results.highlighter.words), grammar, asked)
+    return Order(results.query.sort, results.has_words, grammar, asked)
 
 
 def _text(columns: Iterable[Sort]) -> str:

@@ -1,0 +1,94 @@
+"""Find out from the viewer's rows which languages a query's words are in, and their stems there."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+
+from search.matching.context import Context
+from search.matching.frequencies import rows_having, rows_with_stems
+from search.matching.words import any_form
+from search.query.tree import Text, patterns
+from search.store.segments.texts import Texts
+from search.text import languages, stems
+from search.text.endings import is_particle, without_ending
+from search.text.languages import Languages
+from search.text.patterns import Pattern
+
+MOST_VARIED = 12
+"""The words of a longer text keep their Korean and Japanese endings, and find no compounds."""
+_APOSTROPHE = re.compile(r"\w['’]\w")
+
+
+def resolve(context: Context, leaves: Sequence[Text]) -> dict[Text, tuple[Pattern, ...]]:
+    """Each leaf's patterns, with their forms in other languages than English."""
+    written = stems.as_written(" ".join(leaf.text for leaf in leaves))
+    words = [word for leaf in leaves for each in patterns(leaf) if (word := _word(each, leaf))]
+    found = inflect(context, {word: written.get(word.words[0], word.words[0]) for word in words})
+    # A word that no row has is in the language of those around it.
+    spoken = [word.languages for word in found.values() if word.languages]
+    around = tuple(sorted({*chain(*spoken)})) if 2 * len(spoken) >= len(found) else ()
+    around = around or languages.guess(" ".join(leaf.text for leaf in leaves), languages.SURE)
+
+    def resolved(pattern: Pattern, leaf: Text) -> Pattern:
+        word = found.get(_word(pattern, leaf) or pattern, pattern)
+        if pattern.stemmed:
+            return word if word.stems else word._replace(languages=around)
+        if word.languages:
+            return pattern._replace(variants=(word,))
+        shorter = without_ending("".join(pattern.words)) if len(leaves) <= MOST_VARIED else []
+        return pattern._replace(variants=tuple(Pattern(tuple(each)) for each in shorter))
+
+    return {leaf: tuple(resolved(each, leaf) for each in _tokens(leaf)) for leaf in leaves}
+
+
+def _word(pattern: Pattern, leaf: Text) -> Pattern | None:
+    """The one word of it that has forms: of `l'archive` or `API'ler`, the longer."""
+    if len(pattern.words) == 2 and _APOSTROPHE.search(leaf.text):
+        return any_form(max(pattern.words, key=len))
+    return pattern if pattern.stemmed else None
+
+
+def _tokens(leaf: Text) -> Sequence[Pattern]:
+    """Without a particle that is a token of its own."""
+    found = patterns(leaf)
+    return found[:-1] if found[1:] and is_particle("".join(found[-1].words)) else found
+
+
+def inflect(context: Context, written: Mapping[Pattern, str]) -> dict[Pattern, Pattern]:
+    """Gives single words their `stems` and `languages`. Each comes with how it was written."""
+    texts = context.reader.texts
+    if not texts.languages:
+        return {word: word for word in written}
+    own = {word: texts.known_stems(text) for word, text in written.items()}
+    compounds = {
+        word: [*_compounds(texts, text)] if len(written) <= MOST_VARIED else []
+        for word, text in written.items()
+    }
+    # The segments have hidden rows too, which must not show in Explain or in a highlight.
+    rows = rows_with_stems(context, {*chain(*own.values(), *compounds.values())})
+    seen = [word for word in written if any(map(rows.get, own[word]))]
+    totals = rows_having(context, seen)[0] if seen else {}
+    return {
+        word: word._replace(
+            stems=tuple(dict.fromkeys(filter(rows.get, (*own[word], *compounds[word])))),
+            languages=_languages({each: rows[each] for each in own[word]}, totals.get(word, 0)),
+        )
+        for word in written
+    }
+
+
+def _compounds(texts: Texts, written: str) -> Iterator[str]:
+    for language in stems.COMPOUNDING:
+        if language in texts.languages:
+            yield from texts.compounds_with(written, language)
+
+
+def _languages(rows: Mapping[str, int], total: int) -> Languages:
+    """Given the rows of a word's stems, and of the word. None if most of those are English."""
+    most: dict[str, int] = {}
+    for stem, count in rows.items():
+        language = stems.language_of(stem)
+        most[language] = max(most.get(language, 0), count)
+    if 2 * sum(most.values()) < max(total, 1):
+        return ()
+    return tuple(each for each, count in most.items() if 2 * count >= max(most.values()))
