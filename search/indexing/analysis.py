@@ -13,7 +13,6 @@ from more_itertools import sliced
 from xxhash import xxh3_64_intdigest
 
 from search.arrays import Integers, distinct, edges_of, ranges
-from search.indexing.documents import Content
 from search.store.disk import mapped, packing
 from search.store.disk.packing import Arrays
 from search.store.redis.terms import LANGUAGE, LONGEST, STEM, WORD
@@ -29,6 +28,7 @@ from search.store.segments.segment import (
 )
 from search.store.segments.vocabulary import Vocabulary
 from search.text.folding import bare, spelt_out
+from search.text.languages import Content
 from search.text.stems import as_written, foreign_stems, language_of, stem
 from search.text.variants import starts_like_no_hash
 from search.text.words import VALUE_BREAK, chunks, tidy
@@ -45,7 +45,8 @@ _TIDY_WORD = re.compile(r"[^ .]+")
 
 
 def digest(text: Content) -> int:
-    return xxh3_64_intdigest(text.utf8, crc32(" ".join(text.languages).encode())) or 1
+    seed = crc32(" ".join(text.languages).encode()) if text.languages else 0
+    return xxh3_64_intdigest(text.utf8, seed) or 1
 
 
 def volume(row: RowTexts) -> int:
@@ -62,7 +63,7 @@ def analyse(rows: Sequence[RowTexts], fields: int) -> Arrays:
     texts = [own.get(field) for field in range(fields) for _, own in rows]
     digests = np.array([0 if text is None else digest(text) for text in texts], np.uint64)
     numbers = np.array([number for number, _ in rows])
-    pieces = (_chunks(text) if text else () for text in texts)
+    pieces = (_chunks(text) if text and text.utf8 else () for text in texts)
     return _segment(numbers, digests.reshape(fields, -1), pieces, _tokens)
 
 
@@ -94,11 +95,11 @@ def _chunks(text: Content) -> list[bytes]:
 
 def _tokens(marked: bytes) -> bytes:
     """Of one of those chunks, with each word followed by its stems in other languages."""
+    if marked.isascii() and _AFTER_LANGUAGES[0] not in marked:
+        return tidy(marked)
     codes, _, chunk = marked.rpartition(_AFTER_LANGUAGES)
     if chunk == _BREAK:
         return chunk
-    if not codes and chunk.isascii():
-        return tidy(chunk)
     languages, written = tuple(codes.decode().split()), as_written(chunk.decode())
 
     def with_stems(word: re.Match[str]) -> str:
@@ -162,6 +163,8 @@ def _words(tidied: bytes) -> tuple[Arrays, Integers, Integers]:
 
 
 def _form(with_stems: str) -> str:
+    if with_stems.isascii() and with_stems.isalnum() and with_stems.islower():
+        return with_stems
     word, joint, stems = with_stems.partition(BEFORE_STEM)
     lowered = bare(word).lower()
     spelling = (lowered if word == lowered.capitalize() else word) + joint + stems

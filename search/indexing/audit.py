@@ -96,7 +96,7 @@ class _Audit:
             differs |= [_folded(one) != _folded(other) for one, other in pairs]
         for name, own in truth.columns.items():
             differs |= ~np.isclose(np.array(own, float), columns[name][rows], 0, 0, equal_nan=True)
-        texts = documents.read_texts(index, keys, index.texts)
+        texts = documents.read_texts(index, keys, index.texts) if index.texts else {}
         everything = np.ones((len(index.texts), len(rows)), bool)
         digests = self._reader.texts.describe(rows, everything)[0].T.tolist()
         for key, own, is_different in zip(keys, digests, differs, strict=True):

@@ -13,6 +13,7 @@ from search.query.ranges import microseconds
 from search.schema import Date, Field, Index, Lookup, Number, Text, paths
 from search.store.redis.feed import Key
 from search.text import languages
+from search.text.languages import Content
 from search.text.prose import MOST_READ
 from search.text.words import VALUE_BREAK, without_breaks
 
@@ -22,13 +23,6 @@ Found = defaultdict[Any, list[Any]]
 
 class Run(list[Key]):
     """Keys that are neighbours in the database. Rows that have come between them are read too."""
-
-
-class Content(NamedTuple):
-    """One of a row's texts, with breaks between its values."""
-
-    utf8: bytes
-    languages: languages.Languages
 
 
 class Route(NamedTuple):
@@ -112,19 +106,23 @@ def read_texts(
     """For each row that exists. Its first two texts say which languages all of them are in."""
     pks, found = _read(index, keys, texts)
 
-    def joined(text: Text, pk: Any) -> bytes:
-        return _joined([each for path in paths(text) for each in found[path][pk]], text.without)
+    def column(text: Text) -> list[bytes]:
+        own = [found[path] for path in paths(text)]
+        return [_joined([v for each in own for v in each.get(pk, ())], text.without) for pk in pks]
 
-    def contents(pk: Any) -> Iterator[Content]:
-        utf8 = {text: joined(text, pk) for text in {*index.texts[:2], *texts}}
-        named = {*_strings(found[index.languages][pk])} if index.languages else set()
-        starts = (utf8[text][:MOST_READ].decode(errors="ignore") for text in index.texts[:2])
-        of_row = languages.of_report(*starts, named=named)
-        for text in texts:
-            own = languages.of_accented_lines(utf8[text]) if text != index.texts[0] else set()
-            yield Content(utf8[text], tuple(sorted({*of_row, *(own & named if named else own)})))
-
-    return {as_key(pk): list(contents(pk)) if texts else [] for pk in pks}
+    columns = {text: column(text) for text in {*index.texts[:2], *texts}}
+    heads, wanted = (
+        zip(*map(columns.__getitem__, some), strict=True) for some in (index.texts[:2], texts)
+    )
+    contents = {}
+    for pk, head, own in zip(pks, heads, wanted, strict=True):
+        named = [*_strings(found[index.languages][pk])] if index.languages else []
+        starts = (each[:MOST_READ].decode(errors="ignore") for each in head)
+        known = languages.of_report(*starts, named=named)
+        contents[as_key(pk)] = [
+            Content(utf8, languages.with_accented_lines(known, utf8, named)) for utf8 in own
+        ]
+    return contents
 
 
 def _read(
@@ -172,6 +170,8 @@ def _spelt(values: list[Any]) -> list[str]:
 
 
 def _joined(values: list[Any], without: tuple[str, ...]) -> bytes:
+    if not values:
+        return b""
     if without:
         values = [each for value in values for key, each in value.items() if key not in without]
     return VALUE_BREAK.join(map(without_breaks, _strings(values))).encode(errors="replace")

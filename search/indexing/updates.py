@@ -23,6 +23,7 @@ from search.store.redis import terms
 from search.store.redis.feed import Change, Key, Values
 from search.store.redis.writer import MOST_COST, Moves, Write
 from search.store.segments.segment import SegmentInfo
+from search.text.languages import Content
 from search.text.lexicon import is_spelt
 
 # Volumes of text, in bytes, with those of the texts that are replaced.
@@ -50,7 +51,7 @@ class _Row:
     values: list[Any] | None
     """None if it no longer exists."""
     wait: int
-    texts: dict[int, documents.Content] = field(default_factory=dict)
+    texts: dict[int, Content] = field(default_factory=dict)
     volumes: dict[int, int] = field(default_factory=dict)
 
     @property
