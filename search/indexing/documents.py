@@ -14,7 +14,6 @@ from search.schema import Date, Field, Index, Lookup, Number, Text, paths
 from search.store.redis.feed import Key
 from search.text import languages
 from search.text.languages import Content
-from search.text.prose import MOST_READ
 from search.text.words import VALUE_BREAK, without_breaks
 
 Found = defaultdict[Any, list[Any]]
@@ -117,10 +116,9 @@ def read_texts(
     contents = {}
     for pk, head, own in zip(pks, heads, wanted, strict=True):
         named = [*_strings(found[index.languages][pk])] if index.languages else []
-        starts = (each[:MOST_READ].decode(errors="ignore") for each in head)
-        known = languages.of_report(*starts, named=named)
+        known = languages.of_report(*map(languages.start_of, head), named=named)
         contents[as_key(pk)] = [
-            Content(utf8, languages.with_accented_lines(known, utf8, named)) for utf8 in own
+            Content(utf8, languages.of_values(utf8, known, named)) for utf8 in own
         ]
     return contents
 

@@ -7,11 +7,8 @@ from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from more_itertools import chunked
-
 from search.matching.context import Context
 from search.matching.plan import Plan
-from search.store.redis import terms
 from search.store.redis.sets import Set, intersection
 from search.text.patterns import Pattern
 
@@ -26,7 +23,7 @@ class Known:
     total: int | None = None
     rows: dict[Pattern, int] = field(default_factory=dict)
     exact: dict[str, int] = field(default_factory=dict)
-    stems: dict[str, int] = field(default_factory=dict)
+    inflected: dict[tuple[Pattern, str, bool], Pattern] = field(default_factory=dict)
     corrections: dict[Pattern, Sequence[Pattern]] = field(default_factory=dict)
 
 
@@ -39,10 +36,8 @@ def known_to(context: Context) -> Known:
     viewer = context.viewer
     within = None if viewer.within is None else tuple(viewer.within)
     known = _known_at(context.status.revision, (within, viewer.cleared, viewer.also))
-    if (
-        len(known.rows) > MOST_REMEMBERED
-        or len(known.exact) + len(known.stems) > MOST_REMEMBERED_EXACT
-    ):
+    remembered = max(len(known.rows), len(known.inflected))
+    if remembered > MOST_REMEMBERED or len(known.exact) > MOST_REMEMBERED_EXACT:
         _known_at.cache_clear()
     return known
 
@@ -74,12 +69,3 @@ def rows_having(context: Context, words: Collection[Pattern]) -> tuple[dict[Patt
         *counts, known.total = plan.counts([*map(plan.word, new), plan.visible])
         known.rows.update(zip(new, counts, strict=True))
     return {word: known.rows[word] for word in words}, known.total
-
-
-def rows_with_stems(context: Context, stems: Collection[str]) -> dict[str, int]:
-    """How many of the viewer's rows have each stem of another language than English."""
-    known = known_to(context).stems
-    for new in chunked((each for each in stems if each not in known), LARGEST_ROUND):
-        counts = Plan(context).counts(terms.STEM + each for each in new)
-        known.update(zip(new, counts, strict=True))
-    return {each: known[each] for each in stems}

@@ -1,14 +1,17 @@
 """Find out from the viewer's rows which languages a query's words are in, and their stems there."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
+from more_itertools import chunked
+
 from search.matching.context import Context
-from search.matching.frequencies import rows_having, rows_with_stems
+from search.matching.frequencies import LARGEST_ROUND, known_to, rows_having
+from search.matching.plan import Plan
 from search.matching.words import any_form
 from search.query.tree import Text, patterns
-from search.store.segments.texts import Texts
+from search.store.redis import terms
 from search.text import languages, stems
 from search.text.endings import is_particle, without_ending
 from search.text.languages import Languages
@@ -56,16 +59,27 @@ def _tokens(leaf: Text) -> Sequence[Pattern]:
 
 def inflect(context: Context, written: Mapping[Pattern, str]) -> dict[Pattern, Pattern]:
     """Gives single words their `stems` and `languages`. Each comes with how it was written."""
-    texts = context.reader.texts
-    if not texts.languages:
+    if not context.reader.texts.languages:
         return {word: word for word in written}
+    known, as_parts = known_to(context).inflected, len(written) <= MOST_VARIED
+    if new := {w: text for w, text in written.items() if (w, text, as_parts) not in known}:
+        found = _inflected(context, new, as_parts)
+        known.update(((word, text, as_parts), found[word]) for word, text in new.items())
+    return {word: known[word, text, as_parts] for word, text in written.items()}
+
+
+def _inflected(
+    context: Context, written: Mapping[Pattern, str], as_parts: bool
+) -> dict[Pattern, Pattern]:
+    texts = context.reader.texts
     own = {word: texts.known_stems(text) for word, text in written.items()}
     compounds = {
-        word: [*_compounds(texts, text)] if len(written) <= MOST_VARIED else []
-        for word, text in written.items()
+        word: texts.compounds_with(text) if as_parts else [] for word, text in written.items()
     }
     # The segments have hidden rows too, which must not show in Explain or in a highlight.
-    rows = rows_with_stems(context, {*chain(*own.values(), *compounds.values())})
+    rows: dict[str, int] = {}
+    for some in chunked({*chain(*own.values(), *compounds.values())}, LARGEST_ROUND):
+        rows.update(zip(some, Plan(context).counts(terms.STEM + s for s in some), strict=True))
     seen = [word for word in written if any(map(rows.get, own[word]))]
     totals = rows_having(context, seen)[0] if seen else {}
     return {
@@ -75,12 +89,6 @@ def inflect(context: Context, written: Mapping[Pattern, str]) -> dict[Pattern, P
         )
         for word in written
     }
-
-
-def _compounds(texts: Texts, written: str) -> Iterator[str]:
-    for language in stems.COMPOUNDING:
-        if language in texts.languages:
-            yield from texts.compounds_with(written, language)
 
 
 def _languages(rows: Mapping[str, int], total: int) -> Languages:

@@ -102,7 +102,10 @@ class Folded:
         self.text = fold(original)
         # Where each piece that changed its length starts and ends, here and in the original.
         self._resized = [(0, 0, 0, 0)]
-        if original.isascii():
+        if original.isascii() or (
+            len(self.text) == len(original)
+            and all(len(_fold_character(each)) == 1 for each in set(original))
+        ):
             return
         shift = 0
         for run in _NOT_ASCII.finditer(original):

@@ -90,7 +90,7 @@ class Highlighter:
         return [[folded.original(*span) for span in own] for own in found]
 
     def _find(self, pattern: Pattern, text: str, lowered: str, most: int) -> list[Span]:
-        if not (pattern.stems and pattern in self._forms):
+        if not (pattern.stems and self._forms.get(pattern)):
             return pattern.find(text, lowered, most)
         found = (each.find(text, lowered, most) for each in (pattern, *self._forms[pattern]))
         return sorted({*chain(*found)})[:most]

@@ -5,13 +5,14 @@ English. docs/languages.md says how often the guesses are right.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from search.text.prose import prose
+from search.text.prose import MOST_READ, prose
 from search.text.stop_words import STOP_WORDS
+from search.text.words import VALUE_BREAK
 
 Languages = tuple[str, ...]
 
@@ -30,9 +31,9 @@ LIKELY, SURE = 0.5, 0.9
 """The probabilities needed where no accent or other alphabet tells against English."""
 POSSIBLE = 0.15
 """A short text may be Danish or Norwegian, and is then read as both."""
-MOST_LINES = 3
-SHORTEST_LINE = 4
-"""In words. A shorter line with an accent is likely to be a name."""
+MOST_VALUES = 3
+SHORTEST_VALUE = 4
+"""In words. A shorter comment with an accent is likely to be a name."""
 
 _ALIASES = {"bs": "sr", "hr": "sr", "sh": "sr", "nn": "no", "ms": "id"}
 """Close relatives, which share a stemmer."""
@@ -40,7 +41,6 @@ _ENGLISH_WORDS = frozenset("'".join(each) for each in STOP_WORDS if len("".join(
 """These spare the model most of an English tracker. Shorter ones are words in many languages."""
 _PLAIN_WORD = re.compile(r"\W*[A-Za-z][a-z']*\W*|.*[^\x00-\x7f].*")
 _ACCENTED = re.compile(rb"[\xc3-\xc8]")  # How UTF-8 starts a Latin letter with an accent.
-_LINE_END = re.compile(r"[\n\x01]")
 
 
 @cache
@@ -86,22 +86,19 @@ def of_report(title: str, body: str = "", *, named: Collection[str] = ()) -> Lan
     return tuple(sorted({*((chosen if found else chosen[:1]) or named)} - {ENGLISH}))
 
 
-def with_accented_lines(known: Languages, utf8: bytes, named: Collection[str]) -> Languages:
-    """Finds German comments on an English report, without the cost of reading every line."""
-    if utf8.isascii():
+def of_values(utf8: bytes, known: Languages, named: Collection[str]) -> Languages:
+    """Those `known` of its report. If that is English, a few comments with accents are read too."""
+    if known or utf8.isascii():
         return known
-    lines = islice(_accented_lines(utf8), MOST_LINES)
-    found = chain(*(guess(line) for line in lines if len(line.split()) >= SHORTEST_LINE))
-    return tuple(sorted({*known, *(each for each in found if each in named or not named)}))
+    accented = filter(_ACCENTED.search, utf8.split(VALUE_BREAK.encode()))
+    starts = (start_of(each) for each in islice(accented, MOST_VALUES))
+    found = chain(*(guess(each) for each in starts if len(each.split()) >= SHORTEST_VALUE))
+    return tuple(sorted({each for each in found if each in named or not named}))
 
 
-def _accented_lines(utf8: bytes) -> Iterator[str]:
-    start = 0
-    while found := _ACCENTED.search(utf8, start):
-        before, after = utf8[start : found.start()][-SAMPLE:], utf8[found.start() :][:SAMPLE]
-        rest = _LINE_END.split(after.decode(errors="ignore"))[0]
-        yield _LINE_END.split(before.decode(errors="ignore"))[-1] + rest
-        start = found.end() + len(rest.encode())
+def start_of(utf8: bytes) -> str:
+    """As much as a guess can use."""
+    return utf8[:MOST_READ].decode(errors="ignore")
 
 
 def _plain_words(text: str) -> list[str]:

@@ -6,7 +6,7 @@ A stemmer needs a word as it was written, with its accents. The stem is then fol
 import re
 import threading
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 import regex
@@ -110,20 +110,20 @@ def language_of(foreign_stem: str) -> str:
     return foreign_stem.partition(":")[0]
 
 
-def compounds_among(lines: str, written: str, language: str) -> Iterator[str]:
-    """Of some lines that each end in a stem, the stems that have this word as a part."""
-    word = fold(written).lower()
-    if len(word) < SHORTEST_PART:
-        return
+def compounds_among(lists: Iterable[str], written: str, language: str) -> Iterator[str]:
+    """The stems that have this word as a part. In the lists, each line ends in a stem."""
     own = fold(_snowball(language, written.lower()))
-    first = own if len(own) > SHORTEST_PART else word
-    # Snowball takes more off the end of a longer word: `rechnung`, but `schlussrechn`.
-    shorter = fold(_snowball(language, f"haus{written.lower()}")).removeprefix("haus")
-    last = {each for each in (word, own, shorter) if len(each) >= SHORTEST_PART}
-    for part in {first, *last}:
+    # A short stem is in many words by chance: that of `Fehler` ends `Befehl`.
+    part = own if len(own) > SHORTEST_PART else fold(written).lower()
+    for lines in lists if len(part) >= SHORTEST_PART else ():
         for before, after in _around(part, lines):
-            has_room = all(len(each) >= SHORTEST_PART for each in (before, after) if each)
-            if has_room and (part == first if after else before and part in last):
+            if not before:
+                is_part = len(after) >= SHORTEST_PART
+            elif len(after) < SHORTEST_PART:
+                is_part = not after or _snowball(language, part + after) == own
+            else:
+                is_part = len(part) > SHORTEST_PART
+            if is_part and not 0 < len(before) < SHORTEST_PART:
                 yield f"{language}:{before}{part}{after}"
 
 
@@ -149,7 +149,9 @@ def _lower(word: str, language: str) -> str:
 
 
 def _roots(word: str, language: str) -> Iterator[str]:
-    if language in _CUT_SHORT or language not in STEMMERS:
+    """The whole word is among them where a stem would hide too much of it."""
+    may_have_parts = language in COMPOUNDING and len(word) >= 2 * SHORTEST_PART
+    if may_have_parts or language in _CUT_SHORT or language not in STEMMERS:
         yield word
     if language not in STEMMERS:
         return

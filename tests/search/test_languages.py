@@ -53,7 +53,8 @@ TEXTS = [
     ("Помилка на кнопці після оновлення", ["помилки", "кнопками"], []),
     # Compounds
     ("Die Schlussrechnung fehlt im Kundenportal", ["Rechnung", "Portal", "Kunde"], ["Port"]),
-    ("Die Abrechnung wird nicht erstellt", [], ["Rechnung"]),
+    ("Die Abrechnung kennt den Unterbefehl nicht", [], ["Rechnung", "Fehler"]),
+    ("Lange Dateinamen führen zu einem Eingabefehler", ["Name", "Fehler", "Dateien"], []),
     ("Het wachtwoordbeheer werkt niet op de inlogpagina", ["wachtwoord", "pagina"], []),
     # Without spaces
     ("검색창에서 결과가 보이지 않음", ["검색창을", "결과는", "검색창으로"], ["검색창문"]),

@@ -62,7 +62,9 @@ def forms_found(
     signs = np.bitwise_or.reduce(sign_of(np.concatenate([*hashes.values()])))
     found: dict[Pattern, set[str]] = {word: set() for word in words}
     for segment, own, _, places in texts.locate(rows, np.ones((fields, len(rows)), bool)):
-        forms = distinct(segment.first_words(own * len(segment.rows) + places, MOST_MARKED)[0])
+        if not len(numbers := (own * len(segment.rows) + places)[segment.is_foreign[own, places]]):
+            continue
+        forms = distinct(segment.first_words(numbers, MOST_MARKED)[0])
         entries, owners = segment.terms_of(forms, signs)
         for word, wanted in hashes.items():
             having = segment.forms.take(forms.take(owners[np.isin(entries >> 3, wanted)]))

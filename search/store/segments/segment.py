@@ -170,9 +170,19 @@ class Segment:
         self._remember = Memo(REMEMBERED)
 
     @cached_property
-    def languages(self) -> frozenset[str]:
+    def foreign_stems(self) -> dict[str, str]:
+        """For each language besides English, the terms of its stems, each on a line."""
         names = self.terms.strings(self.terms.find(terms.LANGUAGE, prefix=True))
-        return frozenset(name.removeprefix(terms.LANGUAGE) for name in names)
+        return {
+            code: self.terms.lines(self.terms.find(f"{terms.STEM}{code}:", prefix=True))
+            for code in (name.removeprefix(terms.LANGUAGE) for name in names)
+        }
+
+    @cached_property
+    def is_foreign(self) -> Mask:
+        """For each field and row, whether it has a word in another language than English."""
+        found = self.with_terms([(terms.LANGUAGE, True)], self.fields)
+        return np.zeros(self.digests.shape, bool) if found is None else found
 
     def lengths(self) -> Integers:
         """For each field and row, how many words the text has."""

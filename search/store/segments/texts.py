@@ -7,8 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
+from more_itertools import map_reduce
 from zstandard import ZstdError
 
 from search.arrays import Integers, Mask
@@ -16,7 +19,6 @@ from search.errors import IndexLost
 from search.memo import Memo
 from search.store.disk import files, packing
 from search.store.disk.packing import Arrays
-from search.store.redis import terms
 from search.store.redis.connection import ask
 from search.store.redis.keys import Keys
 from search.store.segments import compounds
@@ -107,27 +109,24 @@ class Texts:
     @cached_property
     def languages(self) -> tuple[str, ...]:
         """Those besides English that any row has words in, seen or not."""
-        return tuple(sorted(self._by_language))
+        return tuple(sorted(self._stems))
 
     def known_stems(self, written: str) -> list[str]:
         """A word's stems in those languages, if any row has them."""
+        return [
+            stem
+            for stem in stems.foreign_stems(written, self.languages)
+            if any(f"{stem}\n" in each for each in self._stems.get(stems.language_of(stem), ()))
+        ]
 
-        def is_known(stem: str) -> bool:
-            segments = self._by_language.get(stems.language_of(stem), ())
-            return any(each.terms.find(terms.STEM + stem) for each in segments)
-
-        own = stems.foreign_stems(written, self.languages)
-        return self.remember(own, lambda: [*filter(is_known, own)])
-
-    def compounds_with(self, written: str, language: str) -> list[str]:
+    def compounds_with(self, written: str) -> list[str]:
         """The stems of the compounds that have this word as a part."""
-
-        def find() -> Iterator[str]:
-            for segment in self._by_language[language]:
-                own = segment.terms.find(f"{terms.STEM}{language}:", prefix=True)
-                yield from stems.compounds_among(segment.terms.lines(own), written, language)
-
-        return self.remember((written, language), lambda: sorted({*find()}))
+        found = (
+            stems.compounds_among(self._stems[language], written, language)
+            for language in stems.COMPOUNDING
+            if language in self._stems
+        )
+        return sorted({*chain(*found)})
 
     def locate(
         self, rows: Integers, wanted: Mask, among: Sequence[SegmentInfo] = ()
@@ -155,12 +154,10 @@ class Texts:
         return digests, lengths
 
     @cached_property
-    def _by_language(self) -> dict[str, list[Segment]]:
-        found: dict[str, list[Segment]] = {}
-        for segment in map(self.open, [*self.built, *self.edits]):
-            for language in segment.languages:
-                found.setdefault(language, []).append(segment)
-        return found
+    def _stems(self) -> dict[str, list[str]]:
+        """By language, each segment's."""
+        found = (self.open(info).foreign_stems.items() for info in [*self.built, *self.edits])
+        return map_reduce(chain(*found), itemgetter(0), itemgetter(1))
 
     @cached_property
     def _replaced(self) -> list[Mask]:
