@@ -117,14 +117,19 @@ def compounds_among(lists: Iterable[str], written: str, language: str) -> Iterat
     part = own if len(own) > SHORTEST_PART else fold(written).lower()
     for lines in lists if len(part) >= SHORTEST_PART else ():
         for before, after in _around(part, lines):
-            if not before:
-                is_part = len(after) >= SHORTEST_PART
-            elif len(after) < SHORTEST_PART:
-                is_part = not after or _snowball(language, part + after) == own
-            else:
-                is_part = len(part) > SHORTEST_PART
-            if is_part and not 0 < len(before) < SHORTEST_PART:
+            if _is_part(before, part, after, language):
                 yield f"{language}:{before}{part}{after}"
+
+
+def _is_part(before: str, part: str, after: str, language: str) -> bool:
+    if 0 < len(before) < SHORTEST_PART:
+        return False
+    if len(after) >= SHORTEST_PART:
+        return not before or len(part) > SHORTEST_PART
+    # It is the last part, with an ending. It must not be one itself, as `ende` is of `laufende`.
+    longer = before * 2  # Snowball leaves a short word its endings.
+    reaches_it = len(_snowball(language, longer + part + after)) > len(longer) > 0
+    return reaches_it and _snowball(language, part + after) == _snowball(language, part)
 
 
 def _around(part: str, lines: str) -> Iterator[tuple[str, str]]:

@@ -53,7 +53,7 @@ TEXTS = [
     ("Помилка на кнопці після оновлення", ["помилки", "кнопками"], []),
     # Compounds
     ("Die Schlussrechnung fehlt im Kundenportal", ["Rechnung", "Portal", "Kunde"], ["Port"]),
-    ("Die Abrechnung kennt den Unterbefehl nicht", [], ["Rechnung", "Fehler"]),
+    ("Die laufende Abrechnung kennt keinen Unterbefehl", [], ["Rechnung", "Fehler", "Ende"]),
     ("Lange Dateinamen führen zu einem Eingabefehler", ["Name", "Fehler", "Dateien"], []),
     ("Het wachtwoordbeheer werkt niet op de inlogpagina", ["wachtwoord", "pagina"], []),
     # Without spaces
