@@ -97,6 +97,6 @@ def _languages(rows: Mapping[str, int], total: int) -> Languages:
     for stem, count in rows.items():
         language = stems.language_of(stem)
         most[language] = max(most.get(language, 0), count)
-    if 2 * sum(most.values()) < max(total, 1):
+    if 2 * sum(most.values()) <= total:
         return ()
     return tuple(each for each, count in most.items() if 2 * count >= max(most.values()))

@@ -85,7 +85,7 @@ def as_written(text: str) -> dict[str, str]:
     return {fold(word).lower(): word for word in words}
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=256)
 def foreign_stems(written: str, languages: tuple[str, ...]) -> tuple[str, ...]:
     """In those of the languages that use its alphabet. One with no stemmer keeps the whole word."""
     if len(written) > LONGEST or any(map(str.isdigit, written)):
