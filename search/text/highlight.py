@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
-from search.text.folding import HAN, Folded
+from search.text.folding import Folded
 from search.text.patterns import Pattern
 from search.text.words import Span
 
@@ -30,7 +30,6 @@ class Highlighter:
     def __init__(self, patterns: Iterable[Pattern], forms: Forms | None = None) -> None:
         self._patterns = list(dict.fromkeys(patterns))[:MOST_PATTERNS]
         self._forms = forms or {}
-        self._is_ascii = all(map(str.isascii, chain(*(p.words for p in self._patterns))))
 
     @property
     def words(self) -> bool:
@@ -85,8 +84,7 @@ class Highlighter:
         if text.isascii():
             lowered = text.lower()
             return [self._find(each, text, lowered, most) for each in self._patterns]
-        # Spares an English tracker the tables that fold Chinese. A kana is a word by itself too.
-        folded = Folded(HAN.sub("あ", text) if self._is_ascii else text)
+        folded = Folded(text)
         lowered = folded.text.lower()
         found = (self._find(each, folded.text, lowered, most) for each in self._patterns)
         return [[folded.original(*span) for span in own] for own in found]
