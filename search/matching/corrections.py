@@ -9,7 +9,7 @@ from search.matching.context import Context
 from search.matching.frequencies import LARGEST_ROUND, known_to, visible_rows
 from search.matching.languages import inflect
 from search.matching.plan import Corrections, Plan
-from search.matching.words import any_form
+from search.matching.words import any_form, as_typed
 from search.store.redis import terms
 from search.store.redis.sets import union
 from search.text import spelling
@@ -19,11 +19,6 @@ FIRST_ROUND = 6
 MOST_WORDS = 32
 """That are counted, to correct and to rank by: the last ones, since those are being typed."""
 MOST_CORRECTED = 4
-
-
-def as_typed(word: Pattern) -> Pattern:
-    """Without its other forms, whose rows say little: `definately` has the stem of `define`."""
-    return word._replace(stemmed=False, stems=(), languages=())
 
 
 def rows_as_typed(word: Pattern, rows: Mapping[Pattern, int]) -> int:

@@ -1,6 +1,7 @@
 """Find out from the viewer's rows which languages a query's words are in, and their stems there."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
@@ -9,7 +10,7 @@ from more_itertools import chunked
 from search.matching.context import Context
 from search.matching.frequencies import LARGEST_ROUND, known_to, rows_having
 from search.matching.plan import Plan
-from search.matching.words import any_form
+from search.matching.words import any_form, as_typed
 from search.query.tree import Text, patterns
 from search.store.redis import terms
 from search.text import languages, stems
@@ -19,6 +20,8 @@ from search.text.patterns import Pattern
 
 MOST_VARIED = 12
 """The words of a longer text keep their Korean and Japanese endings, and find no compounds."""
+TYPO_RATIO = 50
+"""A rare form is not foreign if so many times more rows have a word that starts with its stem."""
 _APOSTROPHE = re.compile(r"\w['’]\w")
 
 
@@ -80,15 +83,32 @@ def _inflected(
     rows: dict[str, int] = {}
     for some in chunked({*chain(*own.values(), *compounds.values())}, LARGEST_ROUND):
         rows.update(zip(some, Plan(context).counts(terms.STEM + s for s in some), strict=True))
-    seen = [word for word in written if any(map(rows.get, own[word]))]
-    totals = rows_having(context, seen)[0] if seen else {}
+    counts = {word: Counter({each: rows[each] for each in own[word]}) for word in written}
+    spoken = _spoken(context, {word: each for word, each in counts.items() if each.total()})
     return {
         word: word._replace(
             stems=tuple(dict.fromkeys(filter(rows.get, (*own[word], *compounds[word])))),
-            languages=_languages({each: rows[each] for each in own[word]}, totals.get(word, 0)),
+            languages=spoken.get(word, ()),
         )
         for word in written
     }
+
+
+def _spoken(context: Context, rows: Mapping[Pattern, Counter[str]]) -> dict[Pattern, Languages]:
+    """The languages of words, given the rows of each one's foreign stems."""
+    if not rows:
+        return {}
+    totals, _ = rows_having(context, [*rows, *map(as_typed, rows)])
+    # `haev` has the German stem of "have", which a German item may quote.
+    doubtful = {
+        word: (Pattern((stems.root_of(stem),), prefix=True), count)
+        for word, own in rows.items()
+        for stem, count in own.most_common(1)
+        if word.words[0].isascii() and 2 * totals[as_typed(word)] < count
+    }
+    started, _ = rows_having(context, [start for start, _ in doubtful.values()])
+    typos = {w for w, (start, count) in doubtful.items() if started[start] >= TYPO_RATIO * count}
+    return {word: _languages(rows[word], totals[word]) for word in rows if word not in typos}
 
 
 def _languages(rows: Mapping[str, int], total: int) -> Languages:

@@ -13,6 +13,11 @@ def any_form(word: str, languages: tuple[str, ...] = ()) -> Pattern:
     return Pattern((word,), stemmed=True, languages=languages)
 
 
+def as_typed(word: Pattern) -> Pattern:
+    """Without its other forms, whose rows say little: `definately` has the stem of `define`."""
+    return word._replace(stemmed=False, stems=(), languages=())
+
+
 def has_sets(pattern: Pattern, fields: tuple[int, ...]) -> bool:
     """Whether `set_of` is exactly its rows, in these fields or in any. If not, segments say."""
     return terms.decide(pattern) and not any(fields)

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from search.matching.context import Context
-from search.matching.corrections import as_typed
 from search.matching.frequencies import rows_having
 from search.matching.plan import Corrections
+from search.matching.words import as_typed
 from search.query.tree import Text, patterns
 from search.text.patterns import Pattern
 from search.text.stop_words import STOP_WORDS, without_stop_words

@@ -10,10 +10,9 @@ import numpy as np
 
 from search.arrays import Floats, Integers, Mask
 from search.indexing.documents import route
-from search.matching.corrections import as_typed
 from search.matching.plan import Plan
 from search.matching.resolution import ResolvedQuery
-from search.matching.words import set_of
+from search.matching.words import as_typed, set_of
 from search.query.tree import And, Node, Or, patterns, selection
 from search.schema import Index, paths
 from search.store.redis import terms

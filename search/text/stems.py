@@ -110,6 +110,10 @@ def language_of(foreign_stem: str) -> str:
     return foreign_stem.partition(":")[0]
 
 
+def root_of(foreign_stem: str) -> str:
+    return foreign_stem.partition(":")[2]
+
+
 def compounds_among(lists: Iterable[str], written: str, language: str) -> Iterator[str]:
     """The stems that have this word as a part. In the lists, each line ends in a stem."""
     own = fold(_snowball(language, written.lower()))

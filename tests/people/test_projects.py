@@ -5,6 +5,7 @@ from tests.conftest import make_user
 from tracker import actions
 from tracker.accounts import invitations
 from tracker.models import Invitation, Item, Project, Role
+from tracker.search_index import searcher_for
 
 
 def role_of(user, project):
@@ -29,6 +30,16 @@ def test_an_admin_publishes_a_project_but_cannot_change_its_key(client, ada, mak
     client.force_login(ada)
     client.post("/projects/WEB/settings", {"name": "Site", "is_public": "on", "key": "NEW"})
     assert Client().get(f"/items/{item.key}").status_code == 200
+
+
+def test_an_admin_names_a_projects_languages(client, ada, make_item):
+    item = make_item("Bestellungen")
+    client.force_login(ada)
+    form = {"name": "Site", "languages": ["de", "en"]}
+    assert client.post("/projects/WEB/settings", form).status_code == 302
+    assert searcher_for(ada, corrects=False).search("Bestellung ").pks == [item.pk]
+    refused = client.post("/projects/WEB/settings", form | {"languages": ["xx"]})
+    assert (refused.status_code, Project.objects.get(key="WEB").languages) == (422, ["de", "en"])
 
 
 def test_deleting_a_project_takes_its_key(client, ada, make_item):

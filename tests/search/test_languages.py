@@ -178,6 +178,15 @@ def test_a_foreign_word_is_not_corrected_into_english(project, make_item, search
     assert searcher.search("fractre ").corrections["fractre"][0] == "fracture"
 
 
+def test_an_english_typo_is_not_taken_for_a_form_of_a_quoted_word(project, make_item, searcher):
+    Item.objects.bulk_create(
+        Item(project=project, number=n, title="It is not shown before the upload")
+        for n in range(100, 400)
+    )
+    make_item("Die Meldung 'save before exit' wird nicht übersetzt")
+    assert searcher.search("befoer ").corrections == {"befoer": ["before"]}
+
+
 def test_comments_may_be_in_another_language(make_item, searcher):
     item = make_item("The export fails when there is no header")
     item.comments.create(body="Thanks, José")
