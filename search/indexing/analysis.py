@@ -28,7 +28,7 @@ from search.store.segments.segment import (
 )
 from search.store.segments.vocabulary import Vocabulary
 from search.text.folding import bare, spelt_out
-from search.text.languages import Content
+from search.text.languages import Content, sentences
 from search.text.stems import as_written, foreign_stems, language_of, stem
 from search.text.variants import starts_like_no_hash
 from search.text.words import VALUE_BREAK, chunks, tidy
@@ -86,11 +86,15 @@ def gather(rows: Integers, fields: int, located: Iterable[Located]) -> Arrays:
 
 
 def _chunks(text: Content) -> list[bytes]:
-    """Each starts with the text's languages, if it has any, since its stems depend on them."""
+    """Each starts with its sentence's languages, if any, since its stems depend on them."""
     if not text.languages:
         return chunks(text.utf8)
     start = " ".join(text.languages).encode() + _AFTER_LANGUAGES
-    return [start + chunk for chunk in chunks(text.utf8)]
+    return [
+        start + chunk if sentence.languages else chunk
+        for sentence in sentences(text)
+        for chunk in chunks(sentence.utf8)
+    ]
 
 
 def _tokens(marked: bytes) -> bytes:

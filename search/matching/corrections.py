@@ -37,8 +37,8 @@ def correct(context: Context, word: Pattern, rows: int, total: int) -> list[Patt
     """Call it under the reader's lock."""
     typed = spelling.Typed(word.words[0], word.prefix, rows, total, word.languages)
     speller = spelling.Speller(context.reader.lexicon, typed)
-    # A German word is corrected only into one that some item in another language has.
-    foreign = union(terms.LANGUAGE + each for each in context.reader.texts.languages)
+    # A German word is corrected only into one that some German row has.
+    foreign = union(terms.LANGUAGE + each for each in word.languages)
     among = [foreign] if word.languages and typed.word.isascii() else []
     for most in round_sizes(FIRST_ROUND):
         if not (asked := speller.ask(most)):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from more_itertools import chunked
+from rapidfuzz.distance import Prefix
 
 from search.matching.context import Context
 from search.matching.frequencies import LARGEST_ROUND, known_to, rows_having
@@ -17,11 +18,12 @@ from search.text import languages, stems
 from search.text.endings import is_particle, without_ending
 from search.text.languages import Languages
 from search.text.patterns import Pattern
+from search.text.spelling import is_rare
+from search.text.variants import MOST_VARIED
 
-MOST_VARIED = 12
-"""The words of a longer text keep their Korean and Japanese endings, and find no compounds."""
-TYPO_RATIO = 50
+TYPO_RATIO = 500
 """A rare form is not foreign if so many times more rows have a word that starts with its stem."""
+_HYPHENATED = re.compile(r"(?:\w+-)+[^\W\d_]{4,}")
 _APOSTROPHE = re.compile(r"\w['’]\w")
 
 
@@ -30,28 +32,49 @@ def resolve(context: Context, leaves: Sequence[Text]) -> dict[Text, tuple[Patter
     written = stems.as_written(" ".join(leaf.text for leaf in leaves))
     words = [word for leaf in leaves for each in patterns(leaf) if (word := _word(each, leaf))]
     found = inflect(context, {word: written.get(word.words[0], word.words[0]) for word in words})
-    # A word that no row has is in the language of those around it.
-    spoken = [word.languages for word in found.values() if word.languages]
-    around = tuple(sorted({*chain(*spoken)})) if 2 * len(spoken) >= len(found) else ()
-    around = around or languages.guess(" ".join(leaf.text for leaf in leaves), languages.SURE)
+    around = _of_query(context, " ".join(leaf.text for leaf in leaves), found)
 
     def resolved(pattern: Pattern, leaf: Text) -> Pattern:
         word = found.get(_word(pattern, leaf) or pattern, pattern)
         if pattern.stemmed:
             return word if word.stems else word._replace(languages=around)
         if word.languages:
-            return pattern._replace(variants=(word,))
+            is_elided = _APOSTROPHE.search(leaf.text)
+            return pattern._replace(variants=(word if is_elided else _any_ending(pattern, word),))
         shorter = without_ending("".join(pattern.words)) if len(leaves) <= MOST_VARIED else []
         return pattern._replace(variants=tuple(Pattern(tuple(each)) for each in shorter))
 
     return {leaf: tuple(resolved(each, leaf) for each in _tokens(leaf)) for leaf in leaves}
 
 
+def _of_query(context: Context, text: str, words: Mapping[Pattern, Pattern]) -> Languages:
+    """What a word that no row has is taken to be in. `words` is what `inflect` gave."""
+    spoken = [word.languages for word in words.values() if word.languages]
+    if spoken and 2 * len(spoken) >= len(words):
+        return tuple(sorted({*chain(*spoken)}))
+    if not (guessed := languages.guess(text)):
+        return ()
+    # One typo can mislead the model, but not if the other words are common in English rows.
+    rows, total = rows_having(context, [w for w, known in words.items() if not known.languages])
+    english = sum(not is_rare(count, total) for count in rows.values())
+    return () if 2 * english >= len(words) else guessed
+
+
 def _word(pattern: Pattern, leaf: Text) -> Pattern | None:
-    """The one word of it that has forms: of `l'archive` or `API'ler`, the longer."""
+    """The one word of it that has forms: the longer of `l'archive`, the last of `PDF-Datei`."""
     if len(pattern.words) == 2 and _APOSTROPHE.search(leaf.text):
         return any_form(max(pattern.words, key=len))
+    if _HYPHENATED.fullmatch(leaf.text):
+        return any_form(pattern.words[-1])
     return pattern if pattern.stemmed else None
+
+
+def _any_ending(token: Pattern, last: Pattern) -> Pattern:
+    """`PDF-Dateien` becomes `pdf-datei*`."""
+    word = last.words[0]
+    roots = map(stems.root_of, stems.foreign_stems(word, last.languages))
+    shared = min((Prefix.similarity(word, root) for root in roots), default=len(word))
+    return Pattern((*token.words[:-1], word[: max(shared, stems.SHORTEST_PART)]), prefix=True)
 
 
 def _tokens(leaf: Text) -> Sequence[Pattern]:
@@ -112,7 +135,7 @@ def _spoken(context: Context, rows: Mapping[Pattern, Counter[str]]) -> dict[Patt
 
 
 def _languages(rows: Mapping[str, int], total: int) -> Languages:
-    """Given the rows of a word's stems, and of the word. None if most of those are English."""
+    """Given the rows of a word's stems, and of the word. Empty if most of those are English."""
     most: dict[str, int] = {}
     for stem, count in rows.items():
         language = stems.language_of(stem)

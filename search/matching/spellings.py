@@ -12,10 +12,8 @@ from search.matching.frequencies import exact_rows
 from search.matching.words import any_form
 from search.query.tree import And, Match, Node, Not, Or, Text, patterns, walk
 from search.text.patterns import Pattern
-from search.text.variants import may_join, variants
+from search.text.variants import MOST_VARIED, may_join, variants
 
-MOST_VARIED = 12
-"""The words of a longer query match in their other forms, but not in other spellings."""
 RAREST_HALF = 100
 """A word is not cut into a half that is so many times rarer: `andr oid` is a broken line."""
 

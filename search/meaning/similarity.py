@@ -32,9 +32,8 @@ def add_nearest(
     is in another language than English.
     """
     about = packing.from_value([*keys, passage(title, text)])
-    if state.report(keys).state == state.State.READY and not languages.guess(
-        f"{title}\n{text}", languages.SURE
-    ):
+    is_ready = state.report(keys).state == state.State.READY
+    if is_ready and not languages.guess(f"{title}\n{text}", only_if_sure=True):
         question = {"about": about, "rows": rows, "allowed": np.packbits(allowed)}
         with suppress(Unavailable):
             if reply := questions.put(keys, question, SECONDS_TO_ANSWER):

@@ -10,6 +10,7 @@ from search.matching.frequencies import rows_having
 from search.matching.plan import Corrections
 from search.matching.words import as_typed
 from search.query.tree import Text, patterns
+from search.text.endings import without_grammar
 from search.text.patterns import Pattern
 from search.text.stop_words import STOP_WORDS, without_stop_words
 
@@ -41,7 +42,8 @@ def _split(pattern: Pattern, corrections: Corrections) -> Iterator[Keyword]:
     elif len(pattern.words) == 1:
         yield Keyword(pattern)
     else:
-        words = pattern.singles()
+        telling = without_grammar(pattern.words)
+        words = [each for each in pattern.singles() if each.words[0] in telling]
         yield from map(Keyword, [each for each in words if each.words not in STOP_WORDS] or words)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from search.arrays import Floats, Integers, Mask
@@ -17,11 +18,12 @@ from search.ranking.keywords import Keyword
 from search.ranking.scorer import Scores
 from search.store.redis.feed import Key
 from search.text import languages
+from search.text.endings import without_grammar
 from search.text.languages import Languages
 from search.text.prose import prose
 from search.text.stems import as_written, foreign_stems, stem
 from search.text.stop_words import is_stop_word
-from search.text.words import PART, is_alphabetic, spellings, words_of
+from search.text.words import PART, is_alphabetic, spellings, tokens
 
 MOST_READ = 1_000
 MOST_TITLE_WORDS = 20
@@ -98,7 +100,7 @@ def _keywords(context: Context, title: str, text: str) -> list[Keyword]:
     title, text = title[:MOST_READ], f"{prose(text)} {text[:MOST_READ]}"
     spoken = languages.of_report(title, text.strip())
     of_title, of_text = _by_stem(title, spoken), _by_stem(text, spoken)
-    parts = _by_stem(" ".join(PART.findall(spellings(title))), spoken)
+    parts = _by_stem(" ".join(filter(str.isascii, PART.findall(spellings(title)))), spoken)
     first = {word: IN_BOTH if root in of_text else 1 for root, word in of_title.items()}
     others = [
         word
@@ -116,5 +118,6 @@ def _keywords(context: Context, title: str, text: str) -> list[Keyword]:
 
 def _by_stem(text: str, spoken: Languages) -> dict[str, str]:
     """Without stop words."""
-    words = (word for word in words_of(text) if not is_stop_word(any_form(word, spoken)))
+    every = chain(*map(without_grammar, tokens(text)))
+    words = (word for word in every if not is_stop_word(any_form(word, spoken)))
     return {(*foreign_stems(word, spoken), stem(word))[0]: word for word in words}

@@ -9,6 +9,8 @@ from functools import cache
 import regex
 
 _HANGUL = regex.compile(r"\p{Hangul}+")
+_KOREAN_VERB = regex.compile(r"(.*?)(?:[하되했됐]?.니다|[하되]지|[했됐]?[어아해]요)")
+"""As in 발생합니다 and 삭제되지."""
 _VERBAL_NOUN = regex.compile(r"(.*[\p{Han}\p{Katakana}ー]{2})(?:[さしすせ]|でき)\p{Hiragana}*")
 """As in 保存する and 保存できない."""
 _VERB = regex.compile(
@@ -16,6 +18,7 @@ _VERB = regex.compile(
 )
 """As in 開く and 繋がらない, but not a noun with its particle."""
 
+_HIRAGANA = frozenset(map(chr, range(ord("ぁ"), ord("ゖ"))))
 _KANA = {
     kana: unicodedata.name(kana).removeprefix("HIRAGANA LETTER ")
     for kana in map(chr, range(ord("あ"), ord("ん")))
@@ -42,6 +45,15 @@ def without_ending(token: str) -> list[str]:
     return []
 
 
+def without_grammar(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Of a token's words, those that say what it is about. Here each character is a word."""
+    token = "".join(words)
+    if _HANGUL.fullmatch(token):
+        verb = _KOREAN_VERB.fullmatch(token)
+        return tuple(verb[1] if verb else next(iter(without_ending(token)), token))
+    return tuple(word for word in words if word not in _HIRAGANA) or words
+
+
 def is_particle(token: str) -> bool:
     """Such as the 를 of API를, which is a token of its own."""
     return bool(_HANGUL.fullmatch(token) and regex.fullmatch(_particles(), token))
@@ -54,7 +66,8 @@ def _particles() -> str:
 
     found = {morph for each in tossi.registry.particles for morph in (each.morph1, each.morph2)}
     one = "|".join(sorted(found - {"아", "야", "여"}))  # Those call a person, and end many nouns.
-    return f"(?:{one})(?:{one}|[게서써]){{0,2}}"
+    one += "|이나|마다"  # The library lacks these.
+    return f"들?(?:{one})(?:{one}|[게서써]){{0,2}}"
 
 
 @cache

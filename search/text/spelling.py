@@ -71,7 +71,7 @@ class Typed(NamedTuple):
         length = min(len(self.word), LONG)
         if not self.rows:
             return (1.6 if sounds_alike else 1.2) * length + 2
-        is_outnumbered = _is_rare(self.rows, self.total) & (rows >= self.rows * RATIO)
+        is_outnumbered = is_rare(self.rows, self.total) & (rows >= self.rows * RATIO)
         usual = np.where(is_outnumbered, 0.8 * (length + np.log2(rows / self.rows)) - 5, 0)
         is_twin = sounds_alike and _may_have_twin(self.word, self.rows)
         return np.maximum(usual, length / 2 * is_twin)
@@ -79,11 +79,11 @@ class Typed(NamedTuple):
 
 def is_suspect(word: str, rows: int, total: int) -> bool:
     """Whether to look for corrections of a word that so many of all the rows have."""
-    is_doubtful = _is_rare(rows, total) or _may_have_twin(word, rows)
+    is_doubtful = is_rare(rows, total) or _may_have_twin(word, rows)
     return is_doubtful and len(word) >= SHORTEST and is_spelt(word)
 
 
-def _is_rare(rows: int, total: int) -> bool:
+def is_rare(rows: int, total: int) -> bool:
     return rows * RARITY <= total
 
 

@@ -41,13 +41,21 @@ _NOT_LATIN = {"ja", "ko", "th", "zh"}.union(*_ALPHABETS.values()) - {"sr"}
 
 _FLEETING_VOWEL = r"(?<=..[^аеиіоуыэюя])[ео]к$", "ка"
 _GAPS = {
+    "ar": [(r"^ال(?=...)", "")],  # الملفات
+    "bg": [(r"(?<=...)(ът|ят|т[аое])$", "")],  # картата
     "el": [(r"(?<=ί)(ας|ες)$", "α")],  # παραγγελίες
-    "pt": [(r"(ões|ães)$", "ão"), (r"ns$", "m"), (r"éis$", "el")],  # botões, imagens, papéis
+    "pt": [
+        (r"c(ao|oes)$", "ção"),
+        (r"(ões|ães)$", "ão"),
+        (r"ns$", "m"),
+        (r"éis$", "el"),
+    ],  # botões, imagens, papéis
     "ru": [_FLEETING_VOWEL],  # ошибок
-    "tr": [(r"(?<=...[dnt])[aeıiuü]$", "")],  # sepete, which Snowball reads as sepe-te
+    "sv": [(r"(?<=...)an$", "a"), (r"(?<=...)et$", "")],  # fakturan, lösenordet
+    "tr": [(r"(?<=...[aeıiuü])s[ıiuü]$", ""), (r"(?<=...[dnt])[aeıiuü]$", "")],  # sayfası, sepete
     "uk": [_FLEETING_VOWEL, (r"ці$", "ка"), ("[ії]", "и"), ("є", "е")],  # сторінці
 }
-"""Regular endings that Snowball misses. Each is rewritten as one that it knows."""
+"""Regular forms that Snowball misses. Each is rewritten as one that it knows."""
 _CUT_SHORT = ("bg", "hu", "sv", "tr")
 """Snowball often cuts their plain words shorter than the forms of those: számla, számlákat."""
 

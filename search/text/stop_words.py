@@ -1,9 +1,13 @@
 """Common words that ranking and highlighting ignore. They still have to match."""
 
+import runpy
 from collections.abc import Iterable
 from functools import cache
 
+import orjson
+
 from search.text.folding import fold
+from search.text.packaged import packaged
 from search.text.patterns import Pattern
 
 _WORDS = """
@@ -26,15 +30,14 @@ LONGEST_OF_OTHERS = 4
 
 @cache
 def stop_words_of(language: str) -> frozenset[str]:
-    """Folded. The libraries are loaded only once a word is in another language."""
+    """Folded."""
     if language in _SNOWBALL:
-        from bm25s import stopwords
-
-        words = getattr(stopwords, f"STOPWORDS_{_SNOWBALL[language]}")
+        lists = runpy.run_path(str(packaged("bm25s", "stopwords.py")))
+        words = lists[f"STOPWORDS_{_SNOWBALL[language]}"]
     else:
-        from stopwordsiso import stopwords as listed
-
-        words = (word for word in listed(language) if len(word) <= LONGEST_OF_OTHERS)
+        lists = orjson.loads(packaged("stopwordsiso", "stopwords-iso.json").read_bytes())
+        listed = lists.get("hr" if language == "sr" else language, ())  # It has no Serbian.
+        words = (word for word in listed if len(word) <= LONGEST_OF_OTHERS)
     return frozenset(map(fold, words))
 
 

@@ -11,6 +11,8 @@ from search.text.words import PART, tokens
 Splits = Callable[[str], Iterable[tuple[str, str]]]
 """Given a word, the pairs of neighbouring words that spell it, or its singular or plural."""
 
+MOST_VARIED = 12
+"""The words of a longer query match by their stems, but in no other spelling or compound."""
 LONGEST = 60
 SHORTEST_JOINED = 4
 SHORTEST_JOINED_PREFIX = 7

@@ -12,11 +12,11 @@ from django.conf import settings
 from search import QueryError
 from search.matching.corrections import MOST_CORRECTED
 from search.matching.resolution import MOST_NAMED
-from search.matching.spellings import MOST_VARIED
 from search.query.parser import MOST_CHARACTERS, MOST_NESTING
 from search.query.reading import MOST_COSTLY, MOST_OPEN_PHRASES, MOST_PASTED, MOST_WORDS
 from search.ranking.keywords import MOST_KEPT
 from search.ranking.scorer import MOST_READ
+from search.text.variants import MOST_VARIED
 from tracker.models import Item, User
 from tracker.search_index import searcher_for
 

@@ -51,14 +51,22 @@ TEXTS = [
     ("கோப்புகளை நீக்க முடியவில்லை", ["கோப்புகள்"], []),
     ("İletişim listesindeki kullanıcılar pakete eklenmiyor", ["KULLANICI", "paket"], []),
     ("Помилка на кнопці після оновлення", ["помилки", "кнопками"], []),
+    ("Was passiert, wenn man Lieferungen speichern will", ["Lieferung"], []),
+    ("Fakturan och lösenordet sparas inte", ["faktura", "lösenord"], []),
+    ("Siparişlerim sayfası açılmıyor", ["sayfa"], []),
+    ("Erro ao salvar as configurações", ["configuracao"], []),
+    ("خطأ في تحميل الملفات", ["ملفات"], []),
+    ("Грешка при плащане с карта", ["картата"], []),
     # Compounds
     ("Die Schlussrechnung fehlt im Kundenportal", ["Rechnung", "Portal", "Kunde"], ["Port"]),
     ("Die laufende Abrechnung kennt keinen Unterbefehl", [], ["Rechnung", "Fehler", "Ende"]),
+    ("PDF-Dateien und E-Mail-Adressen fehlen", ["PDF-Datei", "E-Mail-Adresse"], ["CSV-Datei"]),
+    ("Не приходят push-уведомления", ["push-уведомление"], []),
     ("Lange Dateinamen führen zu einem Eingabefehler", ["Name", "Fehler", "Dateien"], []),
     ("Het wachtwoordbeheer werkt niet op de inlogpagina", ["wachtwoord", "pagina"], []),
     # Without spaces
     ("검색창에서 결과가 보이지 않음", ["검색창을", "결과는", "검색창으로"], ["검색창문"]),
-    ("앱 사용 중 API 오류", ["앱이", "API를", "오류에서는"], ["사용자"]),
+    ("앱 사용 중 API 오류", ["앱이", "API를", "오류에서는", "오류들이", "오류마다"], ["사용자"]),
     ("CSVを出力できません", ["出力できない", "CSVを出力する"], []),
     ("画面が開かなかった", ["開く", "開いた", "開きます"], ["画面がちらつく"]),
     ("開発環境の段落", [], ["開く", "落ちる"]),
@@ -173,6 +181,8 @@ def test_a_foreign_word_is_not_corrected_into_english(project, make_item, search
         for n in range(100, 400)
     )
     make_item("La facture est vide après la connexion")
+    make_item("Una connection lenta blocca il caricamento delle immagini")
+    assert searcher.search("le contenu a un probleme ").corrections == {}
     for query in ("facture ", "factures ", "connexion ", "problème ", "facture vide probleme "):
         assert searcher.search(query).corrections == {}, query
     assert searcher.search("fractre ").corrections["fractre"][0] == "fracture"
@@ -181,10 +191,16 @@ def test_a_foreign_word_is_not_corrected_into_english(project, make_item, search
 def test_an_english_typo_is_not_taken_for_a_form_of_a_quoted_word(project, make_item, searcher):
     Item.objects.bulk_create(
         Item(project=project, number=n, title="It is not shown before the upload")
-        for n in range(100, 400)
+        for n in range(100, 700)
     )
     make_item("Die Meldung 'save before exit' wird nicht übersetzt")
     assert searcher.search("befoer ").corrections == {"befoer": ["before"]}
+
+
+@pytest.mark.parametrize("query", ["a wiew ", "to custom table wiew "])
+def test_a_typo_does_not_make_a_query_foreign(query, make_item, searcher):
+    make_item("Add a row to the custom table view")
+    assert searcher.search(query).corrections == {"wiew": ["view"]}
 
 
 def test_comments_may_be_in_another_language(make_item, searcher):
@@ -195,10 +211,27 @@ def test_comments_may_be_in_another_language(make_item, searcher):
     assert searcher.count("Bestellung корзины in:comments ") == 1
 
 
-def test_a_title_beside_an_english_log(make_item, searcher):
+def test_a_title_beside_an_english_log(make_item):
     log = "Error: could not write to the file because there is no space left on the device"
-    make_item("Absturz beim Speichern der Einstellungen", description=log)
-    assert searcher.count("Einstellung ") == 1
+    title = "Absturz beim Speichern der Einstellungen"
+    make_item(title, description=f"{log}. {title} und Bestellungen")
+    assert searcher_for(None, corrects=False).count("Einstellung Bestellung ") == 1
+
+
+def test_english_sentences_of_a_foreign_item_stay_exact(make_item):
+    item = make_item("Die Seite wird nicht geladen")
+    item.comments.create(body="We cannot serve the file. Das betrifft alle Bestellungen")
+    exact = searcher_for(None, corrects=False)
+    queries = ["server ", "serving ", "Bestellung ", '"the file das betrifft"']
+    assert list(map(exact.count, queries)) == [0, 1, 1, 1]
+
+
+def test_endings_make_nothing_alike(make_item, searcher):
+    for title in ("ログインできない", "로그인이 안 됩니다", "화면에서 오류가 발생합니다"):
+        make_item(title)
+    sound = make_item("音が出ません")
+    assert searcher.search("動画の音が出ない ", close=True).pks == [sound.pk]
+    assert searcher.similar("동영상 재생이 안 됩니다") == []
 
 
 def test_every_text_follows_a_change_of_language(make_item, searcher):
@@ -222,13 +255,13 @@ def test_a_project_may_name_its_languages(project, public_project, make_item):
         return [exact.count(f"{word} ") for word in ("Bestellung", "server", "journal")]
 
     assert found() == [0, 0, 1]
-    for named, expected in ((["en"], [0, 0, 0]), (["de", "en"], [1, 0, 0]), (["de"], [1, 1, 0])):
+    for named, expected in ((["en"], [0, 0, 0]), (["de", "en"], [1, 0, 0]), (["de"], [1, 0, 0])):
         project.languages = named
         project.save()
         assert found() == expected, named
     item.project = public_project
     item.save()
-    assert found() == [0, 1, 0]
+    assert found() == [0, 0, 0]
     call_command("reindex", "--check")
 
 
@@ -252,7 +285,7 @@ def test_hidden_languages_change_nothing(make_item, public_project):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "tableview", "Ti.UI.Window setTitle()", "Crash on startup", "Thanks to José for the fix"],
+    ["", "tableview", "Ti.UI.Window setTitle()", "Password reset", "Thanks to José for the fix"],
 )
 def test_english_is_no_other_language(text):
     assert languages.of_report(text) == ()
