@@ -132,4 +132,6 @@ def _probabilities(words: list[str]) -> dict[str, float]:
         for label, probability in zip(*model().predict(text, k=10), strict=True):
             code = label.removeprefix("__label__")
             found[_ALIASES.get(code, code)] += probability / 2
+        if next(iter(found), None) == ENGLISH:  # Most titles of an English tracker end here.
+            break
     return dict(sorted(found.items(), key=itemgetter(1), reverse=True))
