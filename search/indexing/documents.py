@@ -17,6 +17,8 @@ from search.text.languages import Content
 from search.text.words import VALUE_BREAK, without_breaks
 
 Found = defaultdict[Any, list[Any]]
+_EMPTY = Content(b"", ())
+"""Half of all texts are, and one object is sent to another process only once."""
 """For each primary key, the values at one path."""
 
 
@@ -118,7 +120,8 @@ def read_texts(
         named = [*_strings(found[index.languages][pk])] if index.languages else []
         known = languages.of_report(*map(languages.start_of, head), named=named)
         contents[as_key(pk)] = [
-            Content(utf8, languages.of_values(utf8, known, named)) for utf8 in own
+            Content(utf8, languages.of_values(utf8, known, named)) if utf8 else _EMPTY
+            for utf8 in own
         ]
     return contents
 
