@@ -168,12 +168,14 @@ class Index:
         if self.secret and not self.guard:
             raise ImproperlyConfigured("An index with a secret needs a guard to be cleared for.")
         self.texts = [each for each in self.fields if isinstance(each, Text)]
+        self.title_and_body = self.texts[:2]
+        """The texts that say what a row is about, and which language it is in."""
         self.signature = _signature(
             FORMAT, [(t.name, t.path, t.without) for t in self.texts], self.languages
         )
         """Changes whenever the texts would have to be read again."""
         named = [self.languages] if self.languages else []
-        self._language_paths = (*chain(*map(paths, self.texts[:2])), *named)
+        self._language_paths = (*chain(*map(paths, self.title_and_body)), *named)
         self.watched_paths = [*chain(*map(paths, self.fields)), *named, *self.runtime_paths]
         self.fields_version: str | None = None
         self.derivations = {each.name: each for each in self.derived}

@@ -104,16 +104,16 @@ def read_values(
 def read_texts(
     index: Index, keys: Sequence[Key], texts: Sequence[Text]
 ) -> dict[Key, list[Content]]:
-    """For each row that exists. Its first two texts say which languages all of them are in."""
+    """For each row that exists. Its title and body say which languages all of them are in."""
     pks, found = _read(index, keys, texts)
 
     def column(text: Text) -> list[bytes]:
         own = [found[path] for path in paths(text)]
         return [_joined([v for each in own for v in each.get(pk, ())], text.without) for pk in pks]
 
-    columns = {text: column(text) for text in {*index.texts[:2], *texts}}
+    columns = {text: column(text) for text in {*index.title_and_body, *texts}}
     heads, wanted = (
-        zip(*map(columns.__getitem__, some), strict=True) for some in (index.texts[:2], texts)
+        zip(*map(columns.__getitem__, some), strict=True) for some in (index.title_and_body, texts)
     )
     contents = {}
     for pk, head, own in zip(pks, heads, wanted, strict=True):

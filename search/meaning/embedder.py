@@ -22,7 +22,6 @@ from search.store.reader import Reader
 from search.store.redis.feed import Key
 from search.store.segments.texts import Texts
 
-TEXTS = 2
 LOOKED_UP_AT_ONCE = 200
 MADE_AT_ONCE = 16
 
@@ -44,7 +43,7 @@ def all_digests(index: Index) -> Iterator[int]:
 
 def _passages(index: Index, keys: Sequence[Key]) -> list[str]:
     """Empty for a row that is not in English. The model finds all German texts alike."""
-    found = documents.read_texts(index, keys, index.texts[:TEXTS])
+    found = documents.read_texts(index, keys, index.title_and_body)
     return [
         passage(*(each.utf8.decode() for each in texts)) if texts and not texts[0].languages else ""
         for texts in map(found.get, keys)
@@ -99,9 +98,9 @@ class Embedder:
     def _note_versions(self, texts: Texts) -> None:
         if texts is self._texts:
             return
-        versions = np.zeros_like(self._versions)
+        versions, read = np.zeros_like(self._versions), len(self._index.title_and_body)
         for segment, replaced in texts.segments():
-            own = np.where(replaced[:TEXTS], 0, segment.digests[:TEXTS])
+            own = np.where(replaced[:read], 0, segment.digests[:read])
             fits = segment.rows < self._capacity
             for field, digests in enumerate(own):
                 versions[segment.rows[fits]] ^= digests[fits] >> field
