@@ -61,7 +61,10 @@ def all_patterns(words: Sequence[Pattern], corrections: Corrections) -> list[Pat
 
 
 class Frequencies:
-    """Counting rides on another plan, so it costs no round trip of its own."""
+    """Counts the rows of a query's words, and corrects the rare ones.
+
+    Counting rides on another plan, so it costs no round trip of its own.
+    """
 
     def __init__(self, context: Context, words: Sequence[Pattern]) -> None:
         self._context = context

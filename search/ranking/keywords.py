@@ -42,8 +42,8 @@ def _split(pattern: Pattern, corrections: Corrections) -> Iterator[Keyword]:
     elif len(pattern.words) == 1:
         yield Keyword(pattern)
     else:
-        telling = without_grammar(pattern.words)
-        words = [each for each in pattern.singles() if each.words[0] in telling]
+        meaningful = without_grammar(pattern.words)
+        words = [each for each in pattern.singles() if each.words[0] in meaningful]
         yield from map(Keyword, [each for each in words if each.words not in STOP_WORDS] or words)
 
 

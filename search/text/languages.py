@@ -31,12 +31,13 @@ ENGLISH = "en"
 SAMPLE = 300
 """Characters of prose that a guess goes by."""
 LIKELY_OF_SENTENCE, LIKELY, SURE = 0.2, 0.5, 0.8
-"""The probabilities needed where no accent or other alphabet tells against English,"""
+"""The probability that text in plain ASCII needs: a sentence, fewer words, and `only_if_sure`."""
 ODDS = 6
-"""and how many times likelier than English a language must then be."""
+"""How many times likelier than English the language of such text must be."""
 POSSIBLE = 0.15
 """A short text may be Danish or Norwegian, and is then read as both."""
 MOST_VALUES = 3
+"""Of an English row's text, such as its comments, that get a guess of their own."""
 SHORTEST_SENTENCE = 4
 """In words. A shorter comment with an accent is likely to be a name."""
 
@@ -58,24 +59,29 @@ def model() -> Any:
 
 
 def guess(text: str, *, only_if_sure: bool = False) -> Languages:
-    """Nothing if it is English, or too short to tell."""
+    """The text's likely languages. Empty if it is English, or too short to tell."""
     words = _plain_words(text)
     letters = "".join(filter(str.isalpha, "".join(words)))
-    unusual = len(letters) - len(letters.encode("ascii", "ignore"))
-    if len(words) < 2 and not unusual:
+    non_ascii = len(letters) - len(letters.encode("ascii", "ignore"))
+    if len(words) < 2 and not non_ascii:
         return ()
     likely = LIKELY_OF_SENTENCE if len(words) >= SHORTEST_SENTENCE else LIKELY
     needed, found = SURE if only_if_sure else likely, _probabilities(words)
     english, likeliest = found.pop(ENGLISH, 0), max(found.values(), default=0)
-    may_be_english = (1 if unusual else ODDS) * english >= likeliest and 2 * unusual < len(letters)
-    if may_be_english or not found or (likeliest < needed and not unusual):
+    may_be_english = (1 if non_ascii else ODDS) * english >= likeliest and 2 * non_ascii < len(
+        letters
+    )
+    if may_be_english or not found or (likeliest < needed and not non_ascii):
         return ()
     least = min(POSSIBLE, likeliest)
     return tuple(sorted(each for each in found if found[each] >= least))
 
 
 def of_report(title: str, body: str = "", *, named: Collection[str] = ()) -> Languages:
-    """With `named`, those of them that it seems to be in, or else all of them."""
+    """The languages of a row, from its title and body.
+
+    If its project has `named` some, they are those that it seems to be in, or else all of them.
+    """
     whole = f"{title}\n{body}"
     heading, opening = (set(each[:SAMPLE].lower().split()) for each in (title, body))
     is_english = _has_english_words(heading | opening)
@@ -91,7 +97,10 @@ def of_report(title: str, body: str = "", *, named: Collection[str] = ()) -> Lan
 
 
 def of_values(utf8: bytes, known: Languages, named: Collection[str]) -> Languages:
-    """Those `known` of its report. If that is English, a few comments with accents are read too."""
+    """The languages of one of a row's texts, given those `known` from `of_report`.
+
+    In an English row, the first few values with accents get a guess of their own.
+    """
     if known or utf8.isascii():
         return known
     accented = filter(_ACCENTED.search, utf8.split(VALUE_BREAK.encode()))
@@ -101,7 +110,7 @@ def of_values(utf8: bytes, known: Languages, named: Collection[str]) -> Language
 
 
 def sentences(text: Content) -> Iterator[Content]:
-    """An English one among them, such as a quoted error, has no other language."""
+    """Its sentences. A plainly English one, such as a quoted error, gets no other language."""
     for each in _SENTENCE_END.split(text.utf8):
         is_english = each.isascii() and _has_english_words(each.decode().lower().split())
         yield Content(each, () if is_english else text.languages)

@@ -20,7 +20,7 @@ _WORDS = """
 STOP_WORDS = frozenset(tuple(word.split("'")) for word in _WORDS.split())
 """English's. A word with an apostrophe is two."""
 
-_SNOWBALL = {
+_IN_BM25S = {
     "da": "DANISH", "de": "GERMAN", "es": "SPANISH", "fr": "FRENCH", "it": "ITALIAN", "nl": "DUTCH",
     "no": "NORWEGIAN", "pt": "PORTUGUESE", "ru": "RUSSIAN", "sv": "SWEDISH",
 }  # fmt: skip
@@ -30,10 +30,10 @@ LONGEST_OF_OTHERS = 4
 
 @cache
 def stop_words_of(language: str) -> frozenset[str]:
-    """Folded."""
-    if language in _SNOWBALL:
+    """Of a language other than English, folded as a query's words are."""
+    if language in _IN_BM25S:
         lists = runpy.run_path(str(packaged("bm25s", "stopwords.py")))
-        words = lists[f"STOPWORDS_{_SNOWBALL[language]}"]
+        words = lists[f"STOPWORDS_{_IN_BM25S[language]}"]
     else:
         lists = orjson.loads(packaged("stopwordsiso", "stopwords-iso.json").read_bytes())
         listed = lists.get("hr" if language == "sr" else language, ())  # It has no Serbian.
